@@ -110,7 +110,10 @@ impl Worker {
                 loaded.map(Output::ProfileData)
             }
             Work::Slots(job) => job.run(&folder.slots).await,
-            Work::Profiles(job) => job.run(&self.root, folder).await.map(Output::Profiles),
+            Work::Profiles(job) => job
+                .run(&self.root, folder, notes)
+                .await
+                .map(Output::Profiles),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Named profiles. A profile's folder is named by a number, and one index gives each number its
 //! name, so that a rename is a single atomic write.
 
-use super::Folder;
+use super::{Folder, Notes};
 use crate::manager::ProfileList;
 use crate::store::fold_name;
 use crate::{AsyncStore, Document, Error, ErrorKind, Header, Replace, Result, SaveGame};
@@ -37,7 +37,12 @@ struct ProfileEntry {
 }
 
 impl ProfileJob {
-    pub(super) async fn run(self, root: &AsyncStore, folder: &mut Folder) -> Result<ProfileList> {
+    pub(super) async fn run(
+        self,
+        root: &AsyncStore,
+        folder: &mut Folder,
+        _notes: &mut Notes,
+    ) -> Result<ProfileList> {
         let store = root.within(FOLDER);
         let mut attempts = 0;
         let index = loop {

@@ -47,6 +47,7 @@ pub async fn check_backend_async(backend: &dyn Backend) -> Result<()> {
     check_conditions(backend).await?;
     check_sizes(backend).await?;
     check_names(backend).await?;
+    check_link(backend).await?;
     let race = Race(backend);
     let racers = (0..RACERS).map(|racer| race.count(racer)).collect();
     race.judge(join_all(racers).await).await
@@ -162,6 +163,23 @@ async fn check_names(backend: &dyn Backend) -> Result<()> {
     }
     let listed = backend.list(FOLDER).await?;
     expect("deleted objects are not listed", listed, Vec::new())
+}
+
+async fn check_link(backend: &dyn Backend) -> Result<()> {
+    const SECOND: &str = "conformance/second";
+    let linked = backend.link(KEY, SECOND).await?;
+    expect("a missing object gets no second name", linked, false)?;
+    backend.write(KEY, b"old", Condition::Any).await?;
+    let expected = backend.link(KEY, SECOND).await?.then(|| b"old".to_vec());
+    backend.write(KEY, b"new", Condition::Any).await?;
+    if expected.is_some() {
+        let linked = backend.link(KEY, SECOND).await?;
+        expect("a link replaces nothing", linked, false)?;
+    }
+    backend.delete(KEY, Condition::Any).await?;
+    let found = whole(backend, SECOND).await?.map(|chunk| chunk.bytes);
+    expect("a second name keeps what was linked", found, expected)?;
+    backend.delete(SECOND, Condition::Any).await
 }
 
 /// Each racer appends its number to one object. A write that is not atomic loses one.

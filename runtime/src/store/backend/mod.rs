@@ -51,6 +51,17 @@ pub trait Backend: MaybeSync + 'static {
     /// A service without conditional deletes checks the condition just before.
     fn delete<'a>(&'a self, key: &'a str, condition: Condition<'a>) -> BackendFuture<'a, ()>;
 
+    /// Gives the object `from` the second name `to`, durably and without reading its bytes. A
+    /// store keeps an object that it cannot read in this way.
+    ///
+    /// A later write or delete under one name leaves the other as it is. Gives `false` and changes
+    /// nothing if `to` exists, if `from` does not, or if the backend cannot do this, which is the
+    /// default.
+    fn link<'a>(&'a self, from: &'a str, to: &'a str) -> BackendFuture<'a, bool> {
+        let _ = (from, to);
+        Box::pin(async { Ok(false) })
+    }
+
     /// How many more bytes there is room for, if that can be known.
     fn free_space(&self) -> BackendFuture<'_, Option<u64>> {
         Box::pin(async { Ok(None) })

@@ -26,6 +26,8 @@ pub(super) trait Disk: Send + Sync + 'static {
     fn sync_plainly(&self, file: &Self::File) -> Result<()>;
 
     fn rename(&self, from: &Path, to: &Path) -> Result<()>;
+    /// Fails if `to` exists.
+    fn hard_link(&self, from: &Path, to: &Path) -> Result<()>;
     fn remove(&self, path: &Path) -> Result<()>;
 
     fn is_folder(&self, path: &Path) -> bool;

@@ -143,6 +143,27 @@ impl<D: Disk> Files<D> {
         }
     }
 
+    fn link_path(&self, from: &Path, to: &Path) -> Result<bool> {
+        let refusals = [
+            Os::AlreadyExists,
+            Os::NotFound,
+            Os::Unsupported,
+            // Linux answers so for FAT, which has no hard links.
+            Os::PermissionDenied,
+            Os::CrossesDevices,
+            Os::TooManyLinks,
+        ];
+        let folder = folder_of(to);
+        self.create_folders(folder)?;
+        self.sync_name(folder)?;
+        let _lock = self.claim(to, Condition::Any)?;
+        match self.patiently(|| self.disk.hard_link(from, to)) {
+            Ok(()) => self.sync_folder(folder).map(|()| true),
+            Err(error) if refusals.contains(&error.kind()) => Ok(false),
+            Err(error) => Err(failed("give a second name to", from)(error)),
+        }
+    }
+
     fn list_folder(&self, folder: &str) -> Result<Vec<String>> {
         let path = match folder.strip_suffix('/').unwrap_or(folder) {
             "" => self.root.clone(),
@@ -244,6 +265,10 @@ impl<D: Disk> Backend for Files<D> {
 
     fn delete<'a>(&'a self, key: &'a str, condition: Condition<'a>) -> BackendFuture<'a, ()> {
         Box::pin(async move { self.delete_path(&self.path(key)?, condition) })
+    }
+
+    fn link<'a>(&'a self, from: &'a str, to: &'a str) -> BackendFuture<'a, bool> {
+        Box::pin(async move { self.link_path(&self.path(from)?, &self.path(to)?) })
     }
 
     fn free_space(&self) -> BackendFuture<'_, Option<u64>> {

@@ -76,6 +76,10 @@ impl Backend for FileBackend {
         self.0.delete(key, condition)
     }
 
+    fn link<'a>(&'a self, from: &'a str, to: &'a str) -> BackendFuture<'a, bool> {
+        self.0.link(from, to)
+    }
+
     fn free_space(&self) -> BackendFuture<'_, Option<u64>> {
         self.0.free_space()
     }

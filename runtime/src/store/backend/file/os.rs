@@ -77,6 +77,10 @@ impl Disk for OsDisk {
         fs::rename(from, to)
     }
 
+    fn hard_link(&self, from: &Path, to: &Path) -> Result<()> {
+        fs::hard_link(fs::canonicalize(from)?, to).map_err(name_unsupported)
+    }
+
     fn remove(&self, path: &Path) -> Result<()> {
         fs::remove_file(path)
     }

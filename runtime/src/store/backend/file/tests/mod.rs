@@ -1,6 +1,7 @@
 //! The real store and the real file logic, on a simulated disk.
 
 mod crashes;
+mod hard_links;
 mod platforms;
 mod sim;
 

@@ -42,6 +42,7 @@ pub enum Node {
 struct File {
     written: Vec<u8>,
     durable: Vec<u8>,
+    has_bad_sector: bool,
 }
 
 pub struct Handle(PathBuf, Node);
@@ -62,6 +63,7 @@ pub struct Quirks {
     pub skips_file_syncs: bool,
     pub skips_folder_syncs: bool,
     pub lacks_full_sync: bool,
+    pub lacks_hard_links: bool,
     pub is_windows: bool,
     pub ignores_case: bool,
     /// So many renames fail with this error code.
@@ -108,7 +110,15 @@ impl SimDisk {
         let mut state = self.state();
         let index = state.calls.len();
         state.calls.push(name);
-        let needs_room = ["create", "write", "sync", "create_folder", "rename"].contains(&name);
+        let needs_room = [
+            "create",
+            "write",
+            "sync",
+            "create_folder",
+            "rename",
+            "hard_link",
+        ]
+        .contains(&name);
         match state.fault {
             Some((at, Fault::Stop)) if index >= at => Err(Error::other("stopped")),
             Some((at, Fault::Io)) if index == at => Err(Error::other("failed")),
@@ -127,6 +137,12 @@ impl State {
             .iter()
             .filter(|(_, it)| matches!(it, Node::File(_)));
         files.map(|(path, _)| file_name(path)).collect()
+    }
+
+    /// Makes every read of a file fail, under any of its names, or work again.
+    pub fn set_bad_sector(&mut self, path: &str, is_bad: bool) {
+        let handle = Handle(path.into(), self.node(Path::new(path)).unwrap());
+        self.file(&handle).has_bad_sector = is_bad;
     }
 
     fn survivor(&self, subset: u32, wreck: fn(&File) -> Vec<u8>) -> Self {
@@ -148,7 +164,11 @@ impl State {
                 wreck(file)
             };
             let durable = written.clone();
-            File { written, durable }
+            File {
+                written,
+                durable,
+                has_bad_sector: file.has_bad_sector,
+            }
         });
         Self {
             files: files.collect(),
@@ -256,10 +276,12 @@ impl Disk for SimDisk {
     }
 
     fn read(&self, file: &mut Handle, range: Range<u64>) -> Result<Vec<u8>> {
-        Ok(
-            self.call("read")?.file(file).written[range.start as usize..range.end as usize]
-                .to_vec(),
-        )
+        let mut state = self.call("read")?;
+        let file = state.file(file);
+        if file.has_bad_sector {
+            return Err(Error::other("bad sector"));
+        }
+        Ok(file.written[range.start as usize..range.end as usize].to_vec())
     }
 
     fn create(&self, path: &Path) -> Result<Handle> {
@@ -298,6 +320,15 @@ impl Disk for SimDisk {
         let to = state.resolve(to);
         state.change(vec![(from.to_owned(), None), (to, Some(node))]);
         Ok(())
+    }
+
+    fn hard_link(&self, from: &Path, to: &Path) -> Result<()> {
+        let mut state = self.call("hard_link")?;
+        if state.quirks.lacks_hard_links {
+            return Err(ErrorKind::Unsupported.into());
+        }
+        let node = state.node(from)?;
+        state.add(to, node).map(drop)
     }
 
     fn remove(&self, path: &Path) -> Result<()> {

@@ -80,8 +80,8 @@ impl Body {
         }
     }
 
-    /// The method `encode`.
-    pub(crate) fn encode(&self, rt: &Ident) -> TokenStream {
+    /// The method `encode`, which starts with the statements in `notes`.
+    pub(crate) fn encode(&self, rt: &Ident, notes: &TokenStream) -> TokenStream {
         let out = local("out");
         let body = match self {
             Self::Struct(fields) => {
@@ -122,6 +122,7 @@ impl Body {
         quote! {
             #[inline]
             fn encode(&self, #out: &mut #rt::Writer) -> #rt::Result<()> {
+                #notes
                 #out.enter()?;
                 #body
                 #out.leave()

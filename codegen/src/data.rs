@@ -43,7 +43,8 @@ impl ToTokens for Data<'_> {
 
         let params = params(self.generics);
         let (input, value) = (local("input"), local("value"));
-        let (encode, read, node) = (body.encode(rt), body.read(rt), self.node());
+        let encode = body.encode(rt, &TokenStream::new());
+        let (read, node) = (body.read(rt), self.node());
         let binding = self.binding.iter();
         tokens.extend(quote! {
             #[automatically_derived]

@@ -151,6 +151,12 @@ impl Error {
         self
     }
 
+    /// Turns the failure of a trial load into that of the save. The path and the source stay.
+    pub(crate) fn into_unsavable(mut self) -> Self {
+        self.0.message = format!("the value would not load again: {}", self.0.message).into();
+        self.with_kind(ErrorKind::Unsavable)
+    }
+
     /// Ends the message with one more clause, after the words of the source.
     pub(crate) fn with_hint(mut self, hint: &str) -> Self {
         let cause = self.0.source.as_ref().map(|source| format!(": {source}"));

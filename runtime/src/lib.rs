@@ -76,7 +76,6 @@ pub mod settings;
 mod store;
 #[cfg(feature = "testing")]
 pub mod testing;
-#[cfg(any(feature = "manager", feature = "settings"))]
 mod unwind;
 mod wire;
 #[cfg(feature = "world")]

@@ -125,6 +125,12 @@ impl<'a> Item<'a> {
             .flat_map(|fields| &fields.saved)
     }
 
+    /// Whether two values can differ in a field that is not saved. A marker holds no data.
+    pub(super) fn has_unsaved_data(&self) -> bool {
+        let mut unsaved = self.field_lists().into_iter().flat_map(|it| &it.unsaved);
+        unsaved.any(|field| !field.is_marker())
+    }
+
     /// The one saved field of a `transparent` struct.
     pub(super) fn transparent_field(&self) -> Option<&Field<'a>> {
         self.attrs
@@ -216,6 +222,13 @@ impl<'a> Fields<'a> {
 }
 
 impl Field<'_> {
+    fn is_marker(&self) -> bool {
+        let syn::Type::Path(ty) = &self.original.ty else {
+            return false;
+        };
+        (ty.path.segments.last()).is_some_and(|name| name.ident == "PhantomData")
+    }
+
     pub(super) fn rust_default(&self, rt: &Ident) -> TokenStream {
         let ty = &self.original.ty;
         quote!(<#ty as #rt::FieldDefault>::default())

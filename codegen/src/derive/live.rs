@@ -105,15 +105,29 @@ impl Live<'_> {
         }
     }
 
+    /// Tells the writer whether a load may refuse the value, or may give back another.
+    fn notes(&self) -> TokenStream {
+        let (out, attrs) = (local("out"), &self.item.attrs);
+        if attrs.validate.is_some() {
+            quote!(#out.note_refusable();)
+        } else if attrs.after_load.is_some() || self.item.has_unsaved_data() {
+            quote!(#out.note_inexact();)
+        } else {
+            quote!()
+        }
+    }
+
     fn encode(&self) -> TokenStream {
+        let notes = self.notes();
         let Some((_, field)) = self.transparent() else {
-            return self.body.encode(self.rt);
+            return self.body.encode(self.rt, &notes);
         };
         let (rt, out, member) = (self.rt, local("out"), &field.member);
         let encode = self.method(field, &quote!(SaveGame), &quote!(encode));
         quote! {
             #[inline]
             fn encode(&self, #out: &mut #rt::Writer) -> #rt::Result<()> {
+                #notes
                 #encode(&self.#member, #out)
             }
         }
@@ -131,7 +145,7 @@ impl Live<'_> {
         let (before, after) = self.frame();
         let after_load = self.item.attrs.after_load.as_ref();
         let mutable = after_load.map(|_| quote!(mut));
-        let after_load = after_load.map(|hook| quote!(#rt::after_load(&mut #value, #hook);));
+        let after_load = after_load.map(|hook| quote!(#input.after_load(&mut #value, #hook);));
         quote! {
             #[inline]
             fn decode(#input: &mut #rt::Reader<'_>) -> #rt::Result<Self> {

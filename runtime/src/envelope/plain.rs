@@ -20,6 +20,8 @@ use crate::{FromSave, Report, ReportEntry, Result, SaveGame};
 /// # Errors
 ///
 /// If the value is over a limit or cannot be saved, or its type differs from its schema.
+/// [`Unsavable`](crate::ErrorKind::Unsavable) if it would not load again, as when `validate`
+/// refuses it.
 pub fn to_bytes<T: SaveGame>(value: &T) -> Result<Vec<u8>> {
     to_bytes_with(value, &SaveOptions::new())
 }

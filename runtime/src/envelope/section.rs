@@ -4,6 +4,7 @@ use super::blocks::{self, Packer};
 use super::header::Label;
 use super::{Compression, LoadOptions, Loaded, SaveOptions};
 use crate::value::Value;
+use crate::wire::trial::{self, Trial, TrialLoad};
 use crate::wire::{self, Limits, Policy, Stamp, Target, Writer, spare};
 use crate::{Error, ErrorKind, FromSave, Report, Result, SaveGame};
 use std::borrow::Cow;
@@ -19,6 +20,8 @@ pub struct Section {
     pub(super) payload: Payload,
     /// The type that this build made the section from, or loaded it as.
     pub(crate) target: Option<&'static Target>,
+    /// Present if this build encoded the payload, and a load could refuse it.
+    pub(crate) trial: Option<Trial>,
 }
 
 #[derive(Clone)]
@@ -152,15 +155,26 @@ impl Section {
             label,
             payload,
             target: None,
+            trial: None,
         }
     }
 
     pub(crate) fn encode<T: SaveGame>(value: &T, limits: &Limits) -> Result<Self> {
+        Self::encode_for(value, limits, trial::try_root::<T>)
+    }
+
+    /// [`encode`](Self::encode) for a value that is loaded in a way of its own.
+    pub(crate) fn encode_for<T: SaveGame>(
+        value: &T,
+        limits: &Limits,
+        load: TrialLoad,
+    ) -> Result<Self> {
         let target = Target::of::<T>()?;
         let mut out = Writer::reusing(target.last_size.buffer(usize::MAX), limits);
         target.last_size.set(wire::encode_into(value, &mut out)?);
+        let trial = out.trial(load);
         let payload = Payload::plain(spare::trimmed(out.into_bytes()));
-        Ok(Self::of_target(target, payload))
+        Ok(Self::of_target(target, payload, trial))
     }
 
     pub(super) fn compressed<T: SaveGame>(value: &T, options: &SaveOptions) -> Result<Self> {
@@ -170,19 +184,30 @@ impl Section {
         let mut out = Writer::reusing(buffer, &options.limits).draining_to(packer);
         let size = wire::encode_into(value, &mut out)?;
         target.last_size.set(size);
+        let trial = out.trial(trial::try_root::<T>);
         let payload = Payload::packed(Arc::new(out.into_bytes()), size);
-        Ok(Self::of_target(target, payload))
+        Ok(Self::of_target(target, payload, trial))
     }
 
-    fn of_target(target: &'static Target, payload: Payload) -> Self {
+    fn of_target(target: &'static Target, payload: Payload, trial: Option<Trial>) -> Self {
         let label = Label::Typed {
             stamp: target.stamp().clone(),
             shape: target.shape_bytes().into(),
         };
         Self {
             target: Some(target),
+            trial,
             ..Self::carried(label, payload)
         }
+    }
+
+    /// Runs the trial, if there is one that has not passed yet.
+    pub(super) fn check_loads(&self, limits: &Limits) -> Result<()> {
+        let Some(trial) = self.trial.as_ref().filter(|trial| !trial.has_passed()) else {
+            return Ok(());
+        };
+        let verdict = self.payload(limits).and_then(|it| trial.run(&it, limits));
+        verdict.map_err(Error::into_unsavable)
     }
 
     pub(super) fn decode<T: FromSave>(&self, policy: &Policy<'_>) -> Result<Loaded<T>> {
@@ -213,8 +238,10 @@ impl Section {
                 false => Change::Provisional,
             };
         }
+        // The trial reads the layout that was encoded, which a migrated payload no longer has.
+        let trial = self.trial.clone().filter(|_| change == Change::None);
         Ok(Prepared {
-            section: Self::of_target(target, payload),
+            section: Self::of_target(target, payload, trial),
             plain,
             change,
             report,
@@ -265,9 +292,11 @@ impl Section {
         }
     }
 
-    pub(crate) fn with_payload(&self, payload: Vec<u8>) -> Self {
+    /// The run with other records. The caller gives their trial, since a verdict is for one payload.
+    pub(crate) fn with_payload(&self, payload: Vec<u8>, trial: Option<Trial>) -> Self {
         Self {
             payload: Payload::plain(payload),
+            trial,
             ..self.clone()
         }
     }

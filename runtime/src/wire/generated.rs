@@ -92,6 +92,14 @@ impl Reader<'_> {
         validate(&T::Save::decode(&mut self.clone())?)
             .map_err(|cause| Error::new(ErrorKind::Invalid, "refused").with_source(cause))
     }
+
+    /// Runs the `after_load` hook of a value that was just read, unless a trial can do without.
+    #[inline]
+    pub fn after_load<T>(&self, value: &mut T, hook: impl FnOnce(&mut T)) {
+        if self.runs_hooks {
+            hook(value);
+        }
+    }
 }
 
 /// A field that is read, and not yet restored. As a bound on every field, `FnOnce(&mut T)` would

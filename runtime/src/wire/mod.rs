@@ -13,6 +13,7 @@ mod root;
 pub(crate) mod shape;
 pub(crate) mod spare;
 mod traits;
+pub(crate) mod trial;
 mod types;
 pub mod value;
 mod writer;
@@ -24,6 +25,8 @@ pub use migrate::{MigrationContext, Stamp};
 pub use reader::Reader;
 #[cfg(any(feature = "settings", feature = "testing"))]
 pub(crate) use root::encode;
+#[cfg(feature = "world")]
+pub(crate) use root::in_root;
 pub(crate) use root::{decode, encode_into, stage};
 pub use traits::{Data, FromSave, SaveGame, SaveOf};
 pub(crate) use writer::Sink;

@@ -15,6 +15,8 @@ const MAX_RESERVED_PER_BYTE: usize = 16;
 pub struct Reader<'a> {
     pub(crate) rest: &'a [u8],
     pub(crate) budget: Budget,
+    /// Whether `after_load` hooks run. A trial leaves them out, since they may have side effects.
+    pub(super) runs_hooks: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -30,6 +32,7 @@ impl<'a> Reader<'a> {
         Self {
             rest: bytes,
             budget: Budget::new(limits),
+            runs_hooks: true,
         }
     }
 

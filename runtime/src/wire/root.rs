@@ -41,7 +41,7 @@ pub(super) fn read<'a, T>(
 }
 
 #[cold]
-fn in_root<T: SaveGame>(error: Error) -> Error {
+pub(crate) fn in_root<T: SaveGame>(error: Error) -> Error {
     match Layout::of::<T::Save>() {
         Ok(layout) => error.at(Segment::Root(&layout.name)),
         Err(_) => error,

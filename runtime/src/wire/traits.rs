@@ -84,6 +84,7 @@ pub trait SaveGame: Sized {
 
     #[doc(hidden)]
     fn encode(&self, out: &mut Writer) -> Result<()> {
+        out.note_refusable();
         self.capture()?.encode(out)
     }
 

@@ -27,6 +27,10 @@ pub struct Writer {
     sink: Option<Box<dyn Sink>>,
     /// How many bytes the sink has taken.
     drained: usize,
+    /// Whether a load could refuse something that was written.
+    pub(super) is_refusable: bool,
+    /// Whether a key of a map or an item of a set is being written.
+    pub(super) is_in_key: bool,
 }
 
 /// Takes a payload in pieces while it is written, so that it is never whole in memory.
@@ -50,6 +54,8 @@ impl Writer {
             budget: Budget::new(limits),
             sink: None,
             drained: 0,
+            is_refusable: false,
+            is_in_key: false,
         }
     }
 

@@ -140,8 +140,7 @@ impl<G: 'static> World<G> {
             };
             scope.lend(Mode::Capturing, || kind.capture(game, &mut sink))?;
             for (runs, run) in runs.iter_mut().zip(sink.runs) {
-                let payload = run.map(RunWriter::finish).transpose()?.flatten();
-                runs.extend(payload.map(|payload| Run::of(info, payload)));
+                runs.extend(run.map(|run| run.into_run(info)).transpose()?.flatten());
             }
         }
         let levels = self.open.iter().zip(actors.into_iter().zip(runs));

@@ -1,6 +1,8 @@
 //! Systems and mods that save something of their own with the world.
 
-use crate::wire::Target;
+use super::scope;
+use crate::wire::trial::try_payload;
+use crate::wire::{Target, in_root};
 use crate::{Error, ErrorKind, FromSave, Limits, LoadOptions, Result, Section};
 use std::fmt;
 use std::sync::Arc;
@@ -66,7 +68,7 @@ impl<G: 'static, T: FromSave + 'static> Contributor<G, T> {
             id: id.to_owned(),
             is_required: false,
             target: || Target::of::<T>().map(Some),
-            encode: |value, limits| Section::encode(&value, limits),
+            encode: |value, limits| Section::encode_for(&value, limits, try_data::<T>),
             decode: Box::new(|section, limits| {
                 Ok(section.get_with(&LoadOptions::new().limits(*limits))?.value)
             }),
@@ -109,6 +111,9 @@ impl<G, T> Contributor<G, T> {
     }
 
     /// Looks at the saved value before anything is applied. A refusal fails the restore.
+    ///
+    /// Saving does not call it, because its answer depends on the game that loads. A rule about
+    /// the value alone belongs in the type's `validate`, which saving does run.
     pub fn check<E: Into<Box<dyn std::error::Error + Send + Sync>>>(
         mut self,
         check: impl Fn(&G, &T) -> Result<(), E> + Send + Sync + 'static,
@@ -139,6 +144,12 @@ fn deferred<G: 'static, T: 'static>(
             }
         }))
     }
+}
+
+/// The trial load of a contributor's value, which may have links.
+fn try_data<T: FromSave>(payload: &[u8], limits: &Limits) -> Result<()> {
+    let load = || try_payload(payload, limits, |input| T::decode(input).map(drop));
+    scope::on_trial(&load).map_err(in_root::<T>)
 }
 
 fn read_opaque(section: &Section, newest: u32, limits: &Limits) -> Result<(u32, Vec<u8>)> {

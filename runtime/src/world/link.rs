@@ -3,7 +3,10 @@
 use super::engine::{ActorKey, Linked, follow, refer_to};
 use super::reference::saved::ActorRefSave;
 use crate::adapter::Adapter;
-use crate::{FromSave, Result};
+use crate::path::Segment;
+use crate::wire::generated::via_bytes;
+use crate::wire::{Reader, Writer};
+use crate::{FromSave, Result, SaveGame};
 use std::collections::{HashMap, HashSet};
 use std::hash::BuildHasher;
 
@@ -31,6 +34,15 @@ fn load_all<K: ActorKey, C: FromIterator<K>>(saves: Vec<ActorRefSave>) -> Result
     keys.filter_map(Result::transpose).collect()
 }
 
+/// A link always loads, so it takes no trial unless it is part of a key: dead ones load equal.
+fn encode<T>(keys: &T, out: &mut Writer) -> Result<()>
+where
+    Link: Adapter<T>,
+{
+    out.note_inexact();
+    Link::capture(keys)?.encode(out)
+}
+
 impl<K: ActorKey> Adapter<Option<K>> for Link {
     type Save = Option<ActorRefSave>;
 
@@ -40,6 +52,10 @@ impl<K: ActorKey> Adapter<Option<K>> for Link {
 
     fn from_save(save: Self::Save) -> Result<Option<K>> {
         save.map_or(Ok(None), load)
+    }
+
+    fn encode(key: &Option<K>, out: &mut Writer) -> Result<()> {
+        encode(key, out)
     }
 }
 
@@ -53,6 +69,10 @@ impl<K: ActorKey> Adapter<Vec<K>> for Link {
     fn from_save(saves: Self::Save) -> Result<Vec<K>> {
         load_all(saves)
     }
+
+    fn encode(keys: &Vec<K>, out: &mut Writer) -> Result<()> {
+        encode(keys, out)
+    }
 }
 
 impl<K: ActorKey, S: BuildHasher + Default> Adapter<HashSet<K, S>> for Link {
@@ -65,6 +85,10 @@ impl<K: ActorKey, S: BuildHasher + Default> Adapter<HashSet<K, S>> for Link {
     fn from_save(saves: Self::Save) -> Result<HashSet<K, S>> {
         load_all(saves)
     }
+
+    fn encode(keys: &HashSet<K, S>, out: &mut Writer) -> Result<()> {
+        encode(keys, out)
+    }
 }
 
 impl<K: ActorKey, V: FromSave, S: BuildHasher + Default> Adapter<HashMap<K, V, S>> for Link {
@@ -76,12 +100,27 @@ impl<K: ActorKey, V: FromSave, S: BuildHasher + Default> Adapter<HashMap<K, V, S
     }
 
     fn from_save(entries: Self::Save) -> Result<HashMap<K, V, S>> {
-        let entry = |(key, value)| {
-            // Also for a dead key: the first pass has only those, and must check every value.
-            let value = V::from_save(value)?;
-            Ok(load(key)?.map(|key| (key, value)))
-        };
-        let entries = entries.into_iter().map(entry);
+        via_bytes(&entries, <Self as Adapter<HashMap<K, V, S>>>::decode)
+    }
+
+    // The values go straight to the writer, which has to learn whether a load can refuse them.
+    fn encode(map: &HashMap<K, V, S>, out: &mut Writer) -> Result<()> {
+        out.note_inexact();
+        out.collection(map.len(), |out| {
+            map.iter()
+                .enumerate()
+                .try_for_each(|(index, (key, value))| {
+                    let written = save(key).and_then(|key| key.encode(out));
+                    let written = written.and_then(|()| out.field("1", value));
+                    written.map_err(|error| error.at(Segment::Index(index)))
+                })
+        })
+    }
+
+    fn decode(input: &mut Reader<'_>) -> Result<HashMap<K, V, S>> {
+        // A dead key's value is decoded too: the first pass has only those, and checks every value.
+        let entries = Vec::<(ActorRefSave, V)>::decode(input)?.into_iter();
+        let entries = entries.map(|(key, value)| Ok(load(key)?.map(|key| (key, value))));
         entries.filter_map(Result::transpose).collect()
     }
 }

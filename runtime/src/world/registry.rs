@@ -4,8 +4,10 @@ use super::contributor::Contribute;
 use super::format::Role;
 use super::hooks::Hook;
 use super::kind::Kind;
+use super::run::try_run;
 use super::upgrade::Types;
 use crate::wire::Target;
+use crate::wire::trial::TrialLoad;
 use crate::{Error, ErrorKind, Result, SaveGame};
 use std::sync::Arc;
 
@@ -17,6 +19,7 @@ pub(super) struct Info {
     pub role: Role,
     pub target: &'static Target,
     pub run_shape: Arc<[u8]>,
+    pub try_run: TrialLoad,
 }
 
 impl Info {
@@ -32,6 +35,7 @@ impl Info {
             role,
             target,
             run_shape: target.run_shape().into(),
+            try_run: try_run::<T>,
         }))
     }
 }

@@ -3,9 +3,12 @@
 use super::HashSet;
 use super::format::Role;
 use super::registry::Info;
+use super::scope::{self, Place};
+use crate::path::Segment;
 use crate::wire::migrate::walk_run;
-use crate::wire::{Limits, Writer};
-use crate::{Error, ErrorKind, Result, Section};
+use crate::wire::trial::{Trial, try_payload, try_value};
+use crate::wire::{Limits, Reader, Target, Writer};
+use crate::{Error, ErrorKind, Result, SaveGame, Section, unwind};
 
 #[derive(Clone, Debug)]
 pub(super) struct Run {
@@ -46,7 +49,7 @@ impl Run {
         Ok(kept.finish()?.map(|payload| Self {
             name: self.name.clone(),
             role: self.role,
-            section: self.section.with_payload(payload),
+            section: self.section.with_payload(payload, self.inherited_trial()),
         }))
     }
 
@@ -78,10 +81,37 @@ impl Run {
             })?;
         }
         if let Some(payload) = both.finish()? {
-            first.section = first.section.with_payload(payload);
+            let trial = first.inherited_trial().or_else(|| self.inherited_trial());
+            first.section = first.section.with_payload(payload, trial);
         }
         Ok(())
     }
+
+    /// The trial for a run that takes records from this one.
+    fn inherited_trial(&self) -> Option<Trial> {
+        self.section.trial.as_ref()?.inherited()
+    }
+}
+
+/// The trial load of a run of `T`.
+pub(super) fn try_run<T: SaveGame>(payload: &[u8], limits: &Limits) -> Result<()> {
+    let load = |input: &mut Reader<'_>| try_records(input, Target::of::<T>()?, try_value::<T>);
+    scope::on_trial(&|| try_payload(payload, limits, load))
+}
+
+fn try_records(
+    input: &mut Reader<'_>,
+    target: &Target,
+    try_record: fn(&mut Reader<'_>) -> Result<()>,
+) -> Result<()> {
+    for _ in 0..input.length()? {
+        let id = input.varint()?;
+        scope::start_record(Place::default());
+        // Each record has its own guard, so that a panic names the actor too.
+        let verdict = unwind::guard(|| try_record(input));
+        verdict.map_err(|error| error.at(Segment::Record(target.stamp().root(), id)))?;
+    }
+    Ok(())
 }
 
 pub(super) struct RunWriter {
@@ -113,8 +143,18 @@ impl RunWriter {
         &mut self.out
     }
 
+    /// The run of the live values that were written, unless there were none.
+    pub fn into_run(self, info: &Info) -> Result<Option<Run>> {
+        let trial = self.out.trial(info.try_run);
+        Ok(self.finish()?.map(|payload| {
+            let mut run = Run::of(info, payload);
+            run.section.trial = trial;
+            run
+        }))
+    }
+
     /// The payload, unless it has no records.
-    pub fn finish(mut self) -> Result<Option<Vec<u8>>> {
+    fn finish(mut self) -> Result<Option<Vec<u8>>> {
         if self.written != self.expected {
             let count = Self::new(&Limits::NONE, self.written).out.finish()?;
             self.out.bytes.splice(..self.prefix, count);

@@ -24,6 +24,8 @@ pub(super) enum Mode {
     Checking,
     /// Every actor exists, and references get their final values.
     Linking,
+    /// A record is loaded on trial, without its world. All its keys are dead, as in `Checking`.
+    Trial,
     /// A sample of a class is loaded and saved without a world, so all its keys are dead.
     #[cfg(feature = "testing")]
     Sampling,
@@ -110,6 +112,11 @@ pub(crate) fn without_world<R>(work: impl FnOnce() -> R) -> R {
     Scope::default().lend(Mode::Sampling, work)
 }
 
+/// Lets `work` load records on trial, on any thread.
+pub(super) fn on_trial(work: &dyn Fn() -> Result<()>) -> Result<()> {
+    Scope::default().lend(Mode::Trial, work)
+}
+
 /// Says which record comes next.
 #[inline]
 pub(super) fn start_record(place: Place) {
@@ -178,6 +185,7 @@ pub(super) fn follow<K: ActorKey>(reference: Ref) -> Result<Linked<K>> {
                 None if reference.is_known_dead() => {}
                 None => scope.deaths.push((scope.place, reference)),
             },
+            Mode::Trial => {}
             #[cfg(feature = "testing")]
             Mode::Sampling => {}
             _ => return Err(outside(ErrorKind::Invalid, "restore")),

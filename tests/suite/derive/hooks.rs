@@ -67,7 +67,7 @@ fn after_load_sees_final_values_and_runs_on_children_first() {
 
 #[test]
 fn validate_refuses_with_the_path_and_its_reason() {
-    let error = refusal::<Game>(&game("cave", &[1, 100], 3));
+    let error = refusal::<Game>(&game("cave", &[1, 100], 3).capture().unwrap());
     assert_eq!(error.kind(), ErrorKind::Invalid);
     assert_eq!(error.path(), Some("Game.bag[1]"));
     insta::assert_snapshot!(error, @"Game.bag[1]: refused: a stack of 100 is too high");
@@ -76,7 +76,8 @@ fn validate_refuses_with_the_path_and_its_reason() {
 #[test]
 fn a_restore_that_fails_at_its_last_field_changes_nothing() {
     let store = Store::new(savegame::backend::MemoryBackend::new());
-    store.save("Slot 1", &game("cave", &[1], 100)).unwrap();
+    let unchecked = game("cave", &[1], 100).capture().unwrap();
+    store.save("Slot 1", &unchecked).unwrap();
     let before = game("town", &[5, 6], 7);
     let mut live = before.clone();
     let error = store.restore("Slot 1", &mut live).unwrap_err();

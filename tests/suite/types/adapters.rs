@@ -51,7 +51,7 @@ fn adapters_compose_in_the_shape_of_the_field() {
 
 #[test]
 fn a_refused_conversion_names_the_value() {
-    let error = refusal::<Mixer>(&mixer(101));
+    let error = refusal::<Mixer>(&mixer(101).capture().unwrap());
     assert_eq!(error.kind(), ErrorKind::Invalid);
     insta::assert_snapshot!(error, @"Mixer.channels[#0].1: 101 is over 100");
 }

@@ -68,7 +68,8 @@ impl Document {
     ///
     /// # Errors
     ///
-    /// If a section or the header is over its limit.
+    /// If a section or the header is over its limit. [`Unsavable`](crate::ErrorKind::Unsavable) if
+    /// a value that was put into the document would not load again, as when `validate` refuses it.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         self.to_bytes_with(&SaveOptions::new().limits(self.limits))
     }
@@ -80,6 +81,7 @@ impl Document {
     /// As [`to_bytes`](Self::to_bytes).
     pub fn to_bytes_with(&self, options: &SaveOptions) -> Result<Vec<u8>> {
         self.check_sizes(&options.limits)?;
+        self.check_loads()?;
         match &self.ancestry {
             Some(parent) if self.edited => {
                 let child = Ancestry::after(Some(parent), fresh_writer(self.digest()));
@@ -104,6 +106,17 @@ impl Document {
     pub(crate) fn check_sizes(&self, limits: &Limits) -> Result<()> {
         self.sections()
             .try_for_each(|(name, it)| limits.check_size(it.size()).map_err(within(name)))
+    }
+
+    /// Fails with `Unsavable` if a section that this build encoded would not load again.
+    ///
+    /// It decodes only the sections that a load could refuse, and none again that has passed. It
+    /// needs no value of the game, so it can run on any thread.
+    pub(crate) fn check_loads(&self) -> Result<()> {
+        let fields = self.metadata.fields.iter();
+        (self.sections())
+            .chain(fields.map(|section| ("Metadata::fields", section)))
+            .try_for_each(|(name, it)| it.check_loads(&self.limits).map_err(within(name)))
     }
 
     /// Decompresses every section, to learn whether it can be.

@@ -33,6 +33,7 @@ impl Document {
     /// Encodes `value` as the section `name`, in place of any that has the name.
     ///
     /// This is the only part of a save that needs the value. The rest can run on another thread.
+    /// That includes the check that the value loads again, which comes when the document is written.
     ///
     /// # Errors
     ///

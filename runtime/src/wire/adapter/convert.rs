@@ -33,8 +33,8 @@ pub struct As<U>(PhantomData<U>);
 
 adapter! {
     impl[T: Clone + Into<U> + TryFrom<U, Error: Display>, U: FromSave] As<U>: T => U::Save;
-    encode(value, out) { value.clone().into().encode(out) }
-    decode(input) { T::try_from(U::decode(input)?).map_err(refused) }
+    encode(value, out) { out.note_refusable(); value.clone().into().encode(out) }
+    decode(input) { T::try_from(input.with_hooks(U::decode)?).map_err(refused) }
 }
 
 /// Saves a byte buffer of any type, such as `bytes::Bytes`, as a `Vec<u8>` and without a clone.
@@ -55,6 +55,7 @@ impl<T: AsRef<[u8]> + TryFrom<Vec<u8>>> Adapter<T> for Bytes {
     }
 
     fn encode(value: &T, out: &mut Writer) -> Result<()> {
+        out.note_refusable();
         out.bytes(value.as_ref());
         Ok(())
     }

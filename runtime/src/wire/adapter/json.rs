@@ -2,6 +2,7 @@
 
 use super::Adapter;
 use super::serde::Outline;
+use crate::wire::Writer;
 use crate::{Error, ErrorKind, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -41,5 +42,12 @@ impl<T: Serialize + DeserializeOwned> Adapter<T> for Json {
         serde_json::from_str(&text).map_err(|cause| {
             Error::new(ErrorKind::Invalid, "the JSON does not fit the type").with_source(cause)
         })
+    }
+
+    // `capture` has read the text back, so only a key needs a trial.
+    fn encode(value: &T, out: &mut Writer) -> Result<()> {
+        out.note_inexact();
+        out.str(&Self::capture(value)?);
+        Ok(())
     }
 }

@@ -78,6 +78,7 @@ pub trait Adapter<T> {
 
     #[doc(hidden)]
     fn encode(value: &T, out: &mut Writer) -> Result<()> {
+        out.note_refusable();
         Self::capture(value)?.encode(out)
     }
 

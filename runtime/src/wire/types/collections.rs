@@ -1,9 +1,9 @@
 //! The std collections. Each is written once as an adapter, and saved as itself through [`Same`].
 
-use crate::FromSave;
 use crate::adapter::{Adapter, Same, adapter};
 use crate::data::{Map, Set};
-use crate::wire::items;
+use crate::wire::{Reader, Writer, items};
+use crate::{FromSave, Result};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 use std::hash::{BuildHasher, Hash};
@@ -59,18 +59,39 @@ adapter! {
 }
 
 macro_rules! sequences {
-    ($($name:ident $(: $bound:ident)?),*) => {$(
+    ($($name:ident),*) => {$(
         adapter! {
-            impl[T $(: $bound)?, A: Adapter<T>] $name<A>: $name<T> => Vec<A::Save>;
+            impl[T, A: Adapter<T>] $name<A>: $name<T> => Vec<A::Save>;
             encode(values, out) {
                 out.collection(values.len(), |out| items::encode(values, out, A::encode))
             }
             decode(input) { Ok(input.collection(A::decode_vec)?.into_iter().collect()) }
         }
-        through! { impl[T: FromSave $(+ $bound)?] use[T] $name<T> => Vec<T::Save>, $name<Same>; }
+        through! { impl[T: FromSave] use[T] $name<T> => Vec<T::Save>, $name<Same>; }
     )*};
 }
-sequences!(VecDeque, LinkedList, BinaryHeap: Ord);
+sequences!(VecDeque, LinkedList);
+
+// A heap compares its items as it is loaded, so they count as keys.
+adapter! {
+    impl[T: Ord, A: Adapter<T>] BinaryHeap<A>: BinaryHeap<T> => Vec<A::Save>;
+    encode(values, out) {
+        out.key(|out| out.collection(values.len(), |out| items::encode(values, out, A::encode)))
+    }
+    decode(input) { Ok(input.with_hooks(|input| input.collection(A::decode_vec))?.into()) }
+}
+through! { impl[T: FromSave + Ord] use[T] BinaryHeap<T> => Vec<T::Save>, BinaryHeap<Same>; }
+
+/// This is compiled for each type of key, where a closure would be for each type of map.
+#[inline]
+fn encode_key<A: Adapter<K>, K>(key: &K, out: &mut Writer) -> Result<()> {
+    out.key(|out| A::encode(key, out))
+}
+
+#[inline]
+fn decode_key<A: Adapter<K>, K>(input: &mut Reader<'_>) -> Result<K> {
+    input.with_hooks(A::decode)
+}
 
 /// A map and a set from one family. `$new` makes either with room for `$capacity` entries.
 macro_rules! keyed {
@@ -83,7 +104,7 @@ macro_rules! keyed {
                 $map<KA, VA>: $map<K, V $(, $S)?> => Map<KA::Save, VA::Save>;
             encode(map, out) {
                 items::encode_entries(map.iter(), out, |(key, value), out| {
-                    KA::encode(key, out)?;
+                    encode_key::<KA, K>(key, out)?;
                     VA::encode(value, out)
                 })
             }
@@ -91,7 +112,10 @@ macro_rules! keyed {
                 items::decode_entries::<(K, V), _>(
                     input,
                     |$capacity| $map::$new($($argument),*),
-                    |map, input| Ok(map.insert(KA::decode(input)?, VA::decode(input)?).is_none()),
+                    |map, input| {
+                        let key = decode_key::<KA, K>(input)?;
+                        Ok(map.insert(key, VA::decode(input)?).is_none())
+                    },
                 )
             }
         }
@@ -99,12 +123,12 @@ macro_rules! keyed {
         adapter! {
             impl[K: $($key)*, A: Adapter<K> $(, $S: BuildHasher + Default)?]
                 $set<A>: $set<K $(, $S)?> => Set<A::Save>;
-            encode(set, out) { items::encode_entries(set.iter(), out, A::encode) }
+            encode(set, out) { items::encode_entries(set.iter(), out, encode_key::<A, K>) }
             decode(input) {
                 items::decode_entries::<K, _>(
                     input,
                     |$capacity| $set::$new($($argument),*),
-                    |set, input| Ok(set.insert(A::decode(input)?)),
+                    |set, input| Ok(set.insert(decode_key::<A, K>(input)?)),
                 )
             }
         }

@@ -99,9 +99,10 @@ macro_rules! newtypes {
 }
 newtypes!(Reverse, Saturating, Wrapping);
 
+// A cell in a key may have been changed to equal another key, so both kinds count as inexact.
 codec! {
     impl[T: FromSave + Copy] use[T] Cell<T> => T::Save;
-    encode(cell, out) { cell.get().encode(out) }
+    encode(cell, out) { out.note_inexact(); cell.get().encode(out) }
     decode(input) { T::decode(input).map(Cell::new) }
 }
 
@@ -112,6 +113,7 @@ impl<T: SaveGame> SaveGame for RefCell<T> {
 
     fn encode(&self, out: &mut Writer) -> Result<()> {
         let message = "the `RefCell` is mutably borrowed; save after that borrow ends";
+        out.note_inexact();
         T::encode(&*self.try_borrow().map_err(|_| unsavable(message))?, out)
     }
 

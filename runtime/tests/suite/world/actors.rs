@@ -73,7 +73,8 @@ fn an_id_that_changed_its_class_gets_the_saved_one() {
 fn a_bad_record_changes_nothing() {
     let (mut world, mut game) = start("cave");
     game.monster("cave/bat").health = CURSED;
-    let document = save(&mut world, &mut game);
+    let mut document = Document::new();
+    world.capture(&mut game, &mut document).unwrap();
 
     for map in ["cave", "town"] {
         let (mut world, mut game) = start(map);

@@ -27,7 +27,7 @@ fn is_sane(monster: &MonsterSave) -> Result<(), &'static str> {
     (monster.health != CURSED).then_some(()).ok_or("is cursed")
 }
 
-/// Saves, and does not load.
+/// A health that `validate` refuses.
 const CURSED: u32 = 666;
 
 #[derive(SaveGame, Clone, Debug, PartialEq)]

@@ -24,6 +24,8 @@ pub enum Serde {}
 adapter! {
     impl[T: Serialize + DeserializeOwned] Serde: T => Blob;
     encode(value, out) {
+        // `write` reads the blob back, so only a key needs a trial.
+        out.note_inexact();
         let bytes = write(value, &mut out.budget)?;
         out.bytes(&bytes);
         Ok(())
@@ -90,6 +92,7 @@ fn deserialize<T: DeserializeOwned>(bytes: &[u8], budget: &mut Budget) -> Result
     let mut input = Reader {
         rest: bytes,
         budget: budget.clone(),
+        runs_hooks: true,
     };
     let value = T::deserialize(deserializer::Blob(&mut input)).map_err(|Failure(error)| error)?;
     *budget = input.budget.clone();

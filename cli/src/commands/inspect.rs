@@ -174,15 +174,16 @@ fn thumbnail(args: &Args, file: &[u8], diagnosis: &Diagnosis) -> Result<Vec<u8>>
 }
 
 fn write_thumbnail(path: &Path, thumbnail: &[u8]) -> Result<()> {
-    let is_save = |old: Vec<u8>| {
-        !Header::from_bytes(&old)
+    let is_save = |old: &[u8]| {
+        !Header::from_bytes(old)
             .is_err_and(|it| old.is_empty() || it.kind() == savegame::ErrorKind::NotASave)
     };
-    if std::fs::read(path).is_ok_and(is_save) {
+    let old = std::fs::read(path).ok();
+    if old.as_deref().is_some_and(is_save) {
         bail!(
             "{} is a save; give --thumbnail another name",
             path.display()
         );
     }
-    Ok(FileBackend::write_file(path, thumbnail)?)
+    Ok(FileBackend::replace_file(path, old.as_deref(), thumbnail)?)
 }

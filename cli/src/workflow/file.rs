@@ -79,11 +79,6 @@ impl SchemaFile {
         if self.source.text() == Source::new("", &self.on_disk).text() {
             return Ok(());
         }
-        ensure!(
-            contents(&self.path)? == self.on_disk,
-            "{} was edited while the command ran; run it again",
-            self.name()
-        );
         let mut text = self.source.text().to_owned();
         if self.on_disk.matches("\r\n").count() * 2 > self.on_disk.matches('\n').count() {
             text = text.replace('\n', "\r\n");
@@ -91,8 +86,12 @@ impl SchemaFile {
         if self.on_disk.starts_with('\u{feff}') {
             text.insert(0, '\u{feff}');
         }
-        replace(&self.path, text.as_bytes())
-            .with_context(|| format!("cannot write {}", self.name()))?;
+        let replaced = replace(&self.path, &self.on_disk, &text);
+        ensure!(
+            replaced.with_context(|| format!("cannot write {}", self.name()))?,
+            "{} was edited while the command ran; run it again",
+            self.name()
+        );
         self.on_disk = text;
         Ok(())
     }
@@ -156,9 +155,17 @@ fn contents(path: &Path) -> Result<String> {
     }
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+/// Gives `false` if the file no longer holds `old`. A missing file counts as an empty one.
+fn replace(path: &Path, old: &str, new: &str) -> Result<bool> {
     let permissions = fs::metadata(path).map(|former| former.permissions());
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    FileBackend::write_file(path, bytes)?;
-    permissions.map_or(Ok(()), |former| Ok(fs::set_permissions(path, former)?))
+    let old = (permissions.is_ok() || !old.is_empty()).then_some(old.as_bytes());
+    match FileBackend::replace_file(path, old, new.as_bytes()) {
+        Err(error) if error.kind() == savegame::ErrorKind::Conflict => return Ok(false),
+        replaced => replaced?,
+    }
+    if let Ok(former) = permissions {
+        fs::set_permissions(path, former)?;
+    }
+    Ok(true)
 }

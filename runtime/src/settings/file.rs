@@ -10,6 +10,9 @@ use crate::{Error, ErrorKind, LoadOptions, Report, Result, SaveGame};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+/// An attempt fails only because another writer got ahead, so this many are never needed.
+const MAX_ATTEMPTS: usize = 1000;
+
 /// The game's settings: its defaults, with a TOML file laid over them.
 ///
 /// Nothing in the file keeps the game from starting. What could not be used is in
@@ -171,7 +174,12 @@ impl<T: SaveGame> Settings<T> {
     /// - [`Invalid`](ErrorKind::Invalid) or [`Unsavable`](ErrorKind::Unsavable) if the value would
     ///   not load again.
     /// - [`Io`](ErrorKind::Io) or [`StorageFull`](ErrorKind::StorageFull).
+    /// - [`Conflict`](ErrorKind::Conflict) if other writers get ahead of it a thousand times.
     pub fn save(&mut self) -> Result<()> {
+        self.until_unopposed(Self::merge)
+    }
+
+    fn merge(&mut self) -> Result<()> {
         let ours = self.checked_value()?;
         let Some(bytes) = read_file(&self.path)? else {
             return self.write(&self.model.blank(), ours.clone(), ours, None);
@@ -202,11 +210,30 @@ impl<T: SaveGame> Settings<T> {
     ///
     /// As `save`, but for the state of the old file.
     pub fn replace_file(&mut self) -> Result<()> {
-        let ours = self.checked_value()?;
-        if let Some(bytes) = read_file(&self.path)? {
-            self.keep("", &bytes)?;
+        self.until_unopposed(|settings| {
+            let ours = settings.checked_value()?;
+            let before = read_file(&settings.path)?;
+            if let Some(bytes) = &before {
+                settings.keep("", bytes)?;
+            }
+            settings.write(
+                &settings.model.blank(),
+                ours.clone(),
+                ours,
+                before.as_deref(),
+            )
+        })
+    }
+
+    /// Starts again from the read whenever another writer changes the file before our write.
+    fn until_unopposed(&mut self, attempt: fn(&mut Self) -> Result<()>) -> Result<()> {
+        for _ in 1..MAX_ATTEMPTS {
+            match attempt(self) {
+                Err(error) if error.kind() == ErrorKind::Conflict => {}
+                ended => return ended,
+            }
         }
-        self.write(&self.model.blank(), ours.clone(), ours, None)
+        attempt(self)
     }
 
     fn checked_value(&self) -> Result<Node> {
@@ -220,12 +247,7 @@ impl<T: SaveGame> Settings<T> {
             self.keep(&format!("v{version}-"), before)?;
         }
         if before != Some(&bytes) {
-            if let Some(folder) = self.path.parent().filter(|it| !it.as_os_str().is_empty()) {
-                FileBackend::open(folder)?;
-            }
-            // Through a link, as to a folder of dotfiles, rather than over it.
-            let linked = self.path.canonicalize();
-            FileBackend::write_file(linked.as_ref().unwrap_or(&self.path), &bytes)?;
+            FileBackend::replace_settings(&self.path, before, &bytes)?;
         }
         (self.unchanged, self.bytes, self.reading) = (ours, Some(bytes), reading);
         Ok(())

@@ -7,6 +7,8 @@ mod damage;
 mod documents;
 mod format;
 mod large;
+#[cfg(unix)]
+mod links;
 mod manager;
 mod names;
 mod processes;

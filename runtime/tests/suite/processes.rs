@@ -110,6 +110,51 @@ fn racing_processes_lose_no_update() {
     assert_eq!(whole_score(&folder.store), 60);
 }
 
+/// Holds the lock on `path` as another writer would, and runs `meanwhile` while `write` waits.
+#[track_caller]
+pub fn waits_for(path: &Path, write: impl FnOnce() + Send, meanwhile: impl FnOnce()) {
+    std::thread::scope(|scope| {
+        let lock = std::fs::File::open(path).unwrap();
+        lock.lock().unwrap();
+        let writer = scope.spawn(write);
+        std::thread::sleep(Duration::from_millis(150));
+        assert!(!writer.is_finished(), "it did not wait for {path:?}");
+        meanwhile();
+        lock.unlock().unwrap();
+    });
+}
+
+/// The first release holds only the folder's lock, and another machine only the file's.
+#[test]
+fn every_writer_waits_for_either_lock() {
+    let folder = Folder::with_saves(&[1]);
+    let writers: [fn(&Folder); 4] = [
+        |it| it.store.save("a", &game(2)).unwrap(),
+        |it| _ = it.store.delete("b").unwrap(),
+        |it| it.store.export_file("a", it.path("copy")).unwrap(),
+        |it| {
+            let mut settings = Settings::open(it.path("s.toml"), Sound { volume: 1 }).unwrap();
+            settings.value.volume += 1;
+            settings.save().unwrap();
+        },
+    ];
+    let locks = [cfg!(unix).then_some(""), Some(".savegame.lock")];
+    for lock in locks.into_iter().flatten() {
+        for write in writers {
+            waits_for(&folder.path(lock), || write(&folder), || {});
+        }
+    }
+}
+
+#[test]
+fn an_export_leaves_no_lock_file_and_sweeps_nothing() {
+    let (folder, desktop) = (Folder::with_saves(&[1]), Folder::new());
+    desktop.write(".savegame-0.tmp", b"from another machine");
+    folder.store.export_file("a", desktop.path("a")).unwrap();
+    assert_eq!(desktop.names(), [".savegame-0.tmp", "a"]);
+    assert!(!desktop.path(".savegame.lock").exists());
+}
+
 #[derive(savegame::SaveGame)]
 struct Sound {
     volume: u8,

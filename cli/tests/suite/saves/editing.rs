@@ -123,3 +123,48 @@ fn import_replaces_a_file_only_with_a_sound_one_and_keeps_it() {
     );
     assert_eq!(saves.read("a.sav.edit-1.kept"), original);
 }
+
+#[test]
+fn an_edit_waits_for_a_game_that_is_saving_and_leaves_its_save() {
+    for command in [
+        "set a.sav name Bo",
+        "import a.json -o a.sav",
+        "import a.json -o new.sav",
+    ] {
+        let saves = Saves::new();
+        saves.write("a.json", saves.run("export a.sav").stdout);
+        let file = command.split(' ').find(|it| it.ends_with(".sav")).unwrap();
+        std::thread::scope(|scope| {
+            let lock = std::fs::File::create(saves.0.path().join(".savegame.lock")).unwrap();
+            lock.lock().unwrap();
+            let edit = scope.spawn(|| saves.run(command));
+            std::thread::sleep(std::time::Duration::from_millis(500));
+            assert!(!edit.is_finished(), "`{command}` did not wait");
+            saves.write(file, "the game's save");
+            lock.unlock().unwrap();
+            edit.join().unwrap();
+        });
+        // A command that was slow to start has seen the game's save, and then keeps it.
+        let kept = std::fs::read(saves.0.path().join(format!("{file}.edit-1.kept")));
+        let files = [saves.read(file), kept.unwrap_or_default()];
+        assert!(files.contains(&b"the game's save".to_vec()), "{command}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_edit_goes_through_a_link_but_not_over_a_dangling_one() {
+    let saves = Saves::new();
+    let original = saves.read("a.sav");
+    saves.write("a.json", saves.run("export a.sav").stdout);
+    for (link, target) in [("b.sav", "a.sav"), ("c.sav", "nowhere")] {
+        std::os::unix::fs::symlink(target, saves.0.path().join(link)).unwrap();
+    }
+    saves.run("set b.sav name Bo").exits(0);
+    assert_eq!(saves.store().load::<Game>("a").unwrap().value.name, "Bo");
+    assert_eq!(saves.read("b.sav.edit-1.kept"), original);
+    saves
+        .run("import a.json -o c.sav")
+        .exits(2)
+        .says("is a link to nowhere");
+}

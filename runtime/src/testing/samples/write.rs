@@ -5,7 +5,7 @@ use crate::testing::Summary;
 use crate::testing::generate::{Generator, Plausible, Retries};
 use crate::testing::steps::{Stop, guarded, migrate};
 use crate::wire::Target;
-use crate::{Document, Result, Section};
+use crate::{Document, ErrorKind, Result, Section};
 use std::fs;
 use std::path::PathBuf;
 
@@ -108,9 +108,11 @@ impl Job<'_> {
 
     fn create(&mut self, file: PathBuf, bytes: &[u8]) -> Result<()> {
         fs::create_dir_all(self.folder).map_err(|cause| failed("create", self.folder, cause))?;
-        if !file.exists() {
-            FileBackend::write_file(&file, bytes)?;
-            self.summary.written.push(file);
+        match FileBackend::replace_file(&file, None, bytes) {
+            Ok(()) => self.summary.written.push(file),
+            // A sample is never made again.
+            Err(error) if error.kind() == ErrorKind::Conflict => {}
+            Err(error) => return Err(error),
         }
         Ok(())
     }

@@ -178,6 +178,46 @@ fn a_linked_file_stays_linked() {
     settings.value.max_zoom = 7;
     settings.save().unwrap();
     assert_eq!(real.open().value.max_zoom, 7);
+    assert_eq!(fs::read_dir(&real.folder).unwrap().count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_dangling_link_is_a_problem_and_stays() {
+    let (real, link) = (File::missing(), File::missing());
+    std::os::unix::fs::symlink(real.path(), link.path()).unwrap();
+    let mut settings = link.open();
+    assert!(problems(&settings)[0].contains("delete the link"));
+    for result in [settings.save(), settings.replace_file()] {
+        assert_eq!(result.unwrap_err().kind(), ErrorKind::Io);
+    }
+    assert!(link.path().is_symlink());
+}
+
+#[test]
+fn an_edit_between_the_read_and_the_write_is_merged() {
+    let file = File::missing();
+    let mut settings = file.open();
+    settings.save().unwrap();
+    settings.value.max_zoom = 7;
+    let lock = file.folder.path().join(".savegame.lock");
+    let edit = || file.write(WRITTEN.replace("Player", "Ann"));
+    crate::processes::waits_for(&lock, || settings.save().unwrap(), edit);
+    let saved = file.open().value;
+    assert_eq!((saved.max_zoom, &*saved.name), (7, "Ann"));
+}
+
+#[test]
+fn settings_and_saves_are_written_to_one_folder_at_once() {
+    let file = File::missing();
+    let (store, mut settings) = (Store::open(&file.folder).unwrap(), file.open());
+    std::thread::scope(|scope| {
+        scope.spawn(|| (0..100_u8).for_each(|it| store.save("a", &it).unwrap()));
+        for round in 0..100 {
+            settings.value.name = format!("Player {round}");
+            settings.save().unwrap();
+        }
+    });
 }
 
 /// No edit of a file makes a panic, and whatever then saves reads back the same.

@@ -1,8 +1,9 @@
 //! The calls that the file backend makes, so that tests can put a simulated disk under it.
 
+use super::writer::Stay;
 use std::io::Result;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub(super) trait Disk: Send + Sync + 'static {
@@ -30,14 +31,20 @@ pub(super) trait Disk: Send + Sync + 'static {
     fn hard_link(&self, from: &Path, to: &Path) -> Result<()>;
     fn remove(&self, path: &Path) -> Result<()>;
 
+    /// What a symbolic link says, if `path` is one.
+    fn read_link(&self, path: &Path) -> Option<PathBuf>;
+    /// The path with every link in it followed.
+    fn real_path(&self, path: &Path) -> Result<PathBuf>;
+    fn is_file(&self, path: &Path) -> bool;
+
     fn is_folder(&self, path: &Path) -> bool;
     fn create_folder(&self, path: &Path) -> Result<()>;
     /// Opens a folder for a sync.
     fn open_folder(&self, path: &Path) -> Result<Self::File>;
-    /// The names of the files, but not of the folders.
+    /// The names of the files and of the links that lead nowhere, but not of the folders.
     fn list(&self, folder: &Path) -> Result<Vec<String>>;
     /// Keeps other threads and processes out, until it is dropped or the process dies.
-    fn lock(&self, folder: &Path) -> Result<Self::Lock>;
+    fn lock(&self, folders: &[(&Path, Stay)]) -> Result<Self::Lock>;
     fn free_space(&self, folder: &Path) -> Result<Option<u64>>;
 }
 
@@ -47,5 +54,5 @@ pub(super) struct Stat {
     pub(super) modified: Duration,
 }
 
-/// Where a folder itself cannot be locked, this file in it is.
+/// The file in a folder that writers lock, as well as the folder itself.
 pub(super) const LOCK_FILE: &str = ".savegame.lock";

@@ -1,6 +1,8 @@
 //! The order of calls that makes a write atomic, conditional and durable.
 
 use super::disk::{Disk, LOCK_FILE};
+use super::links;
+use super::writer::{Stay, Writer};
 use crate::backend::{Backend, BackendFuture, Chunk, Condition, Revision};
 use crate::{Error, ErrorKind, Result};
 use std::hash::{BuildHasher, RandomState};
@@ -37,10 +39,10 @@ impl<D: Disk> Files<D> {
         &self.root
     }
 
-    pub(super) fn write_anywhere(disk: D, path: &Path, bytes: &[u8]) -> Result<()> {
-        let path = path::absolute(path).map_err(failed("find", path))?;
-        let root = folder_of(&path).to_owned();
-        Self { disk, root }.replace(&path, bytes)
+    /// Uses the folder of the absolute `path`, without creating it.
+    pub(super) fn beside(disk: D, path: &Path) -> Self {
+        let root = folder_of(path).to_owned();
+        Self { disk, root }
     }
 
     fn path(&self, key: &str) -> Result<PathBuf> {
@@ -57,12 +59,18 @@ impl<D: Disk> Files<D> {
         Ok(path)
     }
 
-    fn read_path(&self, path: &Path, range: Range<u64>) -> io::Result<Option<Chunk>> {
-        // One handle for all of it: a rename meanwhile does not change what it reads.
-        let mut file = match self.patiently(|| self.disk.open(path)) {
-            Err(error) if error.kind() == Os::NotFound => return Ok(None),
-            file => file?,
+    fn read_path(&self, path: &Path, range: Range<u64>) -> Result<Option<Chunk>> {
+        let chunk = match self.patiently(|| self.disk.open(path)) {
+            Err(error) if error.kind() == Os::NotFound => {
+                return links::check_absence(&self.disk, path).map(|()| None);
+            }
+            file => file.and_then(|file| self.read_open(file, range)),
         };
+        chunk.map(Some).map_err(failed("read", path))
+    }
+
+    /// One handle for all of it: a rename meanwhile does not change what it reads.
+    fn read_open(&self, mut file: D::File, range: Range<u64>) -> io::Result<Chunk> {
         let stat = self.disk.stat(&file)?;
         let head = self.disk.read(&mut file, 0..stat.size.min(REVISION_SPAN))?;
         let (modified, checksum) = (stat.modified.as_nanos(), crc32fast::hash(&head));
@@ -73,18 +81,23 @@ impl<D: Disk> Files<D> {
             true => head[start as usize..end as usize].to_vec(),
             false => self.disk.read(&mut file, start..end)?,
         };
-        Ok(Some(Chunk::new(bytes, stat.size, revision)))
+        Ok(Chunk::new(bytes, stat.size, revision))
     }
 
-    /// Locks the folder of `path`, and checks `condition` under the lock.
-    fn claim(&self, path: &Path, condition: Condition<'_>) -> Result<D::Lock> {
-        let folder = folder_of(path);
-        let lock = self.patiently(|| self.disk.lock(folder));
-        let lock = lock.map_err(failed("lock", folder))?;
-        self.sweep(folder);
-        if condition != Condition::Any {
-            let current = self.read_path(path, 0..0).map_err(failed("read", path))?;
-            condition.check(current.as_ref().map(|chunk| &chunk.revision))?;
+    fn check(&self, path: &Path, condition: Condition<'_>) -> Result<()> {
+        if condition == Condition::Any {
+            return Ok(());
+        }
+        let current = self.read_path(path, 0..0)?;
+        condition.check(current.as_ref().map(|chunk| &chunk.revision))
+    }
+
+    /// Locks the folders that a change to `path` touches.
+    fn claim(&self, path: &Path, folders: &[(&Path, Stay)]) -> Result<D::Lock> {
+        let lock = self.patiently(|| self.disk.lock(folders));
+        let lock = lock.map_err(failed("lock the folder of", path))?;
+        for (folder, _) in folders.iter().filter(|(_, stay)| *stay == Stay::Resident) {
+            self.sweep(folder);
         }
         Ok(lock)
     }
@@ -104,8 +117,30 @@ impl<D: Disk> Files<D> {
         if !matches!(condition, Condition::At(_)) {
             self.sync_name(folder)?;
         }
-        let _lock = self.claim(path, condition)?;
-        self.replace(path, bytes)
+        self.put(path, bytes, Writer::Store, |it| self.check(it, condition))
+    }
+
+    /// The one way that a file is written: through its links and under the locks, if `check`
+    /// accepts what is there.
+    pub(super) fn put(
+        &self,
+        path: &Path,
+        bytes: &[u8],
+        writer: Writer,
+        check: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<()> {
+        let [here, there] = writer.stays();
+        loop {
+            let target = links::follow(&self.disk, path)?;
+            let mut folders = vec![(folder_of(path), here)];
+            folders.extend((target != path).then(|| (folder_of(&target), there)));
+            let _lock = self.claim(path, &folders)?;
+            // The link may have been deleted or changed while we waited for the lock.
+            if links::follow(&self.disk, path)? == target {
+                check(&target)?;
+                return self.replace(&target, bytes);
+            }
+        }
     }
 
     fn replace(&self, path: &Path, bytes: &[u8]) -> Result<()> {
@@ -132,11 +167,13 @@ impl<D: Disk> Files<D> {
         self.sync(&file)
     }
 
+    /// Removes a link, never its target, which may be another store's only copy.
     fn delete_path(&self, path: &Path, condition: Condition<'_>) -> Result<()> {
-        let _lock = match self.claim(path, condition) {
+        let _lock = match self.claim(path, &[(folder_of(path), Stay::Resident)]) {
             Err(error) if is_not_found(&error) => return condition.check(None),
             lock => lock?,
         };
+        self.check(path, condition)?;
         match self.patiently(|| self.disk.remove(path)) {
             Err(error) if error.kind() != Os::NotFound => Err(failed("delete", path)(error)),
             _ => self.sync_folder(folder_of(path)),
@@ -156,8 +193,10 @@ impl<D: Disk> Files<D> {
         let folder = folder_of(to);
         self.create_folders(folder)?;
         self.sync_name(folder)?;
-        let _lock = self.claim(to, Condition::Any)?;
-        match self.patiently(|| self.disk.hard_link(from, to)) {
+        let _lock = self.claim(to, &[(folder, Stay::Resident)])?;
+        // A second name for a symbolic link would keep nothing, since a write goes through it.
+        let file = links::follow(&self.disk, from)?;
+        match self.patiently(|| self.disk.hard_link(&file, to)) {
             Ok(()) => self.sync_folder(folder).map(|()| true),
             Err(error) if refusals.contains(&error.kind()) => Ok(false),
             Err(error) => Err(failed("give a second name to", from)(error)),
@@ -170,7 +209,10 @@ impl<D: Disk> Files<D> {
             folder => self.path(folder)?,
         };
         let mut names = match self.disk.list(&path) {
-            Err(error) if error.kind() == Os::NotFound => Vec::new(),
+            Err(error) if error.kind() == Os::NotFound => {
+                links::check_absence(&self.disk, &path)?;
+                Vec::new()
+            }
             names => names.map_err(failed("list", &path))?,
         };
         names.retain(|name| !is_temporary(name) && name != LOCK_FILE);
@@ -185,7 +227,11 @@ impl<D: Disk> Files<D> {
             self.sync_name(folder_of(folder))?;
             match self.disk.create_folder(folder) {
                 Err(_) if self.disk.is_folder(folder) => {}
-                created => created.map_err(failed("create the folder", folder))?,
+                Err(error) => {
+                    links::check_absence(&self.disk, folder)?;
+                    return Err(failed("create the folder", folder)(error));
+                }
+                Ok(()) => {}
             }
         }
         Ok(())
@@ -244,10 +290,7 @@ impl<D: Disk> Files<D> {
 
 impl<D: Disk> Backend for Files<D> {
     fn read<'a>(&'a self, key: &'a str, range: Range<u64>) -> BackendFuture<'a, Option<Chunk>> {
-        Box::pin(async move {
-            let path = self.path(key)?;
-            self.read_path(&path, range).map_err(failed("read", &path))
-        })
+        Box::pin(async move { self.read_path(&self.path(key)?, range) })
     }
 
     fn write<'a>(

@@ -2,9 +2,13 @@
 
 mod disk;
 mod files;
+mod links;
+mod lock;
 mod os;
+mod single;
 #[cfg(test)]
 mod tests;
+mod writer;
 
 use super::{Backend, BackendFuture, Chunk, Condition};
 use crate::Result;
@@ -14,6 +18,9 @@ use std::ops::Range;
 use std::path::Path;
 
 /// Keeps saves as files, and replaces each atomically and durably.
+///
+/// A write goes through a symbolic link, and a delete removes only the link. A link that leads
+/// nowhere is listed, and is an [`Io`](crate::ErrorKind::Io) error to read or write.
 ///
 /// Its operations do their work when first polled, so they block the thread that polls them.
 #[derive(Clone, Debug)]
@@ -32,25 +39,6 @@ impl FileBackend {
     /// The folder, as an absolute path.
     pub fn folder(&self) -> &Path {
         self.0.root()
-    }
-
-    /// Replaces any one file the way that saves are replaced, for tools.
-    ///
-    /// # Errors
-    ///
-    /// If the file cannot be written. It is then all old or all new.
-    #[doc(hidden)]
-    pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
-        Files::write_anywhere(OsDisk, path.as_ref(), bytes)
-    }
-
-    pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
-        std::fs::read(path).map_err(|error| match error.kind() {
-            std::io::ErrorKind::NotFound => {
-                files::failed("read", path)(error).with_kind(crate::ErrorKind::Missing)
-            }
-            _ => files::failed("read", path)(error),
-        })
     }
 }
 

@@ -1,22 +1,16 @@
 //! The real disk.
 
-use super::disk::{Disk, LOCK_FILE, Stat};
+use super::disk::{Disk, Stat};
+use super::lock::Lock;
+use super::writer::Stay;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Result, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct OsDisk;
-
-#[expect(dead_code, reason = "a lock is only held and dropped")]
-pub(super) enum Lock {
-    Held(File),
-    /// For a file system that has no locks.
-    ThisProcess(MutexGuard<'static, ()>),
-}
 
 impl Disk for OsDisk {
     type File = File;
@@ -78,11 +72,23 @@ impl Disk for OsDisk {
     }
 
     fn hard_link(&self, from: &Path, to: &Path) -> Result<()> {
-        fs::hard_link(fs::canonicalize(from)?, to).map_err(name_unsupported)
+        fs::hard_link(from, to).map_err(name_unsupported)
     }
 
     fn remove(&self, path: &Path) -> Result<()> {
         fs::remove_file(path)
+    }
+
+    fn read_link(&self, path: &Path) -> Option<PathBuf> {
+        fs::read_link(path).ok()
+    }
+
+    fn real_path(&self, path: &Path) -> Result<PathBuf> {
+        fs::canonicalize(path)
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        path.is_file()
     }
 
     fn is_folder(&self, path: &Path) -> bool {
@@ -108,9 +114,10 @@ impl Disk for OsDisk {
         let mut names = Vec::new();
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
+            let may_lead_to_a_file = || fs::metadata(entry.path()).map_or(true, |it| it.is_file());
             let is_file = entry
                 .file_type()
-                .is_ok_and(|kind| kind.is_file() || kind.is_symlink() && entry.path().is_file());
+                .is_ok_and(|kind| kind.is_file() || kind.is_symlink() && may_lead_to_a_file());
             if is_file && let Ok(name) = entry.file_name().into_string() {
                 names.push(name);
             }
@@ -118,26 +125,8 @@ impl Disk for OsDisk {
         Ok(names)
     }
 
-    fn lock(&self, folder: &Path) -> Result<Lock> {
-        // Locking the folder itself leaves no file behind.
-        if cfg!(unix) {
-            let folder = File::open(folder)?;
-            if lock_patiently(&folder).is_ok() {
-                return Ok(Lock::Held(folder));
-            }
-        }
-        let mut options = File::options();
-        let options = options.write(true).create(true).truncate(false);
-        let file = options.open(folder.join(LOCK_FILE))?;
-        match lock_patiently(&file).map_err(name_unsupported) {
-            Ok(()) => Ok(Lock::Held(file)),
-            Err(error) if error.kind() == ErrorKind::Unsupported => {
-                static EVERY_FOLDER: Mutex<()> = Mutex::new(());
-                let guard = EVERY_FOLDER.lock().unwrap_or_else(PoisonError::into_inner);
-                Ok(Lock::ThisProcess(guard))
-            }
-            Err(error) => Err(error),
-        }
+    fn lock(&self, folders: &[(&Path, Stay)]) -> Result<Lock> {
+        Lock::take(folders)
     }
 
     #[cfg(unix)]
@@ -157,17 +146,8 @@ impl Disk for OsDisk {
     }
 }
 
-fn lock_patiently(file: &File) -> Result<()> {
-    loop {
-        match file.lock() {
-            Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            locked => return locked,
-        }
-    }
-}
-
 /// Systems have several ways to say that a file system lacks a call.
-fn name_unsupported(error: io::Error) -> io::Error {
+pub(super) fn name_unsupported(error: io::Error) -> io::Error {
     #[cfg(unix)]
     let codes = {
         use rustix::io::Errno;

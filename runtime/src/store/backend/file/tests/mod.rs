@@ -4,6 +4,7 @@ mod crashes;
 mod hard_links;
 mod platforms;
 mod sim;
+mod symbolic_links;
 
 use super::files::Files;
 use crate::{SaveGame, Store};

@@ -5,6 +5,7 @@
 //! of the changes to names, in any combination, and any of several wrecks of the bytes.
 
 use crate::store::backend::file::disk::{Disk, Stat};
+use crate::store::backend::file::writer::Stay;
 use std::collections::BTreeMap;
 use std::io::{Error, ErrorKind, Result};
 use std::ops::Range;
@@ -36,6 +37,8 @@ type Change = Vec<(PathBuf, Option<Node>)>;
 pub enum Node {
     Folder,
     File(usize),
+    /// A symbolic link to a file's absolute path.
+    Link(&'static str),
 }
 
 #[derive(Clone, Default)]
@@ -145,6 +148,13 @@ impl State {
         self.file(&handle).has_bad_sector = is_bad;
     }
 
+    /// Makes a symbolic link that is durable at once.
+    pub fn add_link(&mut self, path: &str, target: &'static str) {
+        for names in [&mut self.names, &mut self.durable_names] {
+            names.insert(path.into(), Node::Link(target));
+        }
+    }
+
     fn survivor(&self, subset: u32, wreck: fn(&File) -> Vec<u8>) -> Self {
         let mut names = self.durable_names.clone();
         let changes = self.unsynced.iter().enumerate();
@@ -199,10 +209,17 @@ impl State {
         }
     }
 
+    fn follow<'a>(&self, path: &'a Path) -> &'a Path {
+        match self.node(path) {
+            Ok(Node::Link(target)) => self.follow(Path::new(target)),
+            _ => path,
+        }
+    }
+
     fn file(&mut self, handle: &Handle) -> &mut File {
         match handle.1 {
             Node::File(index) => &mut self.files[index],
-            Node::Folder => panic!("{:?} is a folder", handle.0),
+            _ => panic!("{:?} is not a file", handle.0),
         }
     }
 
@@ -222,6 +239,7 @@ impl State {
 
     fn sync(&mut self, handle: &Handle) {
         match handle.1 {
+            Node::Link(_) => unreachable!("opening follows links"),
             Node::File(_) if self.quirks.skips_file_syncs => {}
             Node::Folder if self.quirks.skips_folder_syncs => {}
             Node::File(_) => {
@@ -264,7 +282,8 @@ impl Disk for SimDisk {
     }
 
     fn open(&self, path: &Path) -> Result<Handle> {
-        Ok(Handle(path.to_owned(), self.call("open")?.node(path)?))
+        let state = self.call("open")?;
+        Ok(Handle(path.to_owned(), state.node(state.follow(path))?))
     }
 
     /// Its clock stands still, as a coarse one seems to.
@@ -339,6 +358,23 @@ impl Disk for SimDisk {
         Ok(())
     }
 
+    fn read_link(&self, path: &Path) -> Option<PathBuf> {
+        match self.state().node(path) {
+            Ok(Node::Link(target)) => Some(target.into()),
+            _ => None,
+        }
+    }
+
+    fn real_path(&self, path: &Path) -> Result<PathBuf> {
+        let state = self.call("real_path")?;
+        let real = state.follow(path);
+        state.node(real).map(|_| real.to_owned())
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        matches!(self.state().node(path), Ok(Node::File(_)))
+    }
+
     fn is_folder(&self, path: &Path) -> bool {
         matches!(self.state().node(path), Ok(Node::Folder))
     }
@@ -360,12 +396,13 @@ impl Disk for SimDisk {
             .names
             .iter()
             .filter(|(path, _)| path.parent() == Some(folder));
-        let files = here.filter(|(_, node)| matches!(node, Node::File(_)));
+        let files = here.filter(|(_, node)| !matches!(node, Node::Folder));
         Ok(files.map(|(path, _)| file_name(path)).collect())
     }
 
-    fn lock(&self, folder: &Path) -> Result<()> {
-        self.call("lock")?.node(folder).map(drop)
+    fn lock(&self, folders: &[(&Path, Stay)]) -> Result<()> {
+        let state = self.call("lock")?;
+        folders.iter().try_for_each(|it| state.node(it.0).map(drop))
     }
 
     fn free_space(&self, _: &Path) -> Result<Option<u64>> {

@@ -1,6 +1,7 @@
 //! The public type.
 
 use crate::bucket::Bucket;
+use crate::objects::Objects;
 use crate::probe::probe;
 use crate::threads::Threads;
 use object_store::ObjectStore;
@@ -20,7 +21,7 @@ use tokio::sync::OnceCell;
 pub struct CloudBackend(Arc<Shared>);
 
 struct Shared {
-    bucket: Bucket,
+    objects: Objects,
     /// Set once the service has shown that it honours conditions.
     trusted: OnceCell<()>,
 }
@@ -34,8 +35,9 @@ impl CloudBackend {
     /// [`BadName`](savegame::ErrorKind::BadName) if a part of the prefix is empty, `.` or `..`, or
     /// has a control character.
     pub fn new(client: impl ObjectStore, prefix: &str) -> Result<Self> {
+        let bucket = Bucket::new(Arc::new(client), prefix, Threads::start()?)?;
         Ok(Self(Arc::new(Shared {
-            bucket: Bucket::new(Arc::new(client), prefix, Threads::start()?)?,
+            objects: Objects::new(bucket),
             trusted: OnceCell::new(),
         })))
     }
@@ -55,14 +57,14 @@ impl CloudBackend {
     /// Probes next to `key`, since a player's credentials may reach no other folder.
     async fn trust(&self, key: &str) -> Result<()> {
         let folder = key.trim_end_matches(|char| char != '/');
-        let probe = || probe(&self.0.bucket, folder);
+        let probe = || probe(&self.0.objects.bucket, folder);
         self.0.trusted.get_or_try_init(probe).await.copied()
     }
 }
 
 impl Backend for CloudBackend {
     fn read<'a>(&'a self, key: &'a str, range: Range<u64>) -> BackendFuture<'a, Option<Chunk>> {
-        Box::pin(self.0.bucket.read(key, range))
+        Box::pin(self.0.objects.read(key, range))
     }
 
     fn write<'a>(
@@ -73,21 +75,21 @@ impl Backend for CloudBackend {
     ) -> BackendFuture<'a, ()> {
         Box::pin(async move {
             self.trust(key).await?;
-            self.0.bucket.write(key, bytes, condition).await
+            self.0.objects.write(key, bytes, condition).await
         })
     }
 
     fn list<'a>(&'a self, folder: &'a str) -> BackendFuture<'a, Vec<String>> {
-        Box::pin(self.0.bucket.list(folder))
+        Box::pin(self.0.objects.list(folder))
     }
 
     fn delete<'a>(&'a self, key: &'a str, condition: Condition<'a>) -> BackendFuture<'a, ()> {
         Box::pin(async move {
-            // `object_store` has no conditional delete.
-            if condition != Condition::Any {
-                condition.check(self.0.bucket.revision(key).await?.as_ref())?;
+            // A delete at a revision is a conditional write.
+            if let Condition::At(_) = condition {
+                self.trust(key).await?;
             }
-            self.0.bucket.delete(key).await
+            self.0.objects.delete(key, condition).await
         })
     }
 }
@@ -95,6 +97,6 @@ impl Backend for CloudBackend {
 // By hand, because a client's own `Debug` may show its credentials.
 impl fmt::Debug for CloudBackend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "CloudBackend({})", self.0.bucket)
+        write!(f, "CloudBackend({})", self.0.objects.bucket)
     }
 }

@@ -20,6 +20,14 @@ pub(crate) struct Bucket {
     threads: Threads,
 }
 
+/// An object in a listing.
+pub(crate) struct Entry {
+    pub(crate) name: String,
+    pub(crate) size: u64,
+    /// Empty if the service gives none.
+    pub(crate) e_tag: String,
+}
+
 impl Bucket {
     pub(crate) fn new(
         client: Arc<dyn ObjectStore>,
@@ -69,14 +77,19 @@ impl Bucket {
             .map_err(|error| errors::write_failed(error, condition))
     }
 
-    pub(crate) async fn list(&self, folder: &str) -> Result<Vec<String>> {
+    pub(crate) async fn list(&self, folder: &str) -> Result<Vec<Entry>> {
         let (client, folder) = self.locate(folder)?;
         let list = async move {
             let objects = client.list_with_delimiter(Some(&folder)).await?.objects;
             // This leaves out the empty object that some tools make for the folder itself.
-            let name =
-                |it: &ObjectMeta| Some(it.location.prefix_match(&folder)?.next()?.as_ref().into());
-            Ok(objects.iter().filter_map(name).collect())
+            let entry = |it: &ObjectMeta| {
+                Some(Entry {
+                    name: it.location.prefix_match(&folder)?.next()?.as_ref().into(),
+                    size: it.size,
+                    e_tag: it.e_tag.as_deref().map(unquoted).unwrap_or_default(),
+                })
+            };
+            Ok(objects.iter().filter_map(entry).collect())
         };
         let listed = self.threads.run(list).await?;
         listed.map_err(|error| errors::failed("list", error))
@@ -145,6 +158,16 @@ fn revision_of(meta: ObjectMeta) -> Result<Revision> {
     }
     let [e_tag, version] = [meta.e_tag, meta.version].map(Option::unwrap_or_default);
     Ok(Revision::new(format!("{e_tag}{SEPARATOR}{version}")))
+}
+
+/// The ETag in a revision, as an [`Entry`] has it.
+pub(crate) fn e_tag_of(revision: &Revision) -> Option<String> {
+    version_of(revision).e_tag.as_deref().map(unquoted)
+}
+
+/// Some services quote an ETag in a header, but not in a listing.
+fn unquoted(e_tag: &str) -> String {
+    e_tag.trim_matches('"').to_owned()
 }
 
 fn version_of(revision: &Revision) -> UpdateVersion {

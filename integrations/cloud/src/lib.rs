@@ -31,6 +31,7 @@ mod manual {}
 mod backend;
 mod bucket;
 mod errors;
+mod objects;
 mod probe;
 mod threads;
 

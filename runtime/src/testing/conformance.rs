@@ -99,6 +99,12 @@ async fn check_conditions(backend: &dyn Backend) -> Result<()> {
     expect("a conflict changes nothing", &second.bytes[..], b"two")?;
     let second = Condition::At(&second.revision);
     backend.delete(KEY, second).await?;
+    for range in [0..0, 1..2, 0..u64::MAX] {
+        let read = backend.read(KEY, range).await?;
+        expect("an object deleted at its revision is gone", read, None)?;
+    }
+    let listed = backend.list(FOLDER).await?;
+    expect("deleted objects are not listed", listed, Vec::new())?;
     let written = backend.write(KEY, b"bad", second).await;
     expect_conflict("writing at the revision of a deleted object", written)?;
     backend.write(KEY, b"new", Condition::Absent).await?;

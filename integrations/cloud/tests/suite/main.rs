@@ -3,6 +3,7 @@
 mod contract;
 mod faults;
 mod proxy;
+mod renames;
 mod server;
 mod services;
 mod support;

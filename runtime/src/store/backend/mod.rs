@@ -48,7 +48,9 @@ pub trait Backend: MaybeSync + 'static {
 
     /// Removes an object, if `condition` holds. Under [`Condition::Any`], it need not exist.
     ///
-    /// A service without conditional deletes checks the condition just before.
+    /// The check and the removal should be one step. A backend that checks just before can lose a
+    /// save that races a rename. On a service without conditional deletes, write a marker under the
+    /// condition instead, and treat it as no object from then on.
     fn delete<'a>(&'a self, key: &'a str, condition: Condition<'a>) -> BackendFuture<'a, ()>;
 
     /// Gives the object `from` the second name `to`, durably and without reading its bytes. A

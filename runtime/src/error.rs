@@ -36,6 +36,7 @@ struct Details {
     section: Option<String>,
     path: String,
     source: Option<Cause>,
+    has_earlier_save: bool,
 }
 
 /// The kinds of [`Error`] that a game may want to tell apart.
@@ -111,6 +112,7 @@ impl Error {
             section: None,
             path: String::new(),
             source: None,
+            has_earlier_save: false,
         }))
     }
 
@@ -139,6 +141,17 @@ impl Error {
     /// `[#3]` is the fourth entry of a map or set, in saved order.
     pub fn path(&self) -> Option<&str> {
         Some(self.0.path.as_str()).filter(|path| !path.is_empty())
+    }
+
+    /// Whether the slot that failed to load has a sound backup or kept file, which
+    /// [`earlier_saves`](crate::Store::earlier_saves) lists. Offer the player to go back to it.
+    pub fn has_earlier_save(&self) -> bool {
+        self.0.has_earlier_save
+    }
+
+    pub(crate) fn with_earlier_save(mut self) -> Self {
+        self.0.has_earlier_save = true;
+        self
     }
 
     #[cold]
@@ -208,10 +221,13 @@ impl fmt::Display for Error {
             write!(f, "{path}: ")?;
         }
         f.write_str(&self.0.message)?;
-        match &self.0.source {
-            Some(source) => write!(f, ": {source}"),
-            None => Ok(()),
+        if let Some(source) = &self.0.source {
+            write!(f, ": {source}")?;
         }
+        if self.0.has_earlier_save {
+            f.write_str("; the slot has an earlier save, which `earlier_saves` lists")?;
+        }
+        Ok(())
     }
 }
 

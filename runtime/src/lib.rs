@@ -31,6 +31,7 @@
 //! |---|---|
 //! | Choose what is saved | [the derive](derive@SaveGame), [`adapter`] |
 //! | Save, load, list and delete slots | [`Store`] |
+//! | Go back to a save that was replaced | [`Store::earlier_saves`], [`Store::put_back`] |
 //! | Save without a store | [`to_bytes`], [`from_bytes`] |
 //! | Add a title, a thumbnail or more sections | [`Document`] |
 //! | Learn what a load did, or why it failed | [`Report`], [`ErrorKind`] |
@@ -54,7 +55,8 @@
 //!
 //! # Stability
 //!
-//! A later release keeps every item in these pages, and loads every file that this one writes.
+//! A later release loads every file that this one writes. It keeps every item in these pages,
+//! unless its changelog has an upgrade step.
 //!
 //! - It may add to a `#[non_exhaustive]` type, and add a method with a default to a trait.
 //! - A feature that is named for another crate stays at the version above. An incompatible one gets
@@ -90,7 +92,9 @@ pub use envelope::{SaveOptions, Section, from_bytes, from_bytes_with, to_bytes, 
 pub use error::{Error, ErrorKind, Result};
 pub use report::{Report, ReportEntry};
 pub use savegame_macros::{SaveGame, schema};
-pub use store::{AsyncStore, Replace, SlotInfo, SlotStatus, Store, backend};
+pub use store::{
+    AsyncStore, EarlierSave, KeptReason, Replace, SlotInfo, SlotStatus, Store, backend,
+};
 pub use wire::{FromSave, Limits, MigrationContext, SaveGame, SaveOf, adapter, data, value};
 
 pub mod ancestry {
@@ -98,7 +102,7 @@ pub mod ancestry {
     //!
     //! Each save's [header](crate::Header::ancestry) holds its [`Ancestry`].
 
-    pub use crate::envelope::{Ancestry, Relation};
+    pub use crate::envelope::{Ancestry, PlaythroughId, Relation};
 }
 
 pub mod inspect {

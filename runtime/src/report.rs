@@ -92,6 +92,19 @@ pub enum ReportEntry {
         /// What is wrong with the file.
         reason: String,
     },
+    /// The slot's file does not continue the save that was there, as when a sync client or another
+    /// running game has replaced it. [`earlier_saves`](crate::Store::earlier_saves) has what is left.
+    ReplacedElsewhere,
+    /// Another build has migrated the slot's file, so this is the same save from before that.
+    BeforeMigration,
+    /// A later state of the game was not saved, because it would not load. It was set aside.
+    #[non_exhaustive]
+    RefusedSave {
+        /// The slot among whose [earlier saves](crate::Store::earlier_saves) it is.
+        slot: String,
+        /// The [key](crate::EarlierSave::key) of its file.
+        key: String,
+    },
     /// The save has a section that a plain load does not read, and a plain save would not write.
     #[non_exhaustive]
     Unread {
@@ -223,6 +236,15 @@ impl fmt::Display for ReportEntry {
             }
             Self::Lossy { reason } => write!(f, "loaded although {reason}"),
             Self::Recovered { reason } => write!(f, "recovered from the backup, because {reason}"),
+            Self::ReplacedElsewhere => f.write_str(
+                "the slot was replaced from elsewhere, by a save that does not continue its last one",
+            ),
+            Self::BeforeMigration => {
+                f.write_str("loaded the save as it was before another build migrated it")
+            }
+            Self::RefusedSave { key, .. } => {
+                write!(f, "a later state would not load, and was set aside as {key:?}")
+            }
             Self::Unread { section } => write!(f, "left the section {section:?} unread"),
             Self::WriteBackFailed { reason, .. } => {
                 write!(f, "could not write the migrated save back: {reason}")

@@ -1,18 +1,19 @@
 //! Which saves a save descends from.
 //!
-//! A *writer* is a random number that one store gives to an unbroken run of its saves to one
-//! slot. Runs never fork, so the last save of a run stands for all of it, and an ancestry grows
+//! A *writer* is a random number that one store gives to an unbroken run of saves, in any of its
+//! slots. Runs never fork, so the last save of a run stands for all of it, and an ancestry grows
 //! with each launch of the game instead of each save.
 
 use crate::wire::{Reader, Writer};
 use crate::{Error, ErrorKind, Result};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{BuildHasher, Hash, RandomState};
 use std::str::FromStr;
 
 const MAX_RUNS: usize = 256;
 
-/// Names one save among all that were ever made of a slot, on any device.
+/// Names one save among all that were ever made, on any device.
 ///
 /// It displays and parses as `12-00c0ffee00c0ffee`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,7 +23,7 @@ pub struct SaveId {
 }
 
 impl SaveId {
-    /// Counts a slot's saves from 1. It is 0 in a file that no store wrote.
+    /// Counts the saves that led to this one, from 1. It is 0 in a file that no store wrote.
     pub fn sequence(self) -> u64 {
         self.sequence
     }
@@ -112,6 +113,35 @@ impl Ancestry {
     pub(crate) fn includes(&self, id: SaveId) -> bool {
         self.runs()
             .any(|run| run.writer == id.writer && run.sequence >= id.sequence)
+    }
+
+    /// All that either descends from, for a save that continues both.
+    pub(crate) fn merged(&self, other: &Self) -> Self {
+        let mut lasts = self.last_by_writer();
+        for run in other.runs() {
+            let last = lasts.entry(run.writer).or_default();
+            *last = run.sequence.max(*last);
+        }
+        let run = |(writer, sequence)| SaveId { writer, sequence };
+        let mut runs: Vec<_> = lasts.into_iter().map(run).collect();
+        runs.sort_by_key(|run| run.sequence);
+        Self::from_runs(runs).unwrap_or_else(|| self.clone())
+    }
+
+    /// How many saves led to this one since the last that `other` descends from too.
+    pub(crate) fn saves_beyond(&self, other: &Self) -> u64 {
+        if other.includes(self.id) {
+            return 0;
+        }
+        let theirs = other.last_by_writer();
+        let shared =
+            (self.runs()).filter_map(|run| Some(run.sequence.min(*theirs.get(&run.writer)?)));
+        let shared = shared.max().unwrap_or(0);
+        self.id.sequence.saturating_sub(shared).max(1)
+    }
+
+    fn last_by_writer(&self) -> BTreeMap<u64, u64> {
+        self.runs().map(|run| (run.writer, run.sequence)).collect()
     }
 
     fn may_have_forgotten(&self, id: SaveId) -> bool {

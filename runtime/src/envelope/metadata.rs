@@ -25,9 +25,17 @@ pub struct Metadata {
     pub(super) later_fields: Vec<(u8, Vec<u8>)>,
 }
 
-/// The manager keeps its header fields among those that the envelope only carries.
-#[cfg(feature = "manager")]
+/// The rank, the playthrough and the manager's marks are among the fields that are only carried.
 impl Metadata {
+    pub(super) fn later_number(&self, tag: u8) -> Option<u64> {
+        Some(u64::from_le_bytes(self.later_field(tag)?.try_into().ok()?))
+    }
+
+    pub(super) fn set_later_number(&mut self, tag: u8, number: Option<u64>) {
+        let bytes = number.map(u64::to_le_bytes);
+        self.set_later_field(tag, bytes.as_ref().map(|it| &it[..]));
+    }
+
     pub(crate) fn later_field(&self, tag: u8) -> Option<&[u8]> {
         let found = self.later_fields.iter().find(|field| field.0 == tag);
         found.map(|field| field.1.as_slice())

@@ -9,13 +9,16 @@ mod document;
 mod fields;
 mod frame;
 mod header;
+mod line;
 mod metadata;
 mod open;
 mod options;
 mod plain;
+mod playthrough;
 mod protection;
+mod rank;
 mod section;
-mod unloaded;
+mod uptake;
 
 pub use ancestry::{Ancestry, Relation, SaveId};
 pub use compression::Compression;
@@ -25,6 +28,7 @@ pub use header::{Header, SectionInfo};
 pub use metadata::Metadata;
 pub use options::{LoadOptions, Loaded, SaveOptions};
 pub use plain::{from_bytes, from_bytes_with, to_bytes, to_bytes_with};
+pub use playthrough::PlaythroughId;
 pub use protection::ProtectionMode;
 #[cfg(feature = "protection")]
 pub use protection::{Key, KeyProvider, Protection};
@@ -34,6 +38,9 @@ pub(crate) use ancestry::fresh_writer;
 #[cfg(feature = "testing")]
 pub(crate) use diagnosis::rebuild_checksums;
 pub(crate) use frame::header_end;
+pub(crate) use line::{Heritage, Line};
 pub(crate) use open::Opened;
 pub(crate) use options::Access;
 pub(crate) use protection::Trust;
+pub(crate) use rank::Rank;
+pub(crate) use uptake::{Applied, Uptake, Usage};

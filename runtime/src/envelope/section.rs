@@ -2,6 +2,7 @@
 
 use super::blocks::{self, Packer};
 use super::header::Label;
+use super::uptake::{Provenance, Usage};
 use super::{Compression, LoadOptions, Loaded, SaveOptions};
 use crate::value::Value;
 use crate::wire::trial::{self, Trial, TrialLoad};
@@ -22,6 +23,8 @@ pub struct Section {
     pub(crate) target: Option<&'static Target>,
     /// Present if this build encoded the payload, and a load could refuse it.
     pub(crate) trial: Option<Trial>,
+    /// Present while it holds all that a section of a file did.
+    pub(super) provenance: Option<Provenance>,
 }
 
 #[derive(Clone)]
@@ -104,7 +107,12 @@ impl Section {
     /// If the bytes are opaque, are over `limits`, or do not fit the shape.
     pub fn value(&self, limits: &Limits) -> Result<Value> {
         let (stamp, shape) = self.typed()?;
-        Value::new(stamp, shape, self.payload(limits)?.into_owned(), limits)
+        self.loaded(Value::new(
+            stamp,
+            shape,
+            self.payload(limits)?.into_owned(),
+            limits,
+        ))
     }
 
     /// The schema, version and root, unless the bytes are opaque.
@@ -133,12 +141,17 @@ impl Section {
     /// If they are over `limits`, or do not decompress.
     pub fn payload(&self, limits: &Limits) -> Result<Cow<'_, [u8]>> {
         limits.check_size(self.size())?;
-        match &self.payload {
+        let payload = match &self.payload {
             Payload::Plain(plain)
             | Payload::Packed {
                 plain: Some(plain), ..
-            } => Ok(Cow::Borrowed(plain)),
+            } => Ok(Cow::Borrowed(plain.as_slice())),
             Payload::Packed { packed, size, .. } => blocks::unpack(packed, *size).map(Cow::Owned),
+        };
+        match self.label {
+            // Taking opaque bytes is all of their load that can be seen.
+            Label::Opaque { .. } => self.loaded(payload),
+            Label::Typed { .. } => payload,
         }
     }
 
@@ -156,6 +169,7 @@ impl Section {
             payload,
             target: None,
             trial: None,
+            provenance: None,
         }
     }
 
@@ -213,24 +227,44 @@ impl Section {
     pub(super) fn decode<T: FromSave>(&self, policy: &Policy<'_>) -> Result<Loaded<T>> {
         let prepared = self.prepare(Target::of::<T>()?, policy)?;
         Ok(Loaded {
-            value: wire::decode(&prepared.plain, &policy.limits)?,
+            value: self.loaded(wire::decode(&prepared.plain, &policy.limits))?,
             report: prepared.report,
             header: None,
         })
     }
 
+    /// Tells the section's file how a load of it went.
+    pub(super) fn loaded<T>(&self, load: Result<T>) -> Result<T> {
+        self.note(Usage::after(&load));
+        load
+    }
+
+    pub(super) fn note(&self, usage: Usage) {
+        self.provenance.iter().for_each(|it| it.note(usage));
+    }
+
     /// Every typed load comes through here.
     pub(super) fn prepare(&self, target: &'static Target, policy: &Policy<'_>) -> Result<Prepared> {
+        let prepared = self.convert(target, policy);
+        prepared.inspect_err(|_| self.note(Usage::Failed))
+    }
+
+    fn convert(&self, target: &'static Target, policy: &Policy<'_>) -> Result<Prepared> {
         let (stamp, shape) = self.typed()?;
         target.admit(stamp)?;
         let mut report = Report::default();
         let (payload, plain, change);
+        let mut provenance = self.provenance.clone();
         if stamp == target.stamp() && shape == target.shape_bytes() {
             (payload, plain) = self.unpacked(&policy.limits)?;
             change = Change::None;
         } else {
             let old = self.payload(&policy.limits)?;
             let new = target.upgrade(stamp, shape, old, policy, &mut report)?;
+            if !new.is_whole {
+                self.note(Usage::Lossy);
+                provenance = None;
+            }
             plain = Arc::new(new.payload);
             payload = Payload::Plain(Arc::clone(&plain));
             change = match new.write_back {
@@ -241,7 +275,10 @@ impl Section {
         // The trial reads the layout that was encoded, which a migrated payload no longer has.
         let trial = self.trial.clone().filter(|_| change == Change::None);
         Ok(Prepared {
-            section: Self::of_target(target, payload, trial),
+            section: Self {
+                provenance,
+                ..Self::of_target(target, payload, trial)
+            },
             plain,
             change,
             report,
@@ -297,6 +334,14 @@ impl Section {
         Self {
             payload: Payload::plain(payload),
             trial,
+            ..self.clone()
+        }
+    }
+
+    /// A copy whose loads say nothing about its file, since a world answers for all of its parts.
+    pub(crate) fn detached(&self) -> Self {
+        Self {
+            provenance: None,
             ..self.clone()
         }
     }

@@ -1,7 +1,7 @@
 //! What the manager tells the game.
 
 use super::{ProfileList, SlotKind, Snapshot};
-use crate::{Error, ReportEntry, SaveId, SlotInfo};
+use crate::{EarlierSave, Error, ReportEntry, SaveId, SlotInfo};
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -66,6 +66,10 @@ pub enum RequestKind {
     Rename,
     /// Copying a slot.
     Copy,
+    /// Listing a slot's earlier saves.
+    ListEarlier,
+    /// Putting an earlier save back.
+    PutBack,
     /// Saving [`ProfileData`](super::ProfileData).
     SaveProfileData,
     /// Loading [`ProfileData`](super::ProfileData).
@@ -156,6 +160,8 @@ pub enum Output {
     NoSave,
     /// The slots, newest first.
     Slots(Vec<SlotInfo>),
+    /// A slot's earlier saves, newest first.
+    EarlierSaves(Vec<EarlierSave>),
     /// The slot's picture, if it has one.
     Thumbnail(Option<Vec<u8>>),
     /// The profiles, after any request about them.
@@ -234,6 +240,8 @@ impl fmt::Display for Request {
             RequestKind::Delete => "delete",
             RequestKind::Rename => "rename",
             RequestKind::Copy => "copy",
+            RequestKind::ListEarlier => "list earlier saves",
+            RequestKind::PutBack => "put back",
             RequestKind::SaveProfileData => "save profile data",
             RequestKind::LoadProfileData => "load profile data",
             RequestKind::ListProfiles => "list profiles",

@@ -5,6 +5,7 @@
 
 mod autosave;
 mod clock;
+mod descent;
 mod driver;
 mod event;
 mod front;

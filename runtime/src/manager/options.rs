@@ -1,6 +1,7 @@
 //! The manager's numbers.
 
 use super::SlotKind;
+use super::worker::Ring;
 use crate::SaveGame;
 
 /// The sizes and intervals of a [`Manager`](super::Manager).
@@ -20,6 +21,9 @@ pub struct ManagerOptions {
     pub quick_slots: u16,
     /// The size of the checkpoint ring, at least 1. The default is 1.
     pub checkpoint_slots: u16,
+    /// How many other playthroughs keep their last save as a slot in each ring, beside the ring's
+    /// own size. The default is 5.
+    pub other_playthroughs: u16,
     /// The play time between autosaves, or 0 to autosave only on request. The default is 300.
     pub autosave_interval_seconds: u32,
     /// The least time between two autosaves, unless the interval is shorter. The default is 10.
@@ -41,6 +45,7 @@ impl Default for ManagerOptions {
             autosave_slots: 3,
             quick_slots: 1,
             checkpoint_slots: 1,
+            other_playthroughs: 5,
             autosave_interval_seconds: 300,
             autosave_gap_seconds: 10,
             queue_length: 16,
@@ -52,13 +57,18 @@ impl Default for ManagerOptions {
 }
 
 impl ManagerOptions {
-    pub(super) fn slots_of(&self, kind: SlotKind) -> u32 {
-        u32::from(match kind {
-            SlotKind::Quick => self.quick_slots.max(1),
-            SlotKind::Auto => self.autosave_slots.max(1),
-            SlotKind::Checkpoint => self.checkpoint_slots.max(1),
+    pub(super) fn ring(&self, kind: SlotKind) -> Ring {
+        let size = match kind {
+            SlotKind::Quick => self.quick_slots,
+            SlotKind::Auto => self.autosave_slots,
+            SlotKind::Checkpoint => self.checkpoint_slots,
             SlotKind::Manual => self.manual_slots,
-        })
+        };
+        Ring {
+            kind,
+            size: size.max(1).into(),
+            other_playthroughs: self.other_playthroughs.into(),
+        }
     }
 }
 

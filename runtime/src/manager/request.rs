@@ -1,6 +1,7 @@
 //! Saves and loads in full, for what the manager's typed methods do not cover.
 
 use super::SlotKind;
+use super::session::RetryPoint;
 use crate::{Document, LoadOptions, Replace, Report, Result, SaveGame};
 use std::fmt;
 
@@ -49,7 +50,8 @@ impl Save {
         }
     }
 
-    /// Sets what a save made with [`to`](Self::to) may replace.
+    /// Sets what the save may replace. A ring picks its own slot, so there only
+    /// [`Replace::Anything`] makes a difference.
     pub fn replacing(mut self, replace: Replace) -> Self {
         self.replace = replace;
         self
@@ -86,7 +88,7 @@ pub(super) enum Source {
     Slot(String),
     Newest(Option<SlotKind>),
     /// The run's last checkpoint, once the manager has filled it in.
-    Retry(Option<Box<Document>>),
+    Retry(Option<Box<RetryPoint>>),
 }
 
 impl Load {
@@ -107,7 +109,7 @@ impl Load {
     }
 
     /// The run's last checkpoint, or the save it was loaded from if that is later. Before any run,
-    /// it is the newest checkpoint in the store.
+    /// it is the newest checkpoint in the store. It passes over a checkpoint that a check refuses.
     pub fn retry() -> Self {
         Self::of(Source::Retry(None))
     }

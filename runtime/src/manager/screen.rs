@@ -21,9 +21,10 @@
 //! # Ok::<(), savegame::Error>(())
 //! ```
 
-use super::marks::{self, Rank};
-use super::{Manager, SlotKind};
-use crate::{Header, Metadata, SlotInfo, SlotStatus};
+use super::{Manager, SlotKind, marks};
+use crate::ancestry::PlaythroughId;
+use crate::envelope::Rank;
+use crate::{EarlierSave, Header, Metadata, SlotInfo, SlotStatus};
 use std::cmp::Reverse;
 
 /// What a [`SlotScreen`] is for. There will be no third, so a game can match on it.
@@ -61,6 +62,8 @@ pub enum Action {
     Copy,
     /// [`Manager::delete`].
     Delete,
+    /// [`Manager::put_back`], for an [`EarlierRow`].
+    PutBack,
 }
 
 /// What to ask the player before an [`Action`].
@@ -76,8 +79,10 @@ pub enum Confirm {
     OverwriteIronman,
     /// The save is damaged, so the load gives the one before it.
     LoadBackup,
-    /// The slot and its backup will be gone.
+    /// The slot and its earlier saves will be gone.
     Delete,
+    /// The slot's save will become an earlier save, and this one will take its place.
+    PutBack,
 }
 
 /// One slot on a [`SlotScreen`].
@@ -93,6 +98,16 @@ pub struct Row {
     /// What is allowed, with the screen's own action first if it is.
     pub actions: Vec<Action>,
     is_current_ironman: bool,
+}
+
+/// One of a slot's earlier saves, from [`Row::earlier`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct EarlierRow {
+    /// Its time, play time and version, why it was kept, and whether it loads.
+    pub save: EarlierSave,
+    /// [`Action::PutBack`] if that is allowed.
+    pub actions: Vec<Action>,
 }
 
 /// The rows of a save or load screen, made from [`Output::Slots`](super::Output::Slots).
@@ -153,6 +168,20 @@ impl SlotScreen {
         }
         groups.into_iter().collect()
     }
+
+    /// The rows by playthrough, each group where its first row is. Those without a header, such as
+    /// free slots, are under `None`.
+    pub fn playthroughs(&self) -> Vec<(Option<PlaythroughId>, Vec<&Row>)> {
+        let (mut groups, mut positions) = (Vec::new(), std::collections::HashMap::new());
+        for row in &self.rows {
+            let position = *positions.entry(row.playthrough()).or_insert_with(|| {
+                groups.push((row.playthrough(), Vec::new()));
+                groups.len() - 1
+            });
+            groups[position].1.push(row);
+        }
+        groups
+    }
 }
 
 impl Row {
@@ -208,6 +237,29 @@ impl Row {
         marks::is_ironman(self.header())
     }
 
+    /// The playthrough that the save belongs to.
+    pub fn playthrough(&self) -> Option<PlaythroughId> {
+        self.header().map(Header::playthrough)
+    }
+
+    /// Whether [`Manager::earlier_saves`] has anything to list.
+    pub fn has_earlier_saves(&self) -> bool {
+        self.info.as_ref().is_some_and(|it| it.has_earlier_saves)
+    }
+
+    /// The rows for the slot's [`Output::EarlierSaves`](super::Output::EarlierSaves).
+    pub fn earlier(&self, saves: &[EarlierSave]) -> Vec<EarlierRow> {
+        let row = |save: &EarlierSave| {
+            let is_rollback =
+                (self.info.as_ref()).is_some_and(|it| marks::is_ironman_rollback(it, save));
+            EarlierRow {
+                save: save.clone(),
+                actions: Vec::from_iter((save.loads() && !is_rollback).then_some(Action::PutBack)),
+            }
+        };
+        saves.iter().map(row).collect()
+    }
+
     /// What to ask before `action`, if anything.
     pub fn confirmation(&self, action: Action) -> Option<Confirm> {
         Some(match (action, self.status()) {
@@ -218,6 +270,7 @@ impl Row {
             (Action::Save, _) => Confirm::Overwrite,
             (Action::Load, SlotStatus::Recoverable) => Confirm::LoadBackup,
             (Action::Delete, _) => Confirm::Delete,
+            (Action::PutBack, _) => Confirm::PutBack,
             _ => return None,
         })
     }

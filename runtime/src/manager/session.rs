@@ -1,7 +1,10 @@
 //! What a run has besides the game's own values.
 
-use super::{Clock, marks};
-use crate::{Document, Error, ErrorKind, Report, Result, Section};
+use super::descent::{Descent, StandIn};
+use super::{Clock, RequestId, marks};
+use crate::ancestry::PlaythroughId;
+use crate::envelope::Line;
+use crate::{Document, Error, ErrorKind, Header, Report, Result, SaveId, Section};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
@@ -19,6 +22,8 @@ pub struct Snapshot {
     pub(super) report: Report,
     pub(super) slot: Option<String>,
     pub(super) claimed: Vec<String>,
+    /// Set if "continue" took it in place of a later save that did not load.
+    pub(super) stand_in: Option<StandIn>,
 }
 
 impl Snapshot {
@@ -68,8 +73,20 @@ pub struct Session {
     pub(super) retry: Retry,
     /// Whether the run has been loaded or saved.
     pub(super) has_begun: bool,
-    /// Counts new games and loads.
-    pub(super) run: u64,
+    /// The request that deletes the ironman run's slot, which ends the run.
+    pub(super) ended_by: Option<RequestId>,
+    pub(super) descent: Descent,
+    /// The save that the run was loaded from.
+    loaded: Option<SaveId>,
+}
+
+/// What the worker needs for a retry.
+#[derive(Debug)]
+pub(super) struct RetryPoint {
+    pub(super) document: Document,
+    /// These two find the run's earlier checkpoints, if the document is refused.
+    pub(super) line: Line,
+    pub(super) loaded: Option<SaveId>,
 }
 
 /// Where a retry goes.
@@ -96,7 +113,9 @@ impl Session {
             ironman_slot: None,
             retry: Retry::Stored,
             has_begun: false,
-            run: 0,
+            ended_by: None,
+            descent: Descent::default(),
+            loaded: None,
         }
     }
 
@@ -110,6 +129,11 @@ impl Session {
     pub fn set_paused(&mut self, is_paused: bool) {
         self.played = self.play_time();
         self.running_since = (!is_paused).then(|| self.clock.elapsed());
+    }
+
+    /// The playthrough of the run's saves. A new game has none until its first save is written.
+    pub fn playthrough(&self) -> Option<PlaythroughId> {
+        self.descent.line.heritage(None).playthrough
     }
 
     /// The one slot of an ironman run.
@@ -154,9 +178,18 @@ impl Session {
         *self = Self {
             carried,
             retry: Retry::Nowhere,
-            run: self.run + 1,
+            descent: Descent::of_new_game(),
             ..self.unstarted()
         };
+    }
+
+    pub(super) fn retry_point(&self, document: &Document) -> RetryPoint {
+        let line = self.descent.line.clone();
+        RetryPoint {
+            document: document.clone().within_line(&line),
+            line,
+            loaded: self.loaded,
+        }
     }
 
     pub(super) fn check_can_go_back(&self) -> Result<()> {
@@ -183,6 +216,8 @@ impl Session {
             self.has_begun = true;
             self.played = metadata.play_time;
             self.ironman_slot = marks::is_ironman(document.header()).then(|| slot.clone());
+            self.descent = Descent::of_load(snapshot);
+            self.loaded = document.header().map(Header::id);
             self.retry = Retry::To(document.clone());
         } else {
             // Going back within a run is still playing it, so its time runs on.
@@ -205,6 +240,7 @@ impl Session {
 
     /// Adds to the game's document what the run knows.
     pub(super) fn complete(&self, document: &mut Document) {
+        document.set_line(&self.descent.line);
         for (name, section) in &self.carried {
             if document.section(name).is_none() {
                 document.insert_section(name, section.clone());

@@ -1,14 +1,13 @@
 //! A store's settings, and the reads that all of its operations share.
 
 use super::backend::{Backend, Chunk};
-use super::history::History;
 use super::names;
-use super::unread::Unread;
-use super::watch::Watch;
-use crate::envelope::header_end;
-use crate::{Result, SaveOptions};
+use super::record::Records;
+use crate::envelope::{Opened, header_end};
+use crate::{Document, Header, Result, SaveOptions};
+use std::collections::HashMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 /// Enough for the whole of nearly any header.
@@ -36,9 +35,9 @@ pub struct AsyncStore {
     /// Empty, or ends with a slash.
     pub(super) folder: String,
     pub(super) options: SaveOptions,
-    pub(super) history: Arc<History>,
-    pub(super) unread: Arc<Unread>,
-    pub(super) watch: Watch,
+    pub(super) detects_conflicts: bool,
+    /// By folder. Clones share them.
+    records: Arc<Mutex<HashMap<String, Records>>>,
     clock: Option<Arc<Clock>>,
 }
 
@@ -50,9 +49,8 @@ impl AsyncStore {
             backend: Arc::new(backend),
             folder: String::new(),
             options: SaveOptions::new(),
-            history: Arc::default(),
-            unread: Arc::default(),
-            watch: Watch::default(),
+            detects_conflicts: false,
+            records: Arc::default(),
             clock: has_clock.then(|| Arc::new(SystemTime::now) as Arc<Clock>),
         }
     }
@@ -68,6 +66,13 @@ impl AsyncStore {
     #[must_use]
     pub fn with_clock(mut self, now: impl Fn() -> SystemTime + Send + Sync + 'static) -> Self {
         self.clock = Some(Arc::new(now));
+        self
+    }
+
+    /// See [`Store::with_conflict_detection`](crate::Store::with_conflict_detection).
+    #[must_use]
+    pub fn with_conflict_detection(mut self) -> Self {
+        self.detects_conflicts = true;
         self
     }
 
@@ -100,6 +105,24 @@ impl AsyncStore {
 
     pub(super) fn now(&self) -> Option<SystemTime> {
         self.clock.as_ref().map(|now| now())
+    }
+
+    pub(super) fn records<T>(&self, work: impl FnOnce(&mut Records) -> T) -> T {
+        let mut folders = self.records.lock().unwrap_or_else(PoisonError::into_inner);
+        work(folders.entry(self.folder.clone()).or_default())
+    }
+
+    /// Checks a file's checksums and signature, as a read does.
+    pub(crate) fn open_document(&self, bytes: &[u8]) -> Result<Document> {
+        let access = self.options.access();
+        Ok(Document::from_opened(Opened::new(bytes, &access)?, &access).value)
+    }
+
+    /// A file's header, if it can be read and the file has the size that it says.
+    pub(super) async fn sound_header(&self, key: &str) -> Option<Header> {
+        let head = self.read_head(key).await.ok()??;
+        let header = Header::from_bytes(&head.bytes).ok()?;
+        header.check_file_size(head.size).ok().map(|()| header)
     }
 
     pub(super) async fn read_whole(&self, key: &str) -> Result<Option<Chunk>> {

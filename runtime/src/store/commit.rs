@@ -4,20 +4,19 @@
 //! place. Each write is atomic, so stopping anywhere leaves a slot that loads.
 
 use super::backend::{Chunk, Condition, Revision};
-use super::history::Doubt;
-use super::slot::{Aside, Slot, is_damage};
-use super::{AsyncStore, Replace, guard};
-use crate::ancestry::Ancestry;
-use crate::envelope::{Opened, Trust};
+use super::examine::{Held, Holdings};
+use super::fate::{self, Fate, New};
+use super::record::Doubt;
+use super::slot::{Slot, is_damage};
+use super::{AsyncStore, KeptReason, Replace};
+use crate::ancestry::{Ancestry, PlaythroughId};
+use crate::envelope::{Heritage, Line};
 use crate::wire::Target;
 use crate::{Document, Error, ErrorKind, Header, Result, SaveId};
 use std::borrow::Cow;
-use std::sync::Arc;
 
 /// An attempt fails only because another writer got ahead, so this many are never needed.
 const MAX_ATTEMPTS: usize = 1000;
-const OVERWRITE_HINT: &str =
-    "to replace the save all the same, use `overwrite` or `Replace::Anything`";
 
 /// A save on its way into a slot.
 pub(super) struct Incoming<'a> {
@@ -26,198 +25,174 @@ pub(super) struct Incoming<'a> {
     pub(super) replace: Replace,
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum Source<'a> {
-    /// New progress.
-    Game,
+    /// New progress on this line.
+    Game(&'a Line),
     /// The file with this header, migrated: the same progress under the same id and time.
     Migration(&'a Header),
     /// A finished file, and the type that it is for if that is known.
     File(&'a [u8], Option<&'static Target>),
 }
 
-/// A file that the slot holds, and what becomes of it.
-struct Held {
-    file: Chunk,
-    header: Option<Arc<Header>>,
-    fate: Fate,
-}
-
-#[derive(Clone, Copy)]
-enum Fate {
-    /// It is the next backup, and may be kept outside the rotation too.
-    Rotate(Option<Aside>),
-    /// It is no use as a backup.
-    Only(Aside),
-}
-
-impl Held {
-    fn is_damaged(&self) -> bool {
-        matches!(self.fate, Fate::Only(Aside::Damaged))
-    }
-}
-
 impl AsyncStore {
-    pub(super) async fn commit(&self, name: &str, incoming: Incoming<'_>) -> Result<SaveId> {
+    /// Gives the header of the new file.
+    pub(super) async fn commit(&self, name: &str, incoming: Incoming<'_>) -> Result<Header> {
+        let mut has_grown = false;
         for _ in 0..MAX_ATTEMPTS {
-            if let Some(id) = self.attempt(name, &incoming).await? {
-                self.saw(name, Some(id));
-                self.clear_unread(name);
-                return Ok(id);
+            let mut slot = self.claim(name).await?;
+            let written = self.attempt(&mut slot, &incoming).await?;
+            has_grown |= slot.has_grown;
+            let Some(header) = written else {
+                continue;
+            };
+            match incoming.source {
+                Source::Game(line) => {
+                    line.advance(&header);
+                    self.records(|it| it.note_saved(name, incoming.document, line, &header));
+                }
+                Source::Migration(_) => {}
+                Source::File(..) => self.records(|it| it.note_placed(name, header.id())),
             }
+            if has_grown {
+                // The save is durable. What cannot be pruned now goes when the next file is kept.
+                drop(self.prune(&slot, Some(&header)).await);
+            }
+            return Ok(header);
         }
         let message = "other writers keep changing the slot; try again later";
         Err(Error::new(ErrorKind::Conflict, message))
     }
 
     /// Gives `None` if another writer got in between.
-    async fn attempt(&self, name: &str, incoming: &Incoming<'_>) -> Result<Option<SaveId>> {
-        let slot = self.claim(name).await?;
-        // Before the main file: a rotation that is based on an outdated one then fails its
-        // condition, instead of putting an older save over a newer backup.
-        let backup = self.read_head(&slot.backup()).await?;
-        let mut main = self.examine(&slot.main, incoming).await?;
-        let mut spare = match &main {
-            Some(main) if main.is_damaged() => self.examine(&slot.backup(), incoming).await?,
-            _ => None,
-        };
-        for held in main.iter_mut().chain(&mut spare) {
-            if matches!(held.fate, Fate::Rotate(None)) && self.is_unread(name) {
-                held.fate = Fate::Rotate(Some(guard::by_version(held.header.as_deref())));
+    async fn attempt(&self, slot: &mut Slot, incoming: &Incoming<'_>) -> Result<Option<Header>> {
+        let held = self.examine_slot(slot, incoming).await?;
+        let named = self.check_expectation(slot, incoming, &held)?;
+        let heritage = heritage(incoming, &held, named);
+        let is_protected = match incoming.source {
+            Source::File(..) => {
+                (incoming.document.header()).is_some_and(|it| it.protection().is_some())
             }
-        }
-        self.check_expectation(&slot, incoming, main.as_ref(), spare.as_ref())?;
-
-        let current = main.iter().chain(&spare).find(|held| !held.is_damaged());
-        let parent = current.and_then(|held| held.header.clone());
-        // A backup that stands in for a damaged file is older than what was seen, and stays.
-        if let (Some(parent), None, Replace::Compatible) = (&parent, &spare, incoming.replace) {
-            self.check_seen(name, parent.id())?;
-        }
-        let revision = main.as_ref().map(|main| main.file.revision.clone());
-        let secured = self.secure(&slot, main, spare, backup).await;
-        if lost_race(secured)?.is_none() {
+            _ => self.options.protection.is_some(),
+        };
+        let new = New {
+            ancestry: heritage.ancestry.as_ref(),
+            document: incoming.document,
+            is_protected,
+        };
+        let revision = held.main.as_ref().map(|main| main.revision.clone());
+        if lost_race(self.secure(slot, held, new).await)?.is_none() {
             return Ok(None);
         }
 
-        let parent = parent.as_deref().map(Header::ancestry);
-        let (bytes, id) = self.render(&slot, incoming, parent)?;
-        let own_id = matches!(incoming.source, Source::Game).then_some(id);
-        if let Some(id) = own_id {
-            self.saw_issued(id);
+        let bytes = match incoming.source {
+            Source::File(bytes, _) => Cow::Borrowed(bytes),
+            Source::Migration(origin) => {
+                let (document, ancestry) = (incoming.document, origin.ancestry());
+                Cow::Owned(document.to_bytes_at(None, ancestry, None, &self.options)?)
+            }
+            Source::Game(_) => Cow::Owned(self.render(incoming.document, &heritage)?),
+        };
+        let header = Header::from_bytes(&bytes)?;
+        let mut own_id = None;
+        if let Source::Game(line) = incoming.source {
+            line.note_unconfirmed(header.id());
+            own_id = Some(header.id());
         }
-        let written = self.install(&slot.main, &bytes, revision.as_ref(), own_id);
-        let written = lost_race(written.await);
+        let written = match &revision {
+            // The file cannot be read at all, so no change to it can be seen either.
+            Some(None) => self.backend.write(&slot.main, &bytes, Condition::Any).await,
+            Some(Some(old)) => self.install(&slot.main, &bytes, Some(old), own_id).await,
+            None => self.install(&slot.main, &bytes, None, own_id).await,
+        };
+        let written = lost_race(written);
         if let (Err(_), Replace::Only(expected)) = (&written, incoming.replace) {
-            let written = id;
-            self.history.doubt(&slot.main, Doubt { written, expected });
+            let written = header.id();
+            self.records(|it| it.note_doubt(&slot.name, Doubt { written, expected }));
         }
-        Ok(written?.map(|()| id))
+        Ok(written?.map(|()| header))
     }
 
-    /// Reads a file of the slot, and fails if it must not be replaced.
-    async fn examine(&self, key: &str, incoming: &Incoming<'_>) -> Result<Option<Held>> {
-        let Some(file) = self.read_whole(key).await? else {
-            return Ok(None);
-        };
-        let (header, judged) = match Header::from_bytes(&file.bytes).map(Arc::new) {
-            Ok(header) => (
-                Some(Arc::clone(&header)),
-                self.judge(header, &file.bytes, incoming),
-            ),
-            Err(error) => (None, Err(error)),
-        };
-        let kept = Fate::Only(guard::by_version(header.as_deref()));
-        let fate = match judged {
-            Ok(fate) => fate,
-            Err(error) if is_damage(&error) => Fate::Only(Aside::Damaged),
-            Err(error) if matches!(error.kind(), ErrorKind::Tampered | ErrorKind::Unsigned) => kept,
-            Err(_) if matches!(incoming.replace, Replace::Anything | Replace::Nothing) => kept,
-            Err(error) => return Err(error.with_hint(OVERWRITE_HINT)),
-        };
-        Ok(Some(Held { file, header, fate }))
-    }
-
-    fn judge(&self, header: Arc<Header>, bytes: &[u8], incoming: &Incoming<'_>) -> Result<Fate> {
-        match incoming.source {
-            Source::Game => guard::check_replaceable(&header, incoming.document)?,
-            Source::Migration(_) => {}
-            Source::File(_, Some(target)) => guard::unless_too_old(header.check_for(target))?,
-            Source::File(_, None) => guard::check_same_game(&header, incoming.document)?,
-        }
-        let opened = Opened::after_header(header, bytes, &self.options.access())?;
-        Ok(match opened.trust {
-            Trust::Edited => Fate::Only(guard::by_version(Some(&opened.header))),
-            _ => Fate::Rotate(guard::reason_to_keep(
-                &opened,
-                incoming.document,
-                &self.options,
-            )),
-        })
-    }
-
-    fn check_expectation(
+    /// Gives the file that [`Replace::Only`] names.
+    fn check_expectation<'a>(
         &self,
         slot: &Slot,
         incoming: &Incoming<'_>,
-        main: Option<&Held>,
-        spare: Option<&Held>,
-    ) -> Result<()> {
-        let mut headers = main
-            .into_iter()
-            .chain(spare)
-            .filter_map(|it| it.header.as_deref());
-        let holds = match (&incoming.source, incoming.replace) {
-            (Source::Migration(origin), _) => {
-                spare.is_none() && headers.any(|it| it.fingerprint == origin.fingerprint)
+        held: &'a Holdings,
+    ) -> Result<Option<&'a Header>> {
+        let conflict = |message| Err(Error::new(ErrorKind::Conflict, message));
+        let changed = "the slot has changed since it was read; read it again";
+        // A backup that stands in for a damaged file is older than what was seen.
+        let main = held.main.as_ref().filter(|main| !main.is_damaged());
+        let main = main.and_then(|main| main.header.as_deref());
+        match (incoming.source, incoming.replace, main) {
+            (Source::Migration(origin), _, Some(main))
+                if main.fingerprint == origin.fingerprint =>
+            {
+                Ok(None)
             }
-            (_, Replace::Compatible | Replace::Anything) => true,
-            (_, Replace::Nothing) => main.is_none(),
-            (_, Replace::Only(expected)) => headers.map(Header::id).any(|written| {
-                let ours = Doubt { written, expected };
-                written == expected || self.history.is_in_doubt(&slot.main, &ours)
-            }),
-        };
-        let message = match incoming.replace {
-            _ if holds => return Ok(()),
-            Replace::Nothing => "the slot already has a save; choose another",
-            _ => "the slot has changed since it was read; read it again",
-        };
-        Err(Error::new(ErrorKind::Conflict, message))
+            (Source::Migration(_), ..) => conflict(changed),
+            (_, Replace::Compatible, Some(main)) if self.detects_conflicts => {
+                let seen = self.records(|it| it.check_seen(&slot.name, main.id()));
+                seen.map(|()| None)
+            }
+            (_, Replace::Nothing, _) if held.main.is_some() => {
+                conflict("the slot already has a save; choose another")
+            }
+            (_, Replace::Only(expected), _) => {
+                let named = held.headers().find(|header| {
+                    let written = header.id();
+                    written == expected
+                        || self
+                            .records(|it| it.is_in_doubt(&slot.name, &Doubt { written, expected }))
+                });
+                named.map_or_else(|| conflict(changed), |it| Ok(Some(it)))
+            }
+            _ => Ok(None),
+        }
     }
 
     /// Copies what the slot holds to wherever it belongs once the main file is replaced.
-    async fn secure(
-        &self,
-        slot: &Slot,
-        main: Option<Held>,
-        spare: Option<Held>,
-        backup: Option<Chunk>,
-    ) -> Result<()> {
-        let Some(main) = main else {
-            return self.retire_backup(slot, backup).await;
+    async fn secure(&self, slot: &mut Slot, held: Holdings, new: New<'_>) -> Result<()> {
+        let Some(main) = &held.main else {
+            return self.retire_backup(slot, held.backup).await;
         };
-        for held in [Some(&main), spare.as_ref()].into_iter().flatten() {
-            if let Fate::Rotate(Some(why)) | Fate::Only(why) = held.fate {
-                self.set_aside(slot, why, &held.file.bytes).await?;
-            }
+        if let Some(spare) = &held.spare {
+            self.keep_as_decided(slot, spare, new).await?;
         }
-        let (Fate::Rotate(_), Some(header)) = (main.fate, &main.header) else {
-            return Ok(());
+        let fate = self.keep_as_decided(slot, main, new).await?;
+        // The new save may never arrive, so only the file that takes the backup's place counts.
+        let successor = match fate {
+            Fate::Kept(_) => new.ancestry,
+            _ => main.header.as_deref().map(Header::ancestry),
         };
-        // A sync client or the player may have put a file here that does not descend from it.
-        let is_ancestor = |backup: &Chunk| {
-            Header::from_bytes(&backup.bytes).is_ok_and(|it| header.ancestry().includes(it.id()))
-        };
-        if backup.as_ref().is_some_and(|backup| !is_ancestor(backup)) {
+        if held.spare.is_none()
+            && !(held.backup.as_ref()).is_none_or(|it| is_continued(it, successor))
+        {
             self.keep_backup(slot).await?;
         }
-        let unchanged = Condition::still(backup.as_ref().map(|backup| &backup.revision));
+        if matches!(fate, Fate::Kept(_)) {
+            return Ok(());
+        }
+        let unchanged = Condition::still(held.backup.as_ref().map(|backup| &backup.revision));
         let key = slot.backup();
-        self.backend.write(&key, &main.file.bytes, unchanged).await
+        self.backend.write(&key, &main.bytes, unchanged).await
+    }
+
+    async fn keep_as_decided(&self, slot: &mut Slot, held: &Held, new: New<'_>) -> Result<Fate> {
+        let fate = fate::decide(held.as_old(), new);
+        match fate {
+            Fate::Rotated => {}
+            _ if held.is_unreadable() => self.keep_unreadable(slot, held).await?,
+            Fate::RotatedAndKept(reason) | Fate::Kept(reason) => {
+                self.keep(slot, reason, &held.bytes).await?;
+            }
+        }
+        Ok(fate)
     }
 
     /// A backup whose slot was deleted by hand must not stand in for the next game's first save.
-    pub(super) async fn retire_backup(&self, slot: &Slot, backup: Option<Chunk>) -> Result<()> {
+    pub(super) async fn retire_backup(&self, slot: &mut Slot, backup: Option<Chunk>) -> Result<()> {
         let Some(backup) = backup else {
             return Ok(());
         };
@@ -226,40 +201,26 @@ impl AsyncStore {
         self.backend.delete(&slot.backup(), unchanged).await
     }
 
-    async fn keep_backup(&self, slot: &Slot) -> Result<()> {
+    async fn keep_backup(&self, slot: &mut Slot) -> Result<()> {
         let Some(backup) = self.read_whole(&slot.backup()).await? else {
             return Ok(());
         };
-        let why = match Header::from_bytes(&backup.bytes) {
-            Err(error) if is_damage(&error) => Aside::Damaged,
-            header => guard::by_version(header.ok().as_ref()),
+        let reason = match Header::from_bytes(&backup.bytes) {
+            Ok(header) if slot.keeps(&header) => return Ok(()),
+            Err(error) if is_damage(&error) => KeptReason::Damaged,
+            _ => KeptReason::NotContinued,
         };
-        self.set_aside(slot, why, &backup.bytes).await
+        self.keep(slot, reason, &backup.bytes).await
     }
 
-    async fn set_aside(&self, slot: &Slot, why: Aside, bytes: &[u8]) -> Result<()> {
-        let key = slot.aside(why, bytes);
-        self.backend.write(&key, bytes, Condition::Any).await
-    }
-
-    fn render<'a>(
-        &self,
-        slot: &Slot,
-        incoming: &Incoming<'a>,
-        parent: Option<&Ancestry>,
-    ) -> Result<(Cow<'a, [u8]>, SaveId)> {
-        let document = incoming.document;
-        let (time, ancestry) = match incoming.source {
-            Source::File(bytes, _) => return Ok((bytes.into(), Header::from_bytes(bytes)?.id())),
-            Source::Migration(origin) => (None, origin.ancestry().clone()),
-            Source::Game => {
-                let now = self.now();
-                let distinct = (now, document.digest());
-                (now, self.history.issue(&slot.main, parent, distinct))
-            }
-        };
-        let bytes = document.to_bytes_at(time, &ancestry, &self.options)?;
-        Ok((bytes.into(), ancestry.id()))
+    /// Makes the file of a new save, with an id of its own.
+    pub(super) fn render(&self, document: &Document, heritage: &Heritage) -> Result<Vec<u8>> {
+        let now = self.now();
+        let distinct = (now, &self.folder, document.digest());
+        let ancestry = self.records(|it| it.issue(heritage.ancestry.as_ref(), distinct));
+        let first = PlaythroughId::starting_with(ancestry.id());
+        let playthrough = heritage.playthrough.unwrap_or(first);
+        document.to_bytes_at(now, &ancestry, Some(playthrough), &self.options)
     }
 
     /// Writes a slot's main file, and finds out whether a write that seems to fail got through.
@@ -278,7 +239,7 @@ impl AsyncStore {
         let is_conflict = error.kind() == ErrorKind::Conflict;
         let now = match self.read_head(key).await {
             Ok(Some(now)) if Some(&now.revision) != old => now,
-            // Not the conflict, which may be with ourselves.
+            // Our write may have landed. Return the read error, because `Conflict` would retry.
             Err(unknown) if is_conflict => return Err(unknown),
             _ => return Err(error),
         };
@@ -299,4 +260,24 @@ fn lost_race(written: Result<()>) -> Result<Option<()>> {
         Err(error) if error.kind() == ErrorKind::Conflict => Ok(None),
         written => written.map(Some),
     }
+}
+
+/// The saves that the incoming one continues.
+fn heritage(incoming: &Incoming<'_>, held: &Holdings, named: Option<&Header>) -> Heritage {
+    let (mut heritage, line) = match incoming.source {
+        Source::Game(line) => (line.heritage(Some(incoming.document)), line),
+        // A file that exists already has the ancestry in its header, and no other.
+        Source::Migration(_) | Source::File(..) => {
+            let mut heritage = Heritage::default();
+            incoming.document.header().inspect(|it| heritage.add(it));
+            return heritage;
+        }
+    };
+    let own = held.headers().filter(|it| line.may_have_written(it.id()));
+    own.chain(named).for_each(|parent| heritage.add(parent));
+    heritage
+}
+
+fn is_continued(file: &Chunk, by: Option<&Ancestry>) -> bool {
+    Header::from_bytes(&file.bytes).is_ok_and(|header| fate::continues(by, &header))
 }

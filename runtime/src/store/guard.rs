@@ -1,10 +1,8 @@
-//! Whether a new save may replace an old one, and whether the old one is kept first.
+//! Whether a new save may replace an old one.
 
-use super::slot::Aside;
-use crate::envelope::Opened;
 use crate::inspect::SectionInfo;
 use crate::wire::{Stamp, Target};
-use crate::{Document, Error, ErrorKind, Header, Result, SaveOptions, Section};
+use crate::{Document, Error, ErrorKind, Header, Result, Section};
 
 /// Refuses to replace a save that is too new, diverged or another game's.
 pub(super) fn check_replaceable(old: &Header, new: &Document) -> Result<()> {
@@ -15,7 +13,7 @@ pub(super) fn check_replaceable(old: &Header, new: &Document) -> Result<()> {
             name => error.in_section(name),
         })?;
     }
-    match was_read_from(old, new) {
+    match new.was_read_from(old) {
         true => Ok(()),
         false => check_same_game(old, new),
     }
@@ -75,57 +73,6 @@ pub(super) fn unless_too_old(admitted: Result<()>) -> Result<()> {
         Err(error) if error.kind() == ErrorKind::TooOld => Ok(()),
         admitted => admitted,
     }
-}
-
-/// Why `old` has to be kept outside the rotation, if it has something that `new` does not carry on.
-pub(super) fn reason_to_keep(
-    old: &Opened<'_>,
-    new: &Document,
-    options: &SaveOptions,
-) -> Option<Aside> {
-    let header = &*old.header;
-    let mut lost = None::<crc32fast::Hasher>;
-    for (index, section) in header.sections().iter().enumerate() {
-        let Some(successor) = new.section(section.name()) else {
-            if !is_passing_part(section, new) {
-                lost.get_or_insert_default()
-                    .update(section.name().as_bytes());
-            }
-            continue;
-        };
-        let before = (section.version(), section.stamp(), old.shape(index));
-        if before != (successor.version(), successor.stamp(), successor.shape()) {
-            return Some(Aside::Version(section.version()));
-        }
-    }
-    if header.failed_to_load() || header.protection().is_some() && options.protection.is_none() {
-        return Some(by_version(Some(header)));
-    }
-    // Whoever read this very file and removed a section meant to.
-    let lost = lost.filter(|_| !was_read_from(header, new))?;
-    Some(Aside::LosesSections(lost.finalize()))
-}
-
-/// The parts of a section come and go with play, as a world's levels do. One whose schema and
-/// version the new save still has is ordinary earlier progress, which the backup is for.
-fn is_passing_part(old: &SectionInfo, new: &Document) -> bool {
-    let (Some(whole), Some(old)) = (Document::whole_of(old.name()), old.stamp()) else {
-        return false;
-    };
-    let mut stamps = new.sections().filter_map(|(_, section)| section.stamp());
-    new.section(whole).is_some()
-        && stamps.any(|new| (new.schema(), new.version()) == (old.schema(), old.version()))
-}
-
-pub(super) fn by_version(header: Option<&Header>) -> Aside {
-    let sections = header.into_iter().flat_map(Header::sections);
-    Aside::Version(sections.map(SectionInfo::version).max().unwrap_or(0))
-}
-
-fn was_read_from(file: &Header, document: &Document) -> bool {
-    document
-        .header()
-        .is_some_and(|it| it.fingerprint == file.fingerprint)
 }
 
 fn other_game(schema: &str) -> Error {

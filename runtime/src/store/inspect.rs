@@ -2,8 +2,8 @@
 
 use super::AsyncStore;
 use super::slot::{missing, on};
-use crate::Result;
 use crate::inspect::Diagnosis;
+use crate::{Header, Result};
 
 /// One of a slot's files, and what is in it.
 #[derive(Debug)]
@@ -37,7 +37,7 @@ impl AsyncStore {
         if let Some(thumbnail) = on(slot, self.thumbnail_alone(slot)).await? {
             return Ok(thumbnail);
         }
-        let document = self.read(slot).await?.value;
+        let document = on(slot, self.peek(slot)).await?.loaded.value;
         Ok(document.thumbnail().map(<[u8]>::to_vec))
     }
 
@@ -63,18 +63,29 @@ impl AsyncStore {
         on(slot, async {
             let slot = self.find(slot).await?;
             let mut files = Vec::new();
-            let mut suffixes = slot.others.clone();
-            suffixes.insert(0, (String::new(), FileRole::Main));
+            let others = slot.others.iter().map(|it| (it.suffix.as_str(), it.role));
+            let suffixes: Vec<_> = [("", FileRole::Main)].into_iter().chain(others).collect();
             for (suffix, role) in suffixes {
-                let key = slot.with_suffix(&suffix);
-                if let Some(file) = self.read_whole(&key).await? {
-                    let diagnosis = Diagnosis::of(&file.bytes, &self.options.access());
-                    files.push(SlotFile {
-                        role,
-                        key,
-                        diagnosis,
-                    });
-                }
+                let key = slot.with_suffix(suffix);
+                let diagnosis = match self.read_whole(&key).await {
+                    Ok(None) => continue,
+                    Ok(Some(file)) => Diagnosis::of(&file.bytes, &self.options.access()),
+                    Err(error) if role == FileRole::Main && !slot.is_listed => return Err(error),
+                    Err(error) => {
+                        let head = self.read_head(&key).await.ok().flatten();
+                        Diagnosis {
+                            size: head.as_ref().map_or(0, |it| it.size),
+                            header: head.and_then(|it| Header::from_bytes(&it.bytes).ok()),
+                            checksums: Vec::new(),
+                            problem: Some(error),
+                        }
+                    }
+                };
+                files.push(SlotFile {
+                    role,
+                    key,
+                    diagnosis,
+                });
             }
             match files.is_empty() {
                 true => Err(missing()),

@@ -2,12 +2,13 @@
 
 use super::backend::Chunk;
 use super::executor::join_all;
-use super::slot::{backup_of, is_damage, missing, on};
+use super::slot::{Slot, backup_of, is_damage, main_of, missing, on};
 use super::{AsyncStore, names};
+use crate::envelope::Rank;
 use crate::wire::Target;
 use crate::{Error, ErrorKind, Header, Result, SaveGame};
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 /// Hides a remote backend's latency without flooding it.
@@ -25,6 +26,9 @@ pub struct SlotInfo {
     pub size: u64,
     /// Its header, or its backup's if it is [`Recoverable`](SlotStatus::Recoverable).
     pub header: Option<Header>,
+    /// Whether it has a backup or a kept file, which [`earlier_saves`](crate::Store::earlier_saves)
+    /// lists.
+    pub has_earlier_saves: bool,
     problem: Option<Arc<Error>>,
     /// The sound header of a damaged file. If it is too new, a load does not turn to the backup.
     own_header: Option<Box<Header>>,
@@ -75,6 +79,7 @@ impl SlotInfo {
             status: SlotStatus::Ready,
             size: 0,
             header: None,
+            has_earlier_saves: false,
             problem: None,
             own_header: None,
         }
@@ -89,10 +94,22 @@ impl SlotInfo {
     }
 }
 
+impl Rank {
+    pub(crate) fn of_slot(info: &SlotInfo) -> Self {
+        Self::of(info.header.as_ref())
+    }
+}
+
 impl AsyncStore {
     /// See [`Store::list`](crate::Store::list).
     pub async fn list(&self) -> Result<Vec<SlotInfo>> {
-        let slots = main_files(self.backend.list(&self.folder).await?);
+        let files = self.backend.list(&self.folder).await?;
+        let with_others: HashSet<_> = files
+            .iter()
+            .filter_map(|it| main_of(it))
+            .map(str::to_owned)
+            .collect();
+        let slots = main_files(files);
         let mut rows = Vec::with_capacity(slots.len());
         for batch in slots.chunks(READS_AT_ONCE) {
             let mut reads = Vec::with_capacity(batch.len());
@@ -100,6 +117,9 @@ impl AsyncStore {
                 reads.push(self.describe(name, format!("{}{file}", self.folder)));
             }
             rows.extend(join_all(reads).await);
+        }
+        for (row, (_, file)) in rows.iter_mut().zip(&slots) {
+            row.has_earlier_saves = with_others.contains(file);
         }
         rows.retain(SlotInfo::exists);
         // The sort is stable, so equals stay in order of their names.
@@ -112,16 +132,48 @@ impl AsyncStore {
 
     /// See [`Store::list_as`](crate::Store::list_as).
     pub async fn list_as<T: SaveGame>(&self) -> Result<Vec<SlotInfo>> {
-        let target = Target::of::<T>()?;
+        self.list_for(Target::of::<T>()?).await
+    }
+
+    pub(crate) async fn list_for(&self, target: &Target) -> Result<Vec<SlotInfo>> {
         let mut rows = self.list().await?;
-        rows.iter_mut().for_each(|row| row.check_for(Ok(target)));
+        // One more listing serves every row that needs the slot's other files.
+        let mut files = None;
+        for row in &mut rows {
+            let was_ready = row.status == SlotStatus::Ready;
+            row.check_for(Ok(target));
+            let Some(header) = row
+                .header
+                .as_ref()
+                .filter(|_| was_ready && row.problem.is_some())
+            else {
+                continue;
+            };
+            if files.is_none() {
+                files = Some(self.backend.list(&self.folder).await?);
+            }
+            let Ok(slot) = Slot::among(
+                files.as_deref().unwrap_or_default(),
+                &self.folder,
+                &row.name,
+            ) else {
+                continue;
+            };
+            let mut originals = self.originals(&slot, header).await.into_iter();
+            if let Some((_, original)) = originals.find(|it| it.1.check_for(target).is_ok()) {
+                (row.status, row.problem, row.header) = (SlotStatus::Ready, None, Some(original));
+            }
+        }
         Ok(rows)
     }
 
     /// See [`Store::info`](crate::Store::info).
     pub async fn info(&self, slot: &str) -> Result<SlotInfo> {
         match on(slot, self.find(slot)).await {
-            Ok(found) => Ok(self.describe(slot, found.main).await),
+            Ok(found) => Ok(SlotInfo {
+                has_earlier_saves: !found.others.is_empty(),
+                ..self.describe(slot, found.main).await
+            }),
             Err(error) if error.kind() == ErrorKind::Missing => {
                 let mut row = SlotInfo::new(slot);
                 row.fail(error);

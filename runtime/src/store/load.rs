@@ -1,16 +1,16 @@
 //! Loading, with the fall back to the backup and the write-back.
 
-use super::slot::{is_damage, missing, on};
+use super::slot::{Slot, is_damage, missing, on};
 use super::{AsyncStore, Replace};
 use crate::envelope::{Access, Opened};
 use crate::wire::{self, Limits, Target};
-use crate::{Document, ErrorKind, Header, LoadOptions, Loaded, ReportEntry};
+use crate::{Document, Error, ErrorKind, Header, LoadOptions, Loaded, ReportEntry};
 use crate::{FromSave, Report, Result, SaveGame};
 use std::sync::Arc;
 
 /// The save that a slot holds, and the file that it came from.
-pub(super) struct Found {
-    pub(super) loaded: Loaded<Document>,
+pub(crate) struct Found {
+    pub(crate) loaded: Loaded<Document>,
     pub(super) bytes: Vec<u8>,
 }
 
@@ -76,11 +76,18 @@ impl AsyncStore {
             Err(error) if error.kind() == ErrorKind::Conflict => {
                 self.load_with(slot, options).await
             }
-            saved => saved.map(|()| Loaded {
-                value,
-                report: Report::default(),
-                header: None,
-            }),
+            Err(error) => Err(error),
+            Ok(()) => {
+                let mut report = Report::default();
+                if let Ok(slot) = self.find(slot).await {
+                    report.extend(self.refused_after(&slot, None).await);
+                }
+                Ok(Loaded {
+                    value,
+                    report,
+                    header: None,
+                })
+            }
         }
     }
 
@@ -96,22 +103,24 @@ impl AsyncStore {
         options: &LoadOptions<'_>,
     ) -> Result<Loaded<Document>> {
         let access = options.access(&self.options);
-        on(slot, self.find_to_load(slot, &access, None)).await
+        let read = self.read_checked(slot, &access, None, |_| Ok(()));
+        Ok(read.await?.0)
     }
 
     async fn load_by<T: SaveGame, R>(
         &self,
         slot: &str,
         options: &LoadOptions<'_>,
-        decode: impl FnOnce(&[u8], &Limits) -> Result<R>,
+        mut decode: impl FnMut(&[u8], &Limits) -> Result<R>,
     ) -> Result<Loaded<R>> {
         let access = options.access(&self.options);
         let load = async {
             let target = Target::of::<T>()?;
-            let mut file = self.find_to_load(slot, &access, Some(target)).await?;
-            let main = file
-                .value
-                .upgrade_by(Document::MAIN, target, options, decode)?;
+            let apply =
+                |it: &mut Document| it.load_by(Document::MAIN, target, options, &mut decode);
+            let (file, main) = self
+                .read_checked(slot, &access, Some(target), apply)
+                .await?;
             let mut loaded = file.followed_by(main);
             if let Err(error) = self.write_back(slot, &file.value).await {
                 loaded.report.push(ReportEntry::WriteBackFailed {
@@ -124,33 +133,86 @@ impl AsyncStore {
         on(slot, load).await
     }
 
-    /// Unlike an export, this tells the game what the slot holds.
-    async fn find_to_load(
-        &self,
-        slot: &str,
-        access: &Access,
-        target: Option<&Target>,
-    ) -> Result<Loaded<Document>> {
-        let found = self.find_save(slot, access, target).await;
-        match &found {
-            Ok(found) => {
-                self.saw_loaded(slot, found.loaded.header().map(Header::id));
-                self.clear_unread(slot);
-            }
-            Err(error) if error.kind() == ErrorKind::Missing => self.saw(slot, None),
-            Err(error) => self.note_unread(Some(slot), error),
-        }
-        Ok(found?.loaded)
-    }
-
-    /// Reads the main file, or the backup if that is damaged. It writes nothing.
-    pub(super) async fn find_save(
+    /// Reads the save that a slot holds for the game, and shows it to `check`.
+    pub(crate) async fn read_checked<R>(
         &self,
         name: &str,
         access: &Access,
         target: Option<&Target>,
-    ) -> Result<Found> {
+        mut check: impl FnMut(&mut Document) -> Result<R>,
+    ) -> Result<(Loaded<Document>, R)> {
+        let failed = |error: Error| {
+            self.records(|it| it.note_failed_read(name, &error));
+            error.in_slot(name)
+        };
+        let slot = self.find(name).await.map_err(failed)?;
+        // The backup is read first, so that a save in between cannot make it the newer one.
+        let backup = match slot.has_backup() {
+            true => self.sound_header(&slot.backup()).await,
+            false => None,
+        };
+        let found = self.find_save(&slot, access, target).await;
+        let (mut file, checked) = match found.and_then(|it| pass(it, &mut check)) {
+            Ok(passed) => passed,
+            Err(error) => match self.find_original(&slot, access, target, &mut check).await {
+                Some(passed) => passed,
+                None if self.has_earlier_save(&slot, target).await => {
+                    return Err(failed(error.with_earlier_save()));
+                }
+                None => return Err(failed(error)),
+            },
+        };
+        let Some((uptake, _)) = file.value.reading() else {
+            return Ok((file, checked));
+        };
+        let header = &uptake.header;
+        let lacks_own_save = self.records(|it| it.note_read(name, uptake));
+        // A store that replaces a save without continuing it keeps it, and a sync client does not.
+        let is_stray = |it: &Header| !header.ancestry().includes(it.id()) && !slot.keeps(it);
+        let is_from_backup = backup.as_ref().is_some_and(|it| it.id() == header.id());
+        if lacks_own_save && !is_from_backup || backup.as_ref().is_some_and(is_stray) {
+            file.report.push(ReportEntry::ReplacedElsewhere);
+        }
+        let refused = self.refused_after(&slot, Some(header)).await;
+        file.report.extend(refused);
+        Ok((file, checked))
+    }
+
+    /// The slot's save as it was before a later build migrated it, if that passes.
+    async fn find_original<R>(
+        &self,
+        slot: &Slot,
+        access: &Access,
+        target: Option<&Target>,
+        check: &mut impl FnMut(&mut Document) -> Result<R>,
+    ) -> Option<(Loaded<Document>, R)> {
+        slot.others.first()?;
+        let migrated = self.sound_header(&slot.main).await?;
+        for (key, _) in self.originals(slot, &migrated).await {
+            let file = self.read_whole(&key).await.ok().flatten();
+            let found = file.and_then(|it| open(it.bytes, access, target).ok());
+            if let Some((mut file, checked)) = found.and_then(|it| pass(it, check).ok()) {
+                file.value.forbid_write_back();
+                file.report.push(ReportEntry::BeforeMigration);
+                return Some((file, checked));
+            }
+        }
+        None
+    }
+
+    /// Reads a slot's save without counting that as a load.
+    pub(crate) async fn peek(&self, name: &str) -> Result<Found> {
         let slot = self.find(name).await?;
+        self.find_save(&slot, &self.options.access(), None).await
+    }
+
+    /// Reads the main file, or the backup if that is damaged. It writes nothing.
+    async fn find_save(
+        &self,
+        slot: &Slot,
+        access: &Access,
+        target: Option<&Target>,
+    ) -> Result<Found> {
         let main = self.read_whole(&slot.main).await?.ok_or_else(missing)?;
         let damage = match open(main.bytes, access, target) {
             Err(error) if is_damage(&error) => error,
@@ -185,6 +247,17 @@ fn open(bytes: Vec<u8>, access: &Access, target: Option<&Target>) -> Result<Foun
     Ok(Found { loaded, bytes })
 }
 
-fn restorer<T: SaveGame>(value: &mut T) -> impl FnOnce(&[u8], &Limits) -> Result<()> {
+fn pass<R>(
+    found: Found,
+    check: &mut impl FnMut(&mut Document) -> Result<R>,
+) -> Result<(Loaded<Document>, R)> {
+    let Found { mut loaded, bytes } = found;
+    // The file's bytes go first, because decoding takes memory of its own.
+    drop(bytes);
+    let checked = check(&mut loaded.value)?;
+    Ok((loaded, checked))
+}
+
+fn restorer<T: SaveGame>(value: &mut T) -> impl FnMut(&[u8], &Limits) -> Result<()> {
     |plain, limits| wire::stage::<T>(plain, limits).map(|apply| apply(value))
 }

@@ -4,15 +4,13 @@ use super::backend::Condition;
 use super::commit::{Incoming, Source};
 use super::slot::{Slot, missing, on};
 use super::{AsyncStore, FileRole, Replace, names};
-use crate::envelope::Opened;
 use crate::wire::Target;
 use crate::{Document, Error, ErrorKind, LoadOptions, Result, SaveGame, SaveId};
 
 impl AsyncStore {
     /// See [`Store::export`](crate::Store::export).
     pub async fn export(&self, slot: &str) -> Result<Vec<u8>> {
-        let access = self.options.access();
-        Ok(on(slot, self.find_save(slot, &access, None)).await?.bytes)
+        Ok(on(slot, self.peek(slot)).await?.bytes)
     }
 
     /// See [`Store::import`](crate::Store::import).
@@ -30,12 +28,7 @@ impl AsyncStore {
     ) -> Result<SaveId> {
         let checked = Target::of::<T>().and_then(|target| {
             let document = self.check_file(bytes, Some(target))?;
-            if document
-                .header()
-                .is_some_and(|it| it.main_for(target).is_ok())
-            {
-                document.clone().upgrade::<T>(Document::MAIN, options)?;
-            }
+            try_main::<T>(&mut document.clone(), options)?;
             Ok((document, Some(target)))
         });
         on(slot, self.put(slot, bytes, checked, Replace::Compatible)).await
@@ -102,16 +95,14 @@ impl AsyncStore {
             source: Source::File(bytes, target),
             replace,
         };
-        self.commit(slot, incoming).await
+        Ok(self.commit(slot, incoming).await?.id())
     }
 
     fn check_file(&self, bytes: &[u8], target: Option<&Target>) -> Result<Document> {
-        let access = self.options.access();
-        let opened = Opened::new(bytes, &access)?;
-        if let Some(target) = target {
-            opened.header.check_for(target)?;
+        let document = self.open_document(bytes)?;
+        if let Some((header, target)) = document.header().zip(target) {
+            header.check_for(target)?;
         }
-        let document = Document::from_opened(opened, &access).value;
         document.check_blocks()?;
         Ok(document)
     }
@@ -123,27 +114,58 @@ impl AsyncStore {
         let main = main.ok_or_else(|| missing().in_slot(from))?;
         let duplicated = on(to, self.duplicate(&source, &main.bytes, to)).await;
         duplicated.map_err(conflict_as_taken)?;
-        self.saw_renamed(from, to);
+        self.records(|it| it.note_renamed(from, to));
         on(from, self.remove(&source, Condition::At(&main.revision))).await
     }
 
     async fn duplicate(&self, source: &Slot, main: &[u8], to: &str) -> Result<()> {
-        let target = self.claim(to).await?;
+        let mut target = self.claim(to).await?;
         let orphan = self.read_head(&target.backup()).await?;
         if self.read_head(&target.main).await?.is_some() {
             let message = "the slot already has a save; choose another";
             return Err(Error::new(ErrorKind::NameTaken, message));
         }
-        self.retire_backup(&target, orphan).await?;
+        self.retire_backup(&mut target, orphan).await?;
+        let mut made = Vec::new();
+        let copied = self.copy_files(source, main, &target, &mut made).await;
+        if copied.is_err() && matches!(self.read_head(&target.main).await, Ok(None)) {
+            for key in made {
+                // The source has every file, so a copy that stays only takes room.
+                drop(self.backend.delete(&key, Condition::Any).await);
+            }
+        }
+        copied
+    }
+
+    /// Adds to `made` each key that may have been written and was free before.
+    async fn copy_files(
+        &self,
+        source: &Slot,
+        main: &[u8],
+        target: &Slot,
+        made: &mut Vec<String>,
+    ) -> Result<()> {
         // The main file goes last: if it is damaged, the slot needs its backup from the start.
-        for (suffix, role) in &source.others {
-            let Some(file) = self.read_whole(&source.with_suffix(suffix)).await? else {
-                continue;
-            };
-            let (key, bytes) = (target.with_suffix(suffix), &file.bytes);
-            match role {
-                FileRole::Backup => self.install(&key, bytes, None, None).await?,
-                _ => self.backend.write(&key, bytes, Condition::Any).await?,
+        for other in &source.others {
+            let (from, to) = (
+                source.with_suffix(&other.suffix),
+                target.with_suffix(&other.suffix),
+            );
+            let is_backup = other.role == FileRole::Backup;
+            if is_backup || target.others.iter().all(|it| it.suffix != other.suffix) {
+                made.push(to.clone());
+            }
+            match self.read_whole(&from).await {
+                Ok(None) => {}
+                Ok(Some(file)) if is_backup => self.install(&to, &file.bytes, None, None).await?,
+                Ok(Some(file)) => self.backend.write(&to, &file.bytes, Condition::Any).await?,
+                // A file that was set aside for a bad sector still cannot be read.
+                Err(error) => self
+                    .backend
+                    .link(&from, &to)
+                    .await?
+                    .then_some(())
+                    .ok_or(error)?,
             }
         }
         self.install(&target.main, main, None, None).await
@@ -160,13 +182,25 @@ impl AsyncStore {
             }
             deleted => deleted?,
         }
-        self.history.forget(&slot.main);
-        for (suffix, _) in &slot.others {
-            let key = slot.with_suffix(suffix);
+        self.records(|it| it.note_deleted(&slot.name));
+        for other in &slot.others {
+            let key = slot.with_suffix(&other.suffix);
             self.backend.delete(&key, Condition::Any).await?;
         }
         Ok(())
     }
+}
+
+/// Tries to load the main section as a `T`, unless `T` is the type of another section.
+pub(super) fn try_main<T: SaveGame>(
+    document: &mut Document,
+    options: &LoadOptions<'_>,
+) -> Result<()> {
+    let target = Target::of::<T>()?;
+    if (document.header()).is_some_and(|it| it.main_for(target).is_ok()) {
+        document.upgrade::<T>(Document::MAIN, options)?;
+    }
+    Ok(())
 }
 
 fn conflict_as_taken(error: Error) -> Error {

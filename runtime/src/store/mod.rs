@@ -7,24 +7,31 @@ pub mod backend;
 mod async_store;
 mod blocking;
 mod commit;
+mod earlier;
+mod examine;
 mod executor;
+mod fate;
 #[cfg(any(unix, windows))]
 mod folders;
 mod guard;
-mod history;
 mod inspect;
+mod kept;
 mod listing;
 mod load;
 mod manage;
 mod names;
+mod prune;
+mod record;
+mod refused;
 mod save;
 mod slot;
-mod unread;
-mod watch;
+mod unreadable;
 
 pub use async_store::AsyncStore;
 pub use blocking::Store;
+pub use earlier::EarlierSave;
 pub use inspect::{FileRole, SlotFile};
+pub use kept::KeptReason;
 pub use listing::{SlotInfo, SlotStatus};
 pub use save::Replace;
 

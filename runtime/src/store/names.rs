@@ -5,7 +5,7 @@ use std::fmt::Write;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 const EXTENSION: &str = ".sav";
-/// File systems allow 255 bytes, and the longest suffix of a kept file takes 30.
+/// File systems allow 255 bytes, and the extension and a kept file's suffix take at most 35.
 const MAX_ESCAPED_LENGTH: usize = 220;
 
 pub(super) fn file_name(slot: &str) -> Result<String> {

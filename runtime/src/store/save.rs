@@ -3,11 +3,12 @@
 use super::AsyncStore;
 use super::commit::{Incoming, Source};
 use super::slot::on;
-use crate::{Document, Error, ErrorKind, Result, SaveGame, SaveId};
+use crate::{Document, Error, ErrorKind, Header, Result, SaveGame, SaveId};
 
 /// What a write may replace.
 ///
-/// Whatever is replaced becomes the backup or is kept outside the rotation.
+/// Whatever is replaced becomes the backup, and is kept outside the rotation unless the new save
+/// continues it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Replace {
@@ -15,8 +16,8 @@ pub enum Replace {
     /// feature that this build lacks.
     #[default]
     Compatible,
-    /// Only this save, if it is compatible. Anything else, or an empty slot, is a
-    /// [`Conflict`](ErrorKind::Conflict).
+    /// Only this save, if it is compatible, which the new one then continues. Anything else, or an
+    /// empty slot, is a [`Conflict`](ErrorKind::Conflict).
     Only(SaveId),
     /// Nothing: a slot that has a file is a [`Conflict`](ErrorKind::Conflict).
     Nothing,
@@ -45,11 +46,17 @@ impl AsyncStore {
 
     /// See [`Store::write`](crate::Store::write).
     pub async fn write(&self, slot: &str, document: &Document, replace: Replace) -> Result<SaveId> {
-        on(
-            slot,
-            self.write_owned(slot, document.clone(), Source::Game, replace),
-        )
-        .await
+        Ok(self.write_header(slot, document, replace).await?.id())
+    }
+
+    /// [`write`](Self::write), which gives the whole header of the new save.
+    pub(crate) async fn write_header(
+        &self,
+        slot: &str,
+        document: &Document,
+        replace: Replace,
+    ) -> Result<Header> {
+        on(slot, self.write_progress(slot, document.clone(), replace)).await
     }
 
     /// See [`Store::write_back`](crate::Store::write_back).
@@ -61,8 +68,16 @@ impl AsyncStore {
             let message = "the save is protected, and the store is not; give the store its keys";
             return Err(Error::new(ErrorKind::WrongKey, message).in_slot(slot));
         }
-        let source = Source::Migration(origin);
-        let written = self.write_owned(slot, document.clone(), source, Replace::Compatible);
+        let written = async {
+            let mut document = document.clone();
+            self.prepare(&mut document)?;
+            let incoming = Incoming {
+                document: &document,
+                source: Source::Migration(origin),
+                replace: Replace::Compatible,
+            };
+            self.commit(slot, incoming).await
+        };
         on(slot, written).await.map(drop)
     }
 
@@ -76,28 +91,34 @@ impl AsyncStore {
         document: Result<Document>,
         replace: Replace,
     ) -> Result<()> {
-        let saved = async {
-            self.write_owned(slot, document?, Source::Game, replace)
-                .await
-        };
+        let saved = async { self.write_progress(slot, document?, replace).await };
         on(slot, saved).await.map(drop)
     }
 
-    async fn write_owned(
+    async fn write_progress(
         &self,
         slot: &str,
         mut document: Document,
-        source: Source<'_>,
         replace: Replace,
-    ) -> Result<SaveId> {
-        document.check_sizes(&self.options.limits)?;
-        // Once, however many attempts follow, and before the old file takes memory too.
-        document.compress(self.options.compression);
+    ) -> Result<Header> {
+        let loads = document.check_loads();
+        self.prepare(&mut document)?;
+        let line = self.records(|it| it.line_for(slot, &document));
+        if let Err(why) = loads {
+            return Err(self.refuse(slot, &document, &line, why).await);
+        }
         let incoming = Incoming {
             document: &document,
-            source,
+            source: Source::Game(&line),
             replace,
         };
         self.commit(slot, incoming).await
+    }
+
+    /// Compresses once, however many attempts follow, and before the old file takes memory too.
+    fn prepare(&self, document: &mut Document) -> Result<()> {
+        document.check_sizes(&self.options.limits)?;
+        document.compress(self.options.compression);
+        Ok(())
     }
 }

@@ -4,30 +4,33 @@
 //! answer for `slot.sav` with `Slot.sav`.
 
 use super::inspect::FileRole;
-use super::{AsyncStore, names};
-use crate::{Error, ErrorKind, Result};
+use super::kept::KeptLabel;
+use super::{AsyncStore, KeptReason, names};
+use crate::{Error, ErrorKind, Header, Result};
 
 const BACKUP: &str = "bak";
-const KEPT: &str = "kept";
-const DAMAGED: &str = "damaged";
+pub(super) const KEPT: &str = "kept";
+pub(super) const DAMAGED: &str = "damaged";
 
 /// The keys of a slot, which need not exist.
 pub(super) struct Slot {
+    pub(super) name: String,
     pub(super) main: String,
     pub(super) is_listed: bool,
-    /// What the slot's other files add to `main`, with their roles.
-    pub(super) others: Vec<(String, FileRole)>,
+    /// In order of their roles.
+    pub(super) others: Vec<OtherFile>,
+    /// Whether a file has been kept since the listing, so that the bound may be passed.
+    pub(super) has_grown: bool,
+    /// The slot and the file name of each refused state, which a load of any slot may report.
+    pub(super) refused_in_folder: Vec<(String, String)>,
 }
 
-/// Why a file goes out of the rotation, which decides its name there.
-#[derive(Clone, Copy)]
-pub(super) enum Aside {
-    Damaged,
-    /// A sound save of this version, or 0 if that is not known.
-    Version(u32),
-    /// A save with sections that its successor lacks, by a checksum of their names. Only the
-    /// latest is kept, or a game that often forgets a level would fill the disk.
-    LosesSections(u32),
+/// A file beside the slot's own.
+pub(super) struct OtherFile {
+    /// What its key adds to that of the slot's own file.
+    pub(super) suffix: String,
+    pub(super) role: FileRole,
+    label: Option<KeptLabel>,
 }
 
 impl AsyncStore {
@@ -45,7 +48,7 @@ impl AsyncStore {
 }
 
 impl Slot {
-    fn among(files: &[String], folder: &str, name: &str) -> Result<Self> {
+    pub(super) fn among(files: &[String], folder: &str, name: &str) -> Result<Self> {
         let listed = match names::file_name(name) {
             Ok(usual) if files.contains(&usual) => Some(usual),
             _ => {
@@ -56,14 +59,20 @@ impl Slot {
         let is_listed = listed.is_some();
         let file = listed.map_or_else(|| new_file_name(files, name), Ok)?;
         let suffixes = files.iter().filter_map(|it| it.strip_prefix(&file));
-        let others = suffixes.filter_map(|it| Some((it.to_owned(), role_of(it)?)));
-        let mut others: Vec<_> = others.collect();
-        others.sort_by(|a, b| (a.1, &a.0).cmp(&(b.1, &b.0)));
+        let mut others: Vec<_> = suffixes.filter_map(OtherFile::of).collect();
+        others.sort_by_cached_key(|it| (it.role, it.label.map(|it| it.number), it.suffix.clone()));
         Ok(Self {
+            name: name.to_owned(),
             main: format!("{folder}{file}"),
             is_listed,
             others,
+            has_grown: false,
+            refused_in_folder: refused_files(files),
         })
+    }
+
+    pub(super) fn has_backup(&self) -> bool {
+        self.others.iter().any(|it| it.role == FileRole::Backup)
     }
 
     pub(super) fn backup(&self) -> String {
@@ -74,30 +83,70 @@ impl Slot {
         format!("{}{suffix}", self.main)
     }
 
-    /// The name comes from the bytes, so a second try makes no second copy.
-    pub(super) fn aside(&self, why: Aside, bytes: &[u8]) -> String {
-        let checksum = crc32fast::hash(bytes);
-        self.with_suffix(&match why {
-            Aside::Damaged => format!(".{checksum:08x}.{DAMAGED}"),
-            Aside::Version(version) => format!(".v{version}-{checksum:08x}.{KEPT}"),
-            Aside::LosesSections(names) => format!(".sections-{names:08x}.{KEPT}"),
+    /// The suffix and the label of each kept file that this store's rules named.
+    pub(super) fn labelled(&self) -> impl Iterator<Item = (&str, KeptLabel)> {
+        (self.others.iter()).filter_map(|it| Some((it.suffix.as_str(), it.label?)))
+    }
+
+    pub(super) fn keeps(&self, file: &Header) -> bool {
+        self.labelled().any(|(_, label)| label.names(file))
+    }
+
+    /// Notes a file that was written since the listing.
+    pub(super) fn add(&mut self, suffix: &str) {
+        self.others.extend(OtherFile::of(suffix));
+    }
+}
+
+impl OtherFile {
+    /// A label has no dot, so the files of the slot `a.sav.b` never pass for those of `a`.
+    fn of(suffix: &str) -> Option<Self> {
+        let parts = suffix.strip_prefix('.')?;
+        let (role, label) = match parts.split_once('.') {
+            None if parts == BACKUP => (FileRole::Backup, None),
+            Some((label, KEPT)) => (FileRole::Kept, KeptLabel::parse(label)),
+            Some((_, DAMAGED)) => (FileRole::Damaged, None),
+            _ => return None,
+        };
+        Some(Self {
+            suffix: suffix.to_owned(),
+            role,
+            label,
         })
+    }
+
+    pub(super) fn reason(&self) -> KeptReason {
+        match self.role {
+            FileRole::Backup => KeptReason::Backup,
+            FileRole::Damaged => KeptReason::Damaged,
+            _ => self.label.map_or(KeptReason::Unknown, |it| it.reason),
+        }
+    }
+}
+
+/// The slot and the name of each of a folder's files that holds a refused state.
+pub(super) fn refused_files(files: &[String]) -> Vec<(String, String)> {
+    let refused = |file: &String| {
+        let main = main_of(file).filter(|_| file.ends_with(KEPT))?;
+        OtherFile::of(&file[main.len()..]).filter(|it| it.reason() == KeptReason::Refused)?;
+        Some((names::slot_of(main)?, file.clone()))
+    };
+    let mut refused: Vec<_> = files.iter().filter_map(refused).collect();
+    refused.sort_unstable();
+    refused
+}
+
+/// The name of the slot's own file, if `file` is one of those beside it.
+pub(super) fn main_of(file: &str) -> Option<&str> {
+    match file.rsplit_once('.')? {
+        (main, BACKUP) => Some(main),
+        (stem, KEPT | DAMAGED) => Some(stem.rsplit_once('.')?.0),
+        _ => None,
     }
 }
 
 pub(super) fn backup_of(main: &str) -> String {
     format!("{main}.{BACKUP}")
-}
-
-/// A label has no dot, so the files of the slot `a.sav.b` never pass for those of `a`.
-fn role_of(suffix: &str) -> Option<FileRole> {
-    let suffix = suffix.strip_prefix('.')?;
-    match suffix.split_once('.') {
-        None if suffix == BACKUP => Some(FileRole::Backup),
-        Some((_, KEPT)) => Some(FileRole::Kept),
-        Some((_, DAMAGED)) => Some(FileRole::Damaged),
-        _ => None,
-    }
 }
 
 fn new_file_name(files: &[String], name: &str) -> Result<String> {

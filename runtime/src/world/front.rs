@@ -10,6 +10,7 @@ use super::registry::{Info, Registry};
 use super::state::State;
 use super::travel::Builder;
 use super::{ActorId, Container, Contributor, Hooks, OtherMap, Restore};
+use crate::envelope::Line;
 use crate::{Error, ErrorKind, FromSave, LoadOptions, Report, Result};
 use std::fmt;
 use std::marker::PhantomData;
@@ -198,8 +199,12 @@ impl<G: 'static> World<G> {
     }
 
     /// Forgets every level and all carried data, for a game that starts over with fresh actors.
+    /// Its saves are a new playthrough.
     pub fn new_game(&mut self) {
-        self.state = State::default();
+        self.state = State {
+            line: Some(Line::default()),
+            ..State::default()
+        };
         self.open = vec![Open::persistent()];
         (self.is_torn, self.is_stranded) = (false, false);
         self.epoch += 1;

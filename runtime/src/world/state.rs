@@ -3,6 +3,7 @@
 use super::format::{self, DueReset, FORMAT, INDEX, Index, Roster};
 use super::level::Level;
 use super::run::Run;
+use crate::envelope::Line;
 use crate::{Document, Error, ErrorKind, Limits, LoadOptions, Result, Section};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,11 +17,13 @@ pub(super) struct State {
     pub resets: Vec<DueReset>,
     pub play_time: Duration,
     pub limits: Limits,
+    /// What the world's saves continue, once it has been restored or has started a new game.
+    pub line: Option<Line>,
 }
 
 impl Index {
     pub fn read(document: &Document) -> Result<Self> {
-        let index = document.get::<Self>(INDEX)?;
+        let index = document.peek::<Self>(INDEX, &LoadOptions::new())?;
         if index.value.format > FORMAT || !index.report.is_clean() {
             let message = "the world is from a later release of savegame; update the game";
             return Err(Error::new(ErrorKind::TooNew, message).in_section(INDEX));
@@ -30,9 +33,9 @@ impl Index {
 }
 
 /// A section that the index names.
-pub(super) fn part<'a>(document: &'a Document, name: &str) -> Result<&'a Section> {
+fn part(document: &Document, name: &str) -> Result<Section> {
     let missing = || Error::damaged("the world names this section, and the save lacks it");
-    let section = document.section(name);
+    let section = document.section(name).map(Section::detached);
     section.ok_or_else(|| missing().in_section(name))
 }
 
@@ -46,7 +49,7 @@ impl State {
         };
         for (level, runs) in index.levels {
             let run = |(name, role): (String, _)| {
-                let section = part(document, &format::run_section(&level, &name))?.clone();
+                let section = part(document, &format::run_section(&level, &name))?;
                 Ok(Run {
                     name,
                     role,
@@ -55,9 +58,9 @@ impl State {
             };
             let runs = runs.into_iter().map(run).collect::<Result<_>>()?;
             let name = format::roster_section(&level);
-            let section = part(document, &name)?.clone();
+            let section = part(document, &name)?;
             let options = LoadOptions::new().limits(limits);
-            let roster = document.get_with::<Roster>(&name, &options)?.value;
+            let roster = document.peek::<Roster>(&name, &options)?.value;
             let stored = Level {
                 roster,
                 section,
@@ -66,7 +69,7 @@ impl State {
             state.levels.insert(level, Arc::new(stored));
         }
         for (id, has_data) in index.contributors {
-            let section = has_data.then(|| part(document, &format::data_section(&id)).cloned());
+            let section = has_data.then(|| part(document, &format::data_section(&id)));
             state.data.insert(id, section.transpose()?);
         }
         Ok(state)
@@ -100,10 +103,9 @@ impl State {
             play_time: self.play_time,
         };
         let index = Section::encode(&index, &self.limits)?;
-        let names = document.sections().map(|(name, _)| name.to_owned());
-        let old: Vec<_> = names.filter(|it| format::is_world_section(it)).collect();
-        for name in old {
-            document.remove(&name);
+        document.displace(format::is_world_section);
+        if let Some(line) = &self.line {
+            document.set_line(line);
         }
         document.insert_section(INDEX, index);
         for (name, level) in &self.levels {

@@ -4,7 +4,7 @@ use crate::support::*;
 use savegame::ancestry::{Ancestry, Relation};
 use savegame::backend::MemoryBackend;
 use savegame::testing::{FaultyBackend, Operation};
-use savegame::{Document, ErrorKind, Header, Replace, Store};
+use savegame::{Document, ErrorKind, Header, Replace, ReportEntry, Store};
 use savegame::{from_bytes, to_bytes};
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -16,9 +16,11 @@ fn relation(this: &Store, other: &Store) -> Relation {
     ancestry(this).relation_to(&ancestry(other))
 }
 
+/// Delivers a save, which the game then loads.
 fn sync(from: &Store, to: &Store) {
     to.write_bytes("a", &from.export("a").unwrap(), Replace::Compatible)
         .unwrap();
+    score(to, "a");
 }
 
 #[test]
@@ -62,6 +64,7 @@ fn what_is_too_far_back_is_unknown_and_never_guessed() {
     let (backend, first) = (MemoryBackend::new(), Store::new(MemoryBackend::new()));
     let launch = || {
         let store = Store::new(backend.clone());
+        store.load_or_create("a", || game(0)).unwrap();
         store.save("a", &game(1)).unwrap();
         store
     };
@@ -133,24 +136,33 @@ fn a_slow_saver_never_puts_an_older_save_over_the_backup() {
 }
 
 #[test]
-fn racing_threads_lose_no_save_and_mix_no_bytes() {
+fn racing_stores_mix_no_bytes() {
     let folder = Folder::with_saves(&[0]);
     std::thread::scope(|scope| {
         for thread in 0..4 {
-            let store = match thread % 2 {
-                0 => folder.store.clone(),
-                _ => Store::open(folder.root()).unwrap(),
-            };
+            let store = Store::open(folder.root()).unwrap();
             scope.spawn(move || {
                 for turn in 0..10 {
                     store.save("a", &game(thread * 100 + turn)).unwrap();
                     let loaded = store.load::<Game>("a").unwrap();
-                    assert!(loaded.report.is_clean());
                     assert_eq!(loaded.value, game(loaded.value.score));
+                    let entries = loaded.report.entries();
+                    assert!(matches!(entries, [] | [ReportEntry::ReplacedElsewhere]));
                 }
             });
         }
     });
-    assert_eq!(ancestry(&folder.store).id().sequence(), 41);
+    let earlier = folder.store.earlier_saves_as::<Game>("a").unwrap();
+    assert!(earlier.len() > 1 && earlier.iter().all(|it| it.loads()));
+}
+
+#[test]
+fn racing_threads_of_one_store_continue_each_other() {
+    let folder = Folder::with_saves(&[0]);
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| (0..10).for_each(|it| folder.store.save("a", &game(it)).unwrap()));
+        }
+    });
     assert_eq!(folder.names(), ["a.sav", "a.sav.bak"]);
 }

@@ -160,6 +160,7 @@ fn so_is_one_that_someone_has_saved_on_top_of() {
     let mut has_written = false;
     backend.inject(move |call| {
         if std::mem::take(&mut has_written) {
+            assert_eq!(score(&other, "a"), 2);
             other.save("a", &game(3)).unwrap();
         }
         has_written = call.operation == Operation::Write && call.key == "a.sav";

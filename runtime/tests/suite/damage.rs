@@ -223,6 +223,7 @@ fn a_backup_that_a_sync_client_cut_off_is_kept() {
     let folder = Folder::with_saves(&[1, 2]);
     let backup = folder.read("a.sav.bak");
     folder.write("a.sav", &Folder::with_saves(&[50]).read("a.sav"));
+    assert_eq!(score(&folder.store, "a"), 50);
     folder.store.save("a", &game(51)).unwrap();
     assert_eq!(files_in_role(&folder.store, "a", FileRole::Kept), [backup]);
 }

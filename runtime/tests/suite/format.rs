@@ -104,7 +104,8 @@ fn what_a_later_release_requires_is_too_new_and_not_damage() {
 
         store.overwrite("a", &game(3)).unwrap();
         assert_eq!(score(store, "a"), 3);
-        assert_eq!(files_in_role(store, "a", FileRole::Kept), [later]);
+        let backup = before["a.sav.bak"].clone();
+        assert_eq!(files_in_role(store, "a", FileRole::Kept), [later, backup]);
     }
 }
 

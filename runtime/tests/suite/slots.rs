@@ -220,6 +220,7 @@ fn a_save_travels_as_a_file() {
     home.store.export_file("a", &parcel).unwrap();
     away.store.import_file::<Game>("a", &parcel).unwrap();
     assert_eq!(away.read("a.sav"), home.read("a.sav"));
+    assert_eq!(score(&away.store, "a"), 1);
     away.store.save("a", &game(2)).unwrap();
     assert_eq!(files_in_role(&away.store, "a", FileRole::Kept), [replaced]);
     assert_eq!(

@@ -80,6 +80,7 @@ fn a_load_of_another_slot_says_nothing_of_one_that_was_not_listed() {
 #[test]
 fn it_is_kept_also_if_this_store_wrote_it() {
     let launch = Launch::new();
+    assert_eq!(score(&launch.store, "a"), 1);
     launch.store.save("a", &game(2)).unwrap();
     let progress = launch.folder.read("a.sav");
     launch.fail_to_load();

@@ -89,6 +89,7 @@ fn a_new_save_descends_from_a_frozen_one() {
     let store = Store::open(&folder).unwrap();
     let header = || Header::from_bytes(&store.export("Slot 1").unwrap()).unwrap();
     let frozen = header();
+    assert_eq!(points(&store, "Slot 1"), 5);
     store.save("Slot 1", &Score { points: 6 }).unwrap();
     assert_eq!(
         header().ancestry().relation_to(frozen.ancestry()),

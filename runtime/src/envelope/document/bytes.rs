@@ -7,6 +7,7 @@ use crate::envelope::assemble::assemble;
 use crate::envelope::fresh_writer;
 use crate::envelope::section::Payload;
 use crate::envelope::{Access, Ancestry, LoadOptions, Loaded, Opened, SaveOptions, Trust};
+use crate::envelope::{Line, PlaythroughId, Uptake, uptake::Provenance};
 use crate::wire::Limits;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -34,11 +35,15 @@ impl Document {
 
     pub(crate) fn from_opened(mut opened: Opened<'_>, access: &Access) -> Loaded<Self> {
         let header = Arc::clone(&opened.header);
+        let file = Uptake::new(Arc::clone(&header));
         let mut sections = std::collections::BTreeMap::new();
         for (index, info) in header.sections().iter().enumerate() {
             let (packed, size) = std::mem::take(&mut opened.payloads[index]);
             let payload = Payload::packed(Arc::new(packed.into_owned()), size);
-            sections.insert(info.name().to_owned(), opened.section(index, payload));
+            let mut section = opened.section(index, payload);
+            let uptake = Arc::clone(&file);
+            section.provenance = Some(Provenance { uptake, index });
+            sections.insert(info.name().to_owned(), section);
         }
         let value = Self {
             sections,
@@ -48,6 +53,8 @@ impl Document {
             ancestry: Some(header.ancestry().clone()).filter(|it| it.id().sequence() > 0),
             edited: false,
             origin: Some(Arc::clone(&header)),
+            reading: Some((Arc::clone(&file), Line::starting_from(&file))),
+            line: None,
             write_back: match opened.trust {
                 Trust::AsExpected | Trust::Unprotected => WriteBack::Needless,
                 // Writing would put our signature on an edit, or take one off that we cannot make.
@@ -91,15 +98,19 @@ impl Document {
         }
     }
 
-    /// Writes the file as a store does, which knows the time and what the slot held.
+    /// Writes the file as a store does, which knows the time and what the save continues.
     pub(crate) fn to_bytes_at(
         &self,
         time: Option<SystemTime>,
         ancestry: &Ancestry,
+        playthrough: Option<PlaythroughId>,
         options: &SaveOptions,
     ) -> Result<Vec<u8>> {
         let mut metadata = self.metadata.clone();
         metadata.time = time.or(metadata.time);
+        if let Some(playthrough) = playthrough {
+            playthrough.write_to(&mut metadata);
+        }
         assemble(self, &metadata, Some(ancestry), options)
     }
 

@@ -1,12 +1,13 @@
 //! A save in memory.
 
 mod bytes;
+mod descent;
 #[cfg(feature = "json")]
 mod json;
 mod typed;
 
 use super::section::Payload;
-use super::{Ancestry, Compression, Header, Metadata, Section};
+use super::{Ancestry, Compression, Header, Line, Metadata, Section, Uptake, Usage};
 use crate::wire::Limits;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -44,6 +45,8 @@ pub struct Document {
     edited: bool,
     origin: Option<Arc<Header>>,
     write_back: WriteBack,
+    reading: Option<(Arc<Uptake>, Line)>,
+    line: Option<Line>,
 }
 
 /// Whether the document should take the place of the file that it was read from.
@@ -90,7 +93,9 @@ impl Document {
 
     /// Takes a section out.
     pub fn remove(&mut self, name: &str) -> Option<Section> {
-        self.edit().sections.remove(name)
+        let removed = self.edit().sections.remove(name);
+        // The game has decided what becomes of the section, as it does by loading it.
+        removed.inspect(|section| section.note(Usage::Applied))
     }
 
     /// The title and whatever else describes the save.
@@ -121,7 +126,7 @@ impl Document {
     /// Sets the ancestry of the contents as they are now.
     ///
     /// [`to_bytes`](Self::to_bytes) writes it, or a descendant of it after any later change. A
-    /// store takes the ancestry from the slot instead.
+    /// store gives each save an ancestry of its own instead.
     #[cfg(feature = "json")]
     fn set_ancestry(&mut self, ancestry: Ancestry) {
         self.edit().ancestry = Some(ancestry);
@@ -155,6 +160,17 @@ impl Document {
     #[cfg(feature = "world")]
     pub(crate) fn limits(&self) -> Limits {
         self.limits
+    }
+
+    /// Takes sections out to make room for others, whether or not the game has loaded them.
+    #[cfg(feature = "world")]
+    pub(crate) fn displace(&mut self, is_chosen: impl Fn(&str) -> bool) {
+        self.edit().sections.retain(|name, _| !is_chosen(name));
+    }
+
+    /// Whether writing it as it was read would neither sign an edit nor drop a signature.
+    pub(crate) fn can_be_rewritten(&self) -> bool {
+        self.write_back != WriteBack::Never
     }
 
     pub(crate) fn forbid_write_back(&mut self) {

@@ -2,7 +2,7 @@
 
 use super::{Document, WriteBack};
 use crate::envelope::section::{Change, Prepared};
-use crate::envelope::{LoadOptions, Loaded, SaveOptions, Section};
+use crate::envelope::{LoadOptions, Loaded, SaveOptions, Section, Usage};
 use crate::wire::{self, Limits, Policy, Target};
 use crate::{Error, ErrorKind, FromSave, Report, Result, SaveGame};
 
@@ -64,10 +64,7 @@ impl Document {
         options: &LoadOptions<'_>,
     ) -> Result<Loaded<T>> {
         let policy = options.policy(&self.limits);
-        let mut loaded = self
-            .require(name)?
-            .decode(&policy)
-            .map_err(self.failed(name))?;
+        let mut loaded = self.require(name)?.decode(&policy).map_err(within(name))?;
         loaded.header = self.origin.clone();
         Ok(loaded)
     }
@@ -94,7 +91,8 @@ impl Document {
     ) -> Result<Report> {
         let policy = options.policy(&self.limits);
         let prepared = self.prepare(name, Target::of::<T>()?, &policy)?;
-        wire::stage::<T>(&prepared.plain, &policy.limits).map_err(self.failed(name))?(value);
+        let staged = wire::stage::<T>(&prepared.plain, &policy.limits);
+        self.require(name)?.loaded(staged).map_err(within(name))?(value);
         Ok(prepared.report)
     }
 
@@ -117,8 +115,31 @@ impl Document {
         Ok(loaded.report)
     }
 
+    /// [`upgrade_by`](Self::upgrade_by) for a `decode` that gives the value to the game.
+    pub(crate) fn load_by<R>(
+        &mut self,
+        name: &str,
+        target: &'static Target,
+        options: &LoadOptions<'_>,
+        decode: impl FnOnce(&[u8], &Limits) -> Result<R>,
+    ) -> Result<Loaded<R>> {
+        let loaded = self.upgrade_by(name, target, options, decode);
+        self.require(name)?.loaded(loaded)
+    }
+
+    /// [`get_with`](Self::get_with), which does not count as a load of the section.
+    #[cfg(feature = "world")]
+    pub(crate) fn peek<T: FromSave>(
+        &self,
+        name: &str,
+        options: &LoadOptions<'_>,
+    ) -> Result<Loaded<T>> {
+        let (section, policy) = (self.require(name)?.detached(), options.policy(&self.limits));
+        section.decode(&policy).map_err(within(name))
+    }
+
     /// Brings a section to `target`, and keeps the result if `decode` can use it.
-    pub(crate) fn upgrade_by<R>(
+    fn upgrade_by<R>(
         &mut self,
         name: &str,
         target: &'static Target,
@@ -127,8 +148,10 @@ impl Document {
     ) -> Result<Loaded<R>> {
         let policy = options.policy(&self.limits);
         let prepared = self.prepare(name, target, &policy)?;
+        let decoded = decode(&prepared.plain, &policy.limits);
+        let decoded = decoded.inspect_err(|_| prepared.section.note(Usage::Failed));
         Ok(Loaded {
-            value: decode(&prepared.plain, &policy.limits).map_err(self.failed(name))?,
+            value: decoded.map_err(within(name))?,
             report: self.accept(name, prepared, options),
             header: self.origin.clone(),
         })
@@ -141,7 +164,7 @@ impl Document {
         policy: &Policy<'_>,
     ) -> Result<Prepared> {
         let prepared = self.require(name)?.prepare(target, policy);
-        prepared.map_err(self.failed(name))
+        prepared.map_err(within(name))
     }
 
     fn accept(&mut self, name: &str, prepared: Prepared, options: &LoadOptions<'_>) -> Report {
@@ -155,16 +178,6 @@ impl Document {
         self.edited |= prepared.change == Change::Provisional;
         self.sections.insert(name.to_owned(), prepared.section);
         prepared.report
-    }
-
-    /// For an error in loading a section that is there.
-    fn failed(&self, name: &str) -> impl Fn(Error) -> Error {
-        move |error| {
-            if let Some(header) = self.header() {
-                header.note_failed_load();
-            }
-            within(name)(error)
-        }
     }
 
     fn require(&self, name: &str) -> Result<&Section> {

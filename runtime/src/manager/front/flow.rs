@@ -17,7 +17,7 @@ impl Manager {
         &mut self.session
     }
 
-    /// Starts a run with no play time, checkpoint or carried sections. No slot is touched.
+    /// Starts a playthrough, with no play time, checkpoint or carried sections. No slot is touched.
     pub fn new_game(&mut self) {
         self.start_run(BTreeMap::new());
     }
@@ -74,6 +74,7 @@ impl Manager {
         let defers = |it| matches!(it, Save(SlotKind::Auto) | Load | ChooseProfile);
         self.timer.is_due(&self.options, now, played)
             && self.blockers.is_empty()
+            && self.session.ended_by.is_none()
             && !self.pending().any(|request| defers(request.kind))
             && self.queue.jobs() <= self.queue_length()
     }

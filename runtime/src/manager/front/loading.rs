@@ -121,6 +121,7 @@ impl Manager {
             report: Report::default(),
             slot: None,
             claimed,
+            stand_in: None,
         }
     }
 
@@ -146,7 +147,9 @@ impl Manager {
             self.session.check_can_go_back()?;
         }
         match (&mut load.source, &self.session.retry) {
-            (Source::Retry(point), Retry::To(document)) => *point = Some(document.clone()),
+            (Source::Retry(point), Retry::To(document)) => {
+                *point = Some(Box::new(self.session.retry_point(document)))
+            }
             (Source::Retry(_), Retry::Nowhere) => {
                 let message = "this run has no checkpoint yet";
                 return Err(Error::new(ErrorKind::Missing, message));

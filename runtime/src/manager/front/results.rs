@@ -3,7 +3,7 @@
 use super::Manager;
 use crate::manager::driver::Driver;
 use crate::manager::{
-    Event, HistoryEntry, Outcome, Receipt, Request, RequestKind, SlotKind, history,
+    Event, HistoryEntry, Outcome, Output, Receipt, Request, RequestKind, SlotKind, history,
 };
 use crate::{Error, ErrorKind, Result};
 use std::collections::HashSet;
@@ -24,6 +24,15 @@ impl Manager {
             self.pending.remove(&receipt.request.id);
             match (event, receipt.request.kind) {
                 (Event::Failed(..), RequestKind::Save(SlotKind::Auto)) => self.timer.request(),
+                (Event::Failed(_, error), RequestKind::Load) if !is_empty(error, receipt) => {
+                    self.session.descent.note_load(None);
+                }
+                (Event::Finished(_, Output::Loaded(snapshot)), _) => {
+                    self.session.descent.note_load(Some(snapshot));
+                }
+                (Event::Failed(..), RequestKind::Delete) => {
+                    (self.session.ended_by).take_if(|id| *id == receipt.request.id);
+                }
                 (Event::Finished(_, output), _) => self.follow_profiles(&receipt.request, output),
                 _ => {}
             }
@@ -134,6 +143,11 @@ impl Drop for Manager {
         }
         self.queue.close();
     }
+}
+
+/// Whether a load failed only because there was no save. A slot that the worker picked has one.
+fn is_empty(error: &Error, receipt: &Receipt) -> bool {
+    error.kind() == ErrorKind::Missing && error.slot() == receipt.request.slot.as_deref()
 }
 
 fn is_save(request: &Request) -> bool {

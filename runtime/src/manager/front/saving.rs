@@ -1,7 +1,7 @@
 //! Asking for saves.
 
 use super::{Draft, Manager};
-use crate::manager::marks::Rank;
+use crate::envelope::Rank;
 use crate::manager::session::Retry;
 use crate::manager::worker::{Place, SaveJob, Work};
 use crate::manager::{BlockScope, RequestKind, Save, SlotKind, Ticket};
@@ -55,8 +55,8 @@ impl Manager {
     /// # Errors
     ///
     /// - [`QueueFull`](ErrorKind::QueueFull), unless the save merges with a waiting one.
-    /// - [`Blocked`](ErrorKind::Blocked) by a [blocker](Self::block), by an ironman run in another
-    ///   slot, or while a profile is being chosen.
+    /// - [`Blocked`](ErrorKind::Blocked) by a [blocker](Self::block), by an ironman run that is in
+    ///   another slot or was deleted, or while a profile is being chosen.
     pub fn write(&mut self, save: Save) -> Result<Ticket> {
         self.request_save(save, None::<&()>, false)
     }
@@ -65,7 +65,8 @@ impl Manager {
     /// the minimum gap, a full queue nor a [`BlockScope::Autosave`] holds it back.
     ///
     /// While a load is pending and the run has not been loaded or saved, it only flushes: the
-    /// value is a blank game, which must not become the save that "continue" picks.
+    /// value is a blank game, which must not become the save that "continue" picks. It also only
+    /// flushes after an ironman run's slot was deleted.
     ///
     /// # Errors
     ///
@@ -89,7 +90,8 @@ impl Manager {
     }
 
     fn exit<T: SaveGame>(&mut self, save: Save, main: Option<&T>, limit: Duration) -> Result<()> {
-        if !self.session.has_begun && self.is_pending(RequestKind::Load) {
+        let is_blank = !self.session.has_begun && self.is_pending(RequestKind::Load);
+        if is_blank || self.session.ended_by.is_some() {
             return self.flush(limit);
         }
         let asked = self.request_save(save, main, true);
@@ -120,6 +122,9 @@ impl Manager {
             Ok(place)
         });
         if !save.is_partial {
+            if place.is_ok() {
+                self.session.descent.note_save(&save.document);
+            }
             self.session.complete(&mut save.document);
         }
         let work = place.map(|place| self.save_work(place, save.document.clone()));
@@ -149,7 +154,8 @@ impl Manager {
         let time = self.session.clock.now();
         self.last_rank = Rank::at(time).max(self.last_rank.plus(1));
         Work::Save(Box::new(SaveJob {
-            run: self.session.run,
+            line: self.session.descent.line.clone(),
+            standing: self.session.descent.standing(self.session.play_time()),
             place,
             document,
             time,
@@ -160,11 +166,15 @@ impl Manager {
 
     fn place_of(&self, save: &Save) -> Result<Place> {
         self.check_can_save(save.slot.as_deref())?;
+        let in_turn = match save.replace {
+            Replace::Anything => Replace::Anything,
+            _ => Replace::Compatible,
+        };
         Ok(match (save.slot.clone(), self.session.ironman_slot()) {
             (Some(slot), _) if save.is_partial => Place::Sections(slot),
             (Some(slot), _) => Place::Slot(slot, save.replace),
-            (None, Some(slot)) => Place::Slot(slot.to_owned(), Replace::Compatible),
-            (None, None) => Place::Ring(save.kind, self.options.slots_of(save.kind)),
+            (None, Some(slot)) => Place::Slot(slot.to_owned(), in_turn),
+            (None, None) => Place::Ring(self.options.ring(save.kind), in_turn),
         })
     }
 
@@ -176,6 +186,9 @@ impl Manager {
         let message = match (blocker, self.session.ironman_slot()) {
             (Some((name, _)), _) => {
                 format!("saving is blocked by {name:?}; save once that is over")
+            }
+            _ if self.session.ended_by.is_some() => {
+                "the ironman run ended when its slot was deleted; start a new game".to_owned()
             }
             (_, Some(own)) if slot.is_some_and(|slot| slot != own) => {
                 format!("an ironman run is bound to its slot; save to {own:?}")

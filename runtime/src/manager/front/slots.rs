@@ -2,21 +2,47 @@
 
 use super::{Draft, Manager};
 use crate::manager::worker::{SlotJob, Work};
-use crate::manager::{RequestKind, Ticket};
-use crate::{Error, ErrorKind, Result, SaveGame, SlotInfo};
+use crate::manager::{Load, RequestKind, Ticket};
+use crate::wire::Target;
+use crate::{EarlierSave, Error, ErrorKind, Result, SaveGame};
 
 /// Each of these can be refused with [`QueueFull`](ErrorKind::QueueFull), or with
 /// [`Blocked`](ErrorKind::Blocked) while a profile is being chosen.
 impl Manager {
     /// Lists the slots, and ends in [`Output::Slots`](crate::manager::Output).
     pub fn list(&mut self) -> Result<Ticket> {
-        self.request_slots(RequestKind::List, None, Ok(SlotJob::List(|_| {})))
+        self.request_slots(RequestKind::List, None, Ok(SlotJob::List(None)))
     }
 
-    /// [`list`](Self::list), with each slot [judged](SlotInfo::judge) as a save of `T`.
+    /// [`list`](Self::list), with each slot [judged](crate::SlotInfo::judge) as a save of `T`.
     pub fn list_as<T: SaveGame>(&mut self) -> Result<Ticket> {
-        let job = SlotJob::List(SlotInfo::judge::<T>);
-        self.request_slots(RequestKind::List, None, Ok(job))
+        let job = Target::of::<T>().map(|target| SlotJob::List(Some(target)));
+        self.request_slots(RequestKind::List, None, job)
+    }
+
+    /// Lists a slot's backup and kept files, each with a trial load as a `T`, and ends in
+    /// [`Output::EarlierSaves`](crate::manager::Output).
+    pub fn earlier_saves<T: SaveGame>(&mut self, slot: &str) -> Result<Ticket> {
+        self.earlier_saves_by(slot, Load::main::<T>)
+    }
+
+    /// [`earlier_saves`](Self::earlier_saves) with the trial load that `checks` sets up, such as
+    /// `|load| load.world(&world)`.
+    pub fn earlier_saves_by(
+        &mut self,
+        slot: &str,
+        checks: impl FnOnce(Load) -> Load,
+    ) -> Result<Ticket> {
+        let job = self.load_job(checks(Load::slot(slot)));
+        let job = job.map(|job| SlotJob::ListEarlier(slot.to_owned(), job));
+        self.request_slots(RequestKind::ListEarlier, Some(slot), job)
+    }
+
+    /// Makes an earlier save its slot's save again, as [`Store::put_back`](crate::Store::put_back)
+    /// does. Load the slot to play it. An ironman run cannot be taken back.
+    pub fn put_back(&mut self, save: &EarlierSave) -> Result<Ticket> {
+        let job = SlotJob::PutBack(Box::new(save.clone()));
+        self.request_slots(RequestKind::PutBack, Some(&save.slot), Ok(job))
     }
 
     /// Reads a slot's picture, and ends in [`Output::Thumbnail`](crate::manager::Output).
@@ -25,10 +51,15 @@ impl Manager {
         self.request_slots(RequestKind::Thumbnail, Some(slot), Ok(job))
     }
 
-    /// Deletes a slot with all of its files.
+    /// Deletes a slot with all of its files. If it is the current ironman run's, that run is over:
+    /// nothing saves it again.
     pub fn delete(&mut self, slot: &str) -> Result<Ticket> {
         let job = SlotJob::Delete(slot.to_owned());
-        self.request_slots(RequestKind::Delete, Some(slot), Ok(job))
+        let ticket = self.request_slots(RequestKind::Delete, Some(slot), Ok(job))?;
+        if self.session.ironman_slot() == Some(slot) {
+            self.session.ended_by.get_or_insert(ticket.id);
+        }
+        Ok(ticket)
     }
 
     /// Moves a slot to a free name. That of the current ironman run cannot be moved.

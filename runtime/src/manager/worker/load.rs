@@ -2,7 +2,8 @@
 
 use super::Notes;
 use super::slots::list_newest_first;
-use crate::manager::marks::Rank;
+use crate::envelope::Rank;
+use crate::manager::descent::StandIn;
 use crate::manager::request::Source;
 use crate::manager::{Event, Load, Output, RequestPhase, SlotKind, Snapshot, Warning};
 use crate::unwind;
@@ -10,9 +11,11 @@ use crate::wire::Loan;
 use crate::{
     AsyncStore, Document, Error, ErrorKind, LoadOptions, Replace, Report, ReportEntry, Result,
 };
-use crate::{SlotInfo, SlotStatus};
+use crate::{Header, SlotInfo, SlotStatus};
 use std::any::Any;
+use std::cmp::Reverse;
 use std::sync::Arc;
+use std::time::Duration;
 
 /// Game data for migrations.
 pub(in crate::manager) type Lent = Vec<Arc<dyn Any + Send + Sync>>;
@@ -40,11 +43,22 @@ impl LoadJob {
                 self.newest(store, Some(SlotKind::Checkpoint), notes)
                     .await?
             }
-            Source::Retry(Some(document)) => Some(self.check(document.clone(), notes)?),
+            Source::Retry(Some(point)) => Some(self.retry(store, point, notes).await?),
         };
+        let mut refused = Vec::new();
+        if let Source::Newest(None) = self.load.source {
+            // The save that was refused may be of a playthrough that has no slot yet.
+            let loaded = found.as_ref().and_then(|it| it.document.header());
+            refused = store.all_refused_after(loaded).await;
+        }
         let Some(mut snapshot) = found else {
+            notes
+                .warnings
+                .extend(refused.into_iter().map(Warning::Report));
             return Ok(None);
         };
+        refused.retain(|it| !snapshot.report.entries().contains(it));
+        snapshot.report.extend(refused);
         if let Some(slot) = &snapshot.slot {
             if let Err(error) = store.write_back(slot, &snapshot.document).await {
                 let (kind, reason) = (error.kind(), error.to_string());
@@ -87,27 +101,29 @@ impl LoadJob {
         kind: Option<SlotKind>,
         notes: &mut Notes,
     ) -> Result<Option<Snapshot>> {
-        let listed = list_newest_first(store).await;
-        let mut listed = listed.inspect_err(|error| store.note_unread(None, error))?;
-        if kind.is_none() {
-            store.note_listed();
-        }
+        let mut listed = list_newest_first(store, None).await?;
+        let order = |header: Option<&Header>| match kind {
+            None => (Rank::standing_of(header), Rank::of(header)),
+            Some(_) => (Rank::LOWEST, Rank::of(header)),
+        };
         listed.retain(|info| kind.is_none_or(|kind| SlotKind::of(&info.name) == kind));
         // A slot with no header, or only its backup's, has no age, so it may be the newest.
         let has_age =
             |info: &SlotInfo| info.header.is_some() && info.status != SlotStatus::Recoverable;
-        listed.sort_by_key(has_age);
-        let mut best: Option<(Rank, Snapshot)> = None;
+        listed.sort_by_key(|info| (has_age(info), Reverse(order(info.header.as_ref()))));
+        let mut best: Option<(_, Snapshot)> = None;
         let mut failures = Vec::new();
+        // The longest play time among the saves that another build or another try may load.
+        let mut longest_failed = None::<Duration>;
         for info in &listed {
             let best_rank = best.as_ref().map(|(rank, _)| *rank);
-            if has_age(info) && best_rank >= Some(Rank::of_slot(info)) {
+            if has_age(info) && best_rank >= Some(order(info.header.as_ref())) {
                 break;
             }
             match self.read(store, &info.name, notes).await {
                 Ok(snapshot) => {
                     // A backup that stood in is older than the listing said.
-                    let rank = Rank::of(snapshot.document.header());
+                    let rank = order(snapshot.document.header());
                     if Some(rank) > best_rank {
                         let outdone = best.replace((rank, snapshot));
                         failures.extend(outdone.and_then(|(_, it)| damage_behind(&it)));
@@ -115,12 +131,25 @@ impl LoadJob {
                         failures.extend(damage_behind(&snapshot));
                     }
                 }
-                Err(error) => failures.push(error),
+                Err(error) => {
+                    if !matches!(error.kind(), ErrorKind::Damaged | ErrorKind::NotASave) {
+                        let played = info.header.as_ref().map(|it| it.metadata().play_time);
+                        longest_failed = longest_failed.max(Some(played.unwrap_or_default()));
+                    }
+                    failures.push(error);
+                }
             }
         }
         let mut failures = failures.into_iter();
         let result = match best {
-            Some((_, snapshot)) => Ok(Some(snapshot)),
+            Some((_, mut snapshot)) => {
+                let (loaded, failed) = (
+                    snapshot.document.header(),
+                    longest_failed.filter(|_| kind.is_none()),
+                );
+                snapshot.stand_in = failed.map(|played| StandIn::after(loaded, played));
+                Ok(Some(snapshot))
+            }
             None => failures.next().map_or(Ok(None), Err),
         };
         failures.for_each(|error| notes.skip(error));
@@ -129,19 +158,33 @@ impl LoadJob {
 
     async fn read(&self, store: &AsyncStore, slot: &str, notes: &Notes) -> Result<Snapshot> {
         notes.reach(RequestPhase::Reading);
-        let read = store.read(slot).await?;
-        let checked = self.check(Box::new(read.value), notes);
-        let checked = checked.map_err(|error| error.in_slot(slot))?;
-        let mut report = read.report;
-        report.append(checked.report);
+        let access = store.options().access();
+        let read = store.read_checked(slot, &access, None, |it| self.run_checks(it, notes));
+        let (mut read, checked) = read.await?;
+        read.report.append(checked);
         Ok(Snapshot {
-            report,
             slot: Some(slot.to_owned()),
-            ..checked
+            ..self.snapshot(read.value, read.report)
         })
     }
 
-    fn check(&self, mut document: Box<Document>, notes: &Notes) -> Result<Snapshot> {
+    /// Checks a state that stays within the run.
+    pub(super) fn check(&self, mut document: Document, notes: &Notes) -> Result<Snapshot> {
+        let report = self.run_checks(&mut document, notes)?;
+        Ok(self.snapshot(document, report))
+    }
+
+    fn snapshot(&self, document: Document, report: Report) -> Snapshot {
+        Snapshot {
+            document: Box::new(document),
+            report,
+            slot: None,
+            claimed: self.load.claimed.clone(),
+            stand_in: None,
+        }
+    }
+
+    pub(super) fn run_checks(&self, document: &mut Document, notes: &Notes) -> Result<Report> {
         let lent = self.lent.iter().map(|data| Loan(&**data));
         let mut options = LoadOptions::new().with_all_data(lent);
         if self.load.is_lossy {
@@ -152,15 +195,10 @@ impl LoadJob {
         for (done, check) in self.load.checks.iter().enumerate() {
             notes.reach(RequestPhase::Checking { done, total });
             // Caught here, so that "continue" goes on to the next save.
-            let checked = unwind::guard(|| check(&mut document, &options))?;
+            let checked = unwind::guard(|| check(document, &options))?;
             report.append(checked);
         }
-        Ok(Snapshot {
-            document,
-            report,
-            slot: None,
-            claimed: self.load.claimed.clone(),
-        })
+        Ok(report)
     }
 }
 

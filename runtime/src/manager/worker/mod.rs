@@ -2,18 +2,21 @@
 
 mod load;
 mod profiles;
+mod retry;
+mod ring;
 mod save;
 mod slots;
 
 pub(super) use load::{Lent, LoadJob};
 pub(super) use profiles::ProfileJob;
+pub(super) use ring::Ring;
 pub(super) use save::{Place, SaveJob};
 pub(super) use slots::SlotJob;
 
-use super::marks::Rank;
 use super::queue::{Done, Job, Queue};
 use super::{Event, Output, RequestId, RequestPhase, Warning};
 use crate::backend::BackendFuture;
+use crate::envelope::Rank;
 use crate::{AsyncStore, Document, Error, Result, unwind};
 use std::future::poll_fn;
 use std::sync::Arc;
@@ -109,7 +112,7 @@ impl Worker {
                 let loaded = job.run_or_create(&folder.data(), &initial, notes).await;
                 loaded.map(Output::ProfileData)
             }
-            Work::Slots(job) => job.run(&folder.slots).await,
+            Work::Slots(job) => job.run(folder, notes).await,
             Work::Profiles(job) => job
                 .run(&self.root, folder, notes)
                 .await

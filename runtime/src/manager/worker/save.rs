@@ -1,10 +1,10 @@
 //! Writing a save: to a slot, into a ring, or into what a slot holds.
 
-use super::{Folder, Notes};
-use crate::manager::marks::{self, Rank};
+use super::ring::is_unknown;
+use super::{Folder, Notes, Ring};
+use crate::envelope::{Line, Rank};
 use crate::manager::{Event, RequestPhase, SlotKind, Warning};
-use crate::{AsyncStore, Document, Error, ErrorKind, Header, Replace, Result, SaveId};
-use crate::{SlotInfo, SlotStatus};
+use crate::{AsyncStore, Document, ErrorKind, Header, Replace, Result, SaveId};
 use std::time::SystemTime;
 
 /// How often an update starts again because another process saved in between.
@@ -16,8 +16,10 @@ pub(in crate::manager) struct SaveJob {
     /// When the game asked, which is what the save shows and is ordered by.
     pub time: SystemTime,
     pub rank: Rank,
-    /// The game that it is from. A ring has room for the last save of each.
-    pub run: u64,
+    /// Where "continue" ranks it, unless that is by its age.
+    pub standing: Option<Rank>,
+    /// The run that it is from.
+    pub line: Line,
     pub low_storage: u64,
 }
 
@@ -25,7 +27,7 @@ pub(in crate::manager) struct SaveJob {
 pub(in crate::manager) enum Place {
     Slot(String, Replace),
     Sections(String),
-    Ring(SlotKind, u32),
+    Ring(Ring, Replace),
     ProfileData(String),
 }
 
@@ -34,9 +36,9 @@ impl Place {
         use Place::{ProfileData, Ring, Sections, Slot};
         match (self, other) {
             (Slot(a, _) | Sections(a), Slot(b, _) | Sections(b)) => a == b,
-            (Ring(kind, _), Slot(slot, _) | Sections(slot))
-            | (Slot(slot, _) | Sections(slot), Ring(kind, _)) => SlotKind::of(slot) == *kind,
-            (Ring(a, _), Ring(b, _)) => a == b,
+            (Ring(ring, _), Slot(slot, _) | Sections(slot))
+            | (Slot(slot, _) | Sections(slot), Ring(ring, _)) => SlotKind::of(slot) == ring.kind,
+            (Ring(a, _), Ring(b, _)) => a.kind == b.kind,
             (ProfileData(a), ProfileData(b)) => a == b,
             (ProfileData(_), _) | (_, ProfileData(_)) => false,
         }
@@ -44,12 +46,15 @@ impl Place {
 }
 
 impl SaveJob {
-    /// A conditional or partial save depends on what the one before it leaves.
+    /// A conditional or partial save depends on what the one before it leaves, and the save of
+    /// another run does not continue it.
     pub(super) fn supersedes(&self, earlier: &Self) -> bool {
         let stands_alone = match &self.place {
-            Place::Slot(_, replace) => matches!(replace, Replace::Compatible | Replace::Anything),
+            Place::Slot(_, replace) | Place::Ring(_, replace) => {
+                matches!(replace, Replace::Compatible | Replace::Anything)
+                    && self.line.is(&earlier.line)
+            }
             Place::Sections(_) => false,
-            Place::Ring(..) => self.run == earlier.run,
             Place::ProfileData(_) => true,
         };
         stands_alone && self.place == earlier.place
@@ -61,7 +66,8 @@ impl SaveJob {
             _ => {
                 // The id keeps saves in the order of their requests, which merging does not.
                 self.rank = self.rank.max(folder.top_rank().await?.plus(notes.id.0));
-                self.rank.write_to(self.document.metadata_mut());
+                self.rank
+                    .write_to(self.document.metadata_mut(), self.standing);
                 folder.slots.clone()
             }
         };
@@ -77,7 +83,7 @@ impl SaveJob {
                 store.write(name, &self.document, Replace::Compatible).await
             }
             Place::Sections(slot) => self.update(&store, slot, notes).await,
-            Place::Ring(kind, size) => self.write_in_ring(&store, *kind, *size, notes).await,
+            Place::Ring(ring, replace) => ring.write(&store, &self.document, *replace, notes).await,
         }
     }
 
@@ -103,44 +109,25 @@ impl SaveJob {
             for (name, section) in self.document.sections() {
                 document.insert_section(name, section.clone());
             }
-            self.rank.write_to(document.metadata_mut());
+            let standing = Rank::of_stand_in(document.header());
+            self.rank.write_to(document.metadata_mut(), standing);
+            // The result continues the slot's save, and not the running game.
+            document.set_line(&Line::default());
             attempts += 1;
             let replace = seen.map_or(Replace::Nothing, Replace::Only);
-            match store.write(slot, &document, replace).await {
+            match store.write_header(slot, &document, replace).await {
                 Err(error) if error.kind() == ErrorKind::Conflict && attempts < UPDATE_ATTEMPTS => {
                 }
                 written => {
                     notes.report(slot, &held.report);
-                    return written;
+                    let written = written?;
+                    if seen.is_some_and(|id| self.line.continues(id)) {
+                        self.line.advance(&written);
+                    }
+                    return Ok(written.id());
                 }
             }
         }
-    }
-
-    async fn write_in_ring(
-        &self,
-        store: &AsyncStore,
-        kind: SlotKind,
-        size: u32,
-        notes: &mut Notes,
-    ) -> Result<SaveId> {
-        let listed = store.list().await?;
-        let mut refusal = None;
-        for slot in turns(&listed, kind, size) {
-            refusal.take().into_iter().for_each(|it| notes.skip(it));
-            notes.slot = Some(slot.clone());
-            match store
-                .write(&slot, &self.document, Replace::Compatible)
-                .await
-            {
-                Err(error) if is_off_limits(&error) => refusal = Some(error),
-                written => return written,
-            }
-        }
-        Err(refusal.unwrap_or_else(|| {
-            let message = "every slot of the ring holds an ironman run; rename or delete one";
-            Error::new(ErrorKind::Blocked, message)
-        }))
     }
 }
 
@@ -154,31 +141,4 @@ impl Folder {
         self.top_rank = (!listed.iter().any(is_unknown)).then_some(top);
         Ok(top)
     }
-}
-
-/// The slots of a ring in the order to try them: the free ones, then from the oldest on.
-fn turns(listed: &[SlotInfo], kind: SlotKind, size: u32) -> Vec<String> {
-    let is_in_ring = |info: &&SlotInfo| kind.number_in(&info.name).is_some_and(|it| it <= size);
-    let mut taken: Vec<_> = listed.iter().filter(is_in_ring).collect();
-    let names = (1..=size).map(|number| kind.slot(number));
-    let free = names.filter(|name| taken.iter().all(|info| info.name != *name));
-    let mut turns: Vec<_> = free.collect();
-    taken.retain(|info| !marks::is_ironman(info.header.as_ref()));
-    taken.sort_by_key(|info| (is_unknown(info), Rank::of_slot(info)));
-    turns.extend(taken.into_iter().map(|info| info.name.clone()));
-    turns
-}
-
-/// Whether the storage kept the header from being read, so that it could be the newest save's.
-fn is_unknown(info: &SlotInfo) -> bool {
-    info.status == SlotStatus::Unreadable(ErrorKind::Io)
-}
-
-/// Whether the store refuses to replace what this slot holds, so that another may do.
-fn is_off_limits(error: &Error) -> bool {
-    use ErrorKind::{Diverged, NameTaken, TooNew, Unsupported, WrongGame, WrongKey, WrongRoot};
-    matches!(
-        error.kind(),
-        TooNew | Diverged | WrongGame | WrongRoot | WrongKey | Unsupported | NameTaken
-    )
 }

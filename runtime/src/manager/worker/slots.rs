@@ -1,13 +1,17 @@
 //! What a slot screen asks for.
 
-use crate::manager::Output;
-use crate::manager::marks::{self, Rank};
-use crate::{AsyncStore, Error, ErrorKind, Result, SlotInfo};
+use super::{Folder, LoadJob, Notes};
+use crate::envelope::Rank;
+use crate::manager::{Output, marks};
+use crate::wire::Target;
+use crate::{AsyncStore, EarlierSave, Error, ErrorKind, Result, SlotInfo};
 use std::cmp::Reverse;
 
 pub(in crate::manager) enum SlotJob {
-    /// With the function that judges each slot as a save of the game's type.
-    List(fn(&mut SlotInfo)),
+    /// With the type that each slot is judged as a save of.
+    List(Option<&'static Target>),
+    ListEarlier(String, LoadJob),
+    PutBack(Box<EarlierSave>),
     Thumbnail(String),
     Delete(String),
     Rename {
@@ -21,18 +25,29 @@ pub(in crate::manager) enum SlotJob {
 }
 
 impl SlotJob {
-    pub(super) async fn run(self, store: &AsyncStore) -> Result<Output> {
+    pub(super) async fn run(self, folder: &mut Folder, notes: &Notes) -> Result<Output> {
+        let store = &folder.slots;
         match self {
-            Self::List(judge) => {
-                let mut listed = list_newest_first(store).await?;
-                listed.iter_mut().for_each(judge);
-                Ok(Output::Slots(listed))
+            Self::List(target) => list_newest_first(store, target).await.map(Output::Slots),
+            Self::ListEarlier(slot, load) => {
+                let check = |it: &mut _| load.run_checks(it, notes).map(drop);
+                let saves = store.earlier_saves_by(&slot, check).await;
+                saves.map(Output::EarlierSaves)
+            }
+            Self::PutBack(save) => {
+                if marks::is_ironman_rollback(&store.info(&save.slot).await?, &save) {
+                    let message = "an ironman run cannot go back to an earlier state";
+                    return Err(Error::new(ErrorKind::Blocked, message).in_slot(&save.slot));
+                }
+                // The save gets a new rank, which later ones have to be above.
+                folder.top_rank = None;
+                store.put_back(&save).await.map(|_| Output::Done)
             }
             Self::Thumbnail(slot) => store.thumbnail(&slot).await.map(Output::Thumbnail),
             Self::Delete(slot) => store.delete(&slot).await.map(|_| Output::Done),
             Self::Rename { from, to } => store.rename(&from, &to).await.map(|()| Output::Done),
             Self::Copy { from, to } => {
-                if marks::is_ironman(store.read(&from).await?.header()) {
+                if marks::is_ironman(store.info(&from).await?.header.as_ref()) {
                     let message = "an ironman run has only one save, which cannot be copied";
                     return Err(Error::new(ErrorKind::Blocked, message).in_slot(&from));
                 }
@@ -42,8 +57,14 @@ impl SlotJob {
     }
 }
 
-pub(super) async fn list_newest_first(store: &AsyncStore) -> Result<Vec<SlotInfo>> {
-    let mut listed = store.list().await?;
+pub(super) async fn list_newest_first(
+    store: &AsyncStore,
+    target: Option<&Target>,
+) -> Result<Vec<SlotInfo>> {
+    let mut listed = match target {
+        Some(target) => store.list_for(target).await?,
+        None => store.list().await?,
+    };
     listed.sort_by_key(|info| Reverse(Rank::of_slot(info)));
     Ok(listed)
 }

@@ -10,6 +10,9 @@ use crate::ErrorKind;
 impl Store {
     /// Saves a value as all that the slot holds. The slot's previous save becomes its backup.
     ///
+    /// That save is also kept outside the rotation, unless this store or a clone of it has written
+    /// it or loaded all of it. So use one store for the whole launch.
+    ///
     /// For a title, a thumbnail or several sections, [`write`](Self::write) a [`Document`].
     ///
     /// # Errors
@@ -19,7 +22,8 @@ impl Store {
     /// - [`NameTaken`](ErrorKind::NameTaken) if the slot is new, and differs from another only by
     ///   case or Unicode form.
     /// - [`Limit`](ErrorKind::Limit) or [`Unsavable`](ErrorKind::Unsavable) if the value would not
-    ///   load again.
+    ///   load again. One that `validate` or an adapter refuses is set aside among the slot's
+    ///   [earlier saves](Self::earlier_saves).
     pub fn save<T: SaveGame>(&self, slot: &str, value: &T) -> Result<()> {
         self.replace(slot, value, Replace::Compatible)
     }

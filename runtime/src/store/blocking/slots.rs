@@ -4,7 +4,7 @@ use super::Store;
 use crate::backend::FileBackend;
 use crate::inspect::SlotFile;
 use crate::store::executor::block_on;
-use crate::{Replace, Result, SaveGame, SaveId, SlotInfo};
+use crate::{EarlierSave, Replace, Result, SaveGame, SaveId, SlotInfo};
 use std::path::Path;
 
 #[cfg(doc)]
@@ -136,7 +136,8 @@ impl Store {
     /// [`import`](Self::import) for code without the game's types, such as a cloud sync.
     ///
     /// It checks that the file is sound, and of the same game as the one it replaces. It cannot
-    /// tell which versions are too new, but a file of another version is kept.
+    /// tell which versions are too new, but a file of another version is kept. So is one that the
+    /// new file does not descend from.
     ///
     /// # Errors
     ///
@@ -145,7 +146,71 @@ impl Store {
         block_on(self.0.write_bytes(slot, bytes, replace))
     }
 
-    /// Checks every checksum of every file of a slot: its own, the backup, and those set aside.
+    /// Lists a slot's backup and its kept files, newest first. It reads each, and checks all that
+    /// can be checked without the game's types.
+    ///
+    /// # Errors
+    ///
+    /// As [`list`](Self::list).
+    pub fn earlier_saves(&self, slot: &str) -> Result<Vec<EarlierSave>> {
+        block_on(self.0.earlier_saves(slot))
+    }
+
+    /// [`earlier_saves`](Self::earlier_saves), with a trial load of each as a `T`.
+    ///
+    /// # Errors
+    ///
+    /// As [`list`](Self::list).
+    pub fn earlier_saves_as<T: SaveGame>(&self, slot: &str) -> Result<Vec<EarlierSave>> {
+        block_on(self.0.earlier_saves_as::<T>(slot))
+    }
+
+    /// [`earlier_saves_as`](Self::earlier_saves_as) with options for the trial loads, such as game
+    /// data for their steps.
+    ///
+    /// # Errors
+    ///
+    /// As [`list`](Self::list).
+    pub fn earlier_saves_with<T: SaveGame>(
+        &self,
+        slot: &str,
+        options: &crate::LoadOptions<'_>,
+    ) -> Result<Vec<EarlierSave>> {
+        block_on(self.0.earlier_saves_with::<T>(slot, options))
+    }
+
+    /// Makes an earlier save its slot's save again, and the one that the manager's "continue" picks.
+    /// What it replaces becomes an earlier save in turn.
+    ///
+    /// ```
+    /// # use savegame::{KeptReason, Store};
+    /// # #[derive(savegame::SaveGame)] struct Game { hours: u32 }
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// Store::open(&folder)?.save("Slot 1", &Game { hours: 40 })?;
+    ///
+    /// // The next launch starts a new game in that slot.
+    /// let store = Store::open(&folder)?;
+    /// for hours in 1..=5 {
+    ///     store.save("Slot 1", &Game { hours })?;
+    /// }
+    ///
+    /// let earlier = store.earlier_saves_as::<Game>("Slot 1")?;
+    /// let former = earlier.iter().find(|it| it.reason == KeptReason::NotContinued);
+    /// store.put_back(former.unwrap())?;
+    /// assert_eq!(store.load::<Game>("Slot 1")?.value.hours, 40);
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Its [problem](EarlierSave::problem) if it has one, or [`Conflict`](ErrorKind::Conflict) if
+    /// its file has changed since the listing. The slot is then untouched.
+    pub fn put_back(&self, save: &EarlierSave) -> Result<SaveId> {
+        block_on(self.0.put_back(save))
+    }
+
+    /// Checks every checksum of every file of a slot: its own, the backup, and those set aside. A
+    /// file that cannot be read has that as its problem.
     ///
     /// # Errors
     ///
@@ -154,8 +219,7 @@ impl Store {
         block_on(self.0.diagnose(slot))
     }
 
-    /// The bytes of a file that [`diagnose`](Self::diagnose) found, unchecked. To go back to a
-    /// backup or a kept file, [`import`](Self::import) them.
+    /// The bytes of a file that [`diagnose`](Self::diagnose) found, unchecked.
     ///
     /// # Errors
     ///

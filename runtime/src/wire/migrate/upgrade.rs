@@ -22,6 +22,8 @@ pub(crate) struct Upgraded {
     pub(crate) payload: Vec<u8>,
     /// Whether it should replace the stored one.
     pub(crate) write_back: bool,
+    /// Whether it holds all that the stored one does, but for what a migration removed.
+    pub(crate) is_whole: bool,
 }
 
 impl Target {
@@ -62,6 +64,7 @@ impl Target {
         Ok(Upgraded {
             payload,
             write_back,
+            is_whole: write_back || section.loss == Loss::None,
         })
     }
 

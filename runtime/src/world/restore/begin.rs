@@ -1,12 +1,13 @@
 //! What is to be restored: a whole save, a level, or a late contributor's data.
 
 use super::{Job, Restore, RestorePhase, Scene, Work};
+use crate::envelope::Usage;
 use crate::world::census::Census;
 use crate::world::contributor::Contribute;
 use crate::world::format::{self, Index};
 use crate::world::level::Open;
 use crate::world::state::State;
-use crate::world::upgrade::upgrade_data;
+use crate::world::upgrade::{Types, upgrade_data};
 use crate::world::{ActorId, Home, OtherMap, World};
 use crate::{Document, Error, ErrorKind, LoadOptions, Report, ReportEntry, Result};
 use std::sync::Arc;
@@ -55,6 +56,16 @@ impl<G: 'static> World<G> {
         game: &mut G,
         options: &LoadOptions<'_>,
     ) -> Result<Restore<G>> {
+        let begun = self.begin_load(document, game, options);
+        begun.inspect_err(|_| note_usage(document, Usage::Failed))
+    }
+
+    fn begin_load(
+        &mut self,
+        document: &Document,
+        game: &mut G,
+        options: &LoadOptions<'_>,
+    ) -> Result<Restore<G>> {
         let (index, policy) = (Index::read(document)?, options.policy(&document.limits()));
         let map = self.needs_of(&index).map;
         let (mut state, mut report) = (
@@ -64,6 +75,8 @@ impl<G: 'static> World<G> {
         self.registry
             .types
             .upgrade(&mut state, &policy, &mut report)?;
+        note_losses(document, &report);
+        state.line = document.line_from_here();
         for (old, new) in &self.renames {
             state.rename(old, new);
         }
@@ -74,6 +87,7 @@ impl<G: 'static> World<G> {
             ActorId::steer_clear_of(header.fingerprint);
         }
         let mut restore = Restore::new(self, Job::Load { build }, state, open, scenes, report);
+        restore.file = document.reading().map(|(file, _)| Arc::clone(file));
         restore.contributors = self.registry.contributors.clone();
         restore.start(self, game)?;
         Ok(restore)
@@ -86,17 +100,8 @@ impl<G: 'static> World<G> {
     ) -> impl Fn(&mut Document, &LoadOptions<'_>) -> Result<Report> + Send + Sync + use<G> {
         let types = self.registry.types.clone();
         move |document, options| {
-            let (index, policy) = (Index::read(document)?, options.policy(&document.limits()));
-            let (map, streamed) = (index.map.clone(), index.streamed.clone());
-            let mut state = State::read(document, index, policy.limits)?;
-            let mut report = Report::default();
-            types.upgrade(&mut state, &policy, &mut report)?;
-            let loaded = map.iter().chain(&streamed).map(String::as_str);
-            for level in loaded.chain([format::PERSISTENT]) {
-                state.unpack(level)?;
-            }
-            state.write(map, streamed, document)?;
-            Ok(report)
+            let upgraded = upgrade(&types, document, options);
+            upgraded.inspect_err(|_| note_usage(document, Usage::Failed))
         }
     }
 
@@ -214,8 +219,38 @@ impl<G: 'static> Restore<G> {
             scenes,
             contributors: Vec::new(),
             report,
+            file: None,
             work: Work::new(Census::default(), 0),
         }
+    }
+}
+
+fn upgrade(types: &Types, document: &mut Document, options: &LoadOptions<'_>) -> Result<Report> {
+    let (index, policy) = (Index::read(document)?, options.policy(&document.limits()));
+    let (map, streamed) = (index.map.clone(), index.streamed.clone());
+    let mut state = State::read(document, index, policy.limits)?;
+    let mut report = Report::default();
+    types.upgrade(&mut state, &policy, &mut report)?;
+    note_losses(document, &report);
+    let loaded = map.iter().chain(&streamed).map(String::as_str);
+    for level in loaded.chain([format::PERSISTENT]) {
+        state.unpack(level)?;
+    }
+    state.write(map, streamed, document)?;
+    Ok(report)
+}
+
+/// A world that has left data out does not continue its file.
+fn note_losses(document: &Document, report: &Report) {
+    let is_loss = |it: &_| matches!(it, ReportEntry::Dropped { .. } | ReportEntry::Lossy { .. });
+    if report.entries().iter().any(is_loss) {
+        note_usage(document, Usage::Lossy);
+    }
+}
+
+fn note_usage(document: &Document, usage: Usage) {
+    if let Some((file, _)) = document.reading() {
+        file.note_each(format::is_world_section, usage);
     }
 }
 

@@ -13,12 +13,14 @@ pub(super) use records::{Pending, Source, pending};
 
 use super::census::Census;
 use super::contributor::{Apply, Contribute};
+use super::format::is_world_section;
 use super::hooks::Calls;
 use super::level::{Level, Open};
 use super::run::Run;
 use super::scope::{Place, Scope};
 use super::state::State;
 use super::{HashSet, World};
+use crate::envelope::{Uptake, Usage};
 use crate::{Error, ErrorKind, Report, Result};
 use records::Holders;
 use std::fmt;
@@ -73,6 +75,8 @@ pub struct Restore<G> {
     scenes: Vec<Scene>,
     contributors: Vec<Arc<dyn Contribute<G>>>,
     report: Report,
+    /// The file that is being restored, which learns how that ends.
+    file: Option<Arc<Uptake>>,
     work: Work<G>,
 }
 
@@ -148,7 +152,13 @@ impl<G: 'static> Restore<G> {
         if self.epoch != Some(world.epoch) {
             return Err(disturbed());
         }
-        match self.advance(world, game, &mut Budget(budget.max(1))) {
+        let advanced = self.advance(world, game, &mut Budget(budget.max(1)));
+        // The actors are whole once they are filled, and a hook may already ask for a save.
+        let is_decided = advanced.is_err() || self.phase > RestorePhase::Filling;
+        if let Some(file) = self.file.as_ref().filter(|_| is_decided) {
+            file.note_each(is_world_section, Usage::after(&advanced));
+        }
+        match advanced {
             Ok(()) => Ok(self.phase),
             Err(error) => {
                 self.take_back(world, game);

@@ -123,8 +123,9 @@ fn the_ring_and_continue_survive_restarts_and_a_clock_set_back() {
         let mut rig = Rig::new();
         for score in 0..10 {
             rig.clock.set_now(rig.clock.now() - seconds(86_400));
-            if restarts {
+            if restarts && score > 0 {
                 rig.restart();
+                rig.play(|it| it.continue_game::<Game>());
             }
             let slot = rig.autosave(score);
             assert_eq!(slot, format!("Autosave {}", score % 3 + 1));
@@ -143,21 +144,17 @@ fn the_ring_passes_over_a_later_builds_save() {
         document.insert_section("mod", Section::opaque(version, vec![1]));
         document
     };
-    rig.saves.options_mut().autosave_slots = 2;
-    rig.store
-        .write("Autosave 1", &with_mod(9), Replace::Nothing)
-        .unwrap();
-    rig.finish(|it| it.write(Save::auto(with_mod(1))));
-    let (receipt, _) = rig.finish(|it| it.write(Save::auto(with_mod(2))));
-    assert_eq!(receipt.request.slot.as_deref(), Some("Autosave 2"));
-    assert!(warnings(&receipt)[0].starts_with("passed over slot \"Autosave 1\""));
-
     rig.saves.options_mut().autosave_slots = 1;
-    assert_eq!(
-        rig.fail(|it| it.write(Save::auto(with_mod(3)))),
-        ErrorKind::TooNew
-    );
+    rig.finish(|it| it.write(Save::auto(with_mod(9))));
+    for version in [1, 2] {
+        let (receipt, _) = rig.finish(|it| it.write(Save::auto(with_mod(version))));
+        assert_eq!(receipt.request.slot.as_deref(), Some("Autosave 2"));
+        assert!(warnings(&receipt)[0].starts_with("passed over slot \"Autosave 1\""));
+    }
     assert_eq!(score(&rig.store, "Autosave 1"), 9);
+
+    rig.finish(|it| it.write(Save::auto(with_mod(3)).replacing(Replace::Anything)));
+    assert_eq!(score(&rig.store, "Autosave 1"), 3);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::rig::*;
 use crate::support::{Game, flip_last, game, kind, score, slots};
 use crate::versions::{launch, patch};
-use savegame::manager::{Event, Load, Output, Rewind, Save};
+use savegame::manager::{Load, Output, Rewind, Save};
 use savegame::{Document, ErrorKind, ReportEntry, Section};
 use std::sync::Arc;
 
@@ -268,7 +268,8 @@ fn a_ring_never_takes_an_ironman_runs_slot() {
     rig.saves.bind_ironman("Quicksave 1").unwrap();
     rig.finish(|it| it.quick_save(&game(1)));
     rig.saves.new_game();
-    let result = rig.result(|it| it.quick_save(&game(2)));
-    assert!(matches!(result, Event::Failed(..)));
+    rig.saves.options_mut().other_playthroughs = 0;
+    rig.finish(|it| it.quick_save(&game(2)));
+    assert_eq!(score(&rig.store, "Quicksave 2"), 2);
     assert_eq!(score(&rig.store, "Quicksave 1"), 1);
 }

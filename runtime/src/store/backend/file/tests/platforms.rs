@@ -8,10 +8,11 @@ use std::time::Duration;
 /// Saves a score of 2 over one of 1.
 fn save_with(quirks: Quirks) -> (SimDisk, Result<()>) {
     let disk = SimDisk::default();
-    store_on(&disk).save("a", &Game { score: 1 }).unwrap();
+    let store = store_on(&disk);
+    store.save("a", &Game { score: 1 }).unwrap();
     disk.state().quirks = quirks;
     disk.state().calls.clear();
-    let saved = store_on(&disk).save("a", &Game { score: 2 });
+    let saved = store.save("a", &Game { score: 2 });
     (disk, saved)
 }
 

@@ -1,0 +1,119 @@
+//! A line of play: the saves that a running game continues.
+
+use super::{Ancestry, Applied, Document, Header, PlaythroughId, SaveId, Uptake};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+const MAX_UNCONFIRMED: usize = 16;
+
+/// Clones are the same line, so that a save on a worker moves the game's line on.
+///
+/// The default is a new game, which continues nothing.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Line(Arc<Mutex<State>>);
+
+#[derive(Clone, Debug, Default)]
+struct State {
+    /// The file that the line starts from. The first save judges how much of it was applied.
+    start: Option<Arc<Uptake>>,
+    saved: Heritage,
+    /// Saves whose writes have begun or seemed to fail, and so may be in a slot.
+    unconfirmed: Vec<SaveId>,
+}
+
+/// What the next save of a line inherits.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Heritage {
+    pub(crate) ancestry: Option<Ancestry>,
+    pub(crate) playthrough: Option<PlaythroughId>,
+}
+
+impl Line {
+    pub(crate) fn starting_from(file: &Arc<Uptake>) -> Self {
+        Self::of(State {
+            start: Some(Arc::clone(file)),
+            ..State::default()
+        })
+    }
+
+    /// Another line, which has this one's past and none of its future.
+    pub(crate) fn fork(&self) -> Self {
+        Self::of(self.state().clone())
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(crate) fn heritage(&self, next_save: Option<&Document>) -> Heritage {
+        let state = self.state();
+        let Some(file) = &state.start else {
+            return state.saved.clone();
+        };
+        let whole = Heritage::of(&file.header);
+        match file.applied(next_save) {
+            Applied::Wholly => whole,
+            Applied::Partly => Heritage {
+                ancestry: None,
+                ..whole
+            },
+            Applied::Nothing | Applied::Failed => Heritage::default(),
+        }
+    }
+
+    pub(crate) fn continues(&self, id: SaveId) -> bool {
+        let ancestry = self.heritage(None).ancestry;
+        ancestry.is_some_and(|it| it.includes(id))
+    }
+
+    pub(crate) fn has_saved(&self) -> bool {
+        self.state().saved.ancestry.is_some()
+    }
+
+    /// Whether it is a new game that has not been saved.
+    #[cfg(feature = "manager")]
+    pub(crate) fn is_blank(&self) -> bool {
+        !self.has_saved() && self.state().start.is_none()
+    }
+
+    pub(crate) fn note_unconfirmed(&self, id: SaveId) {
+        let unconfirmed = &mut self.state().unconfirmed;
+        unconfirmed.insert(0, id);
+        unconfirmed.truncate(MAX_UNCONFIRMED);
+    }
+
+    pub(crate) fn may_have_written(&self, id: SaveId) -> bool {
+        self.state().unconfirmed.contains(&id)
+    }
+
+    /// Moves the line on to a save that was written.
+    pub(crate) fn advance(&self, written: &Header) {
+        let mut state = self.state();
+        state.start = None;
+        state.saved.add(written);
+    }
+
+    fn of(state: State) -> Self {
+        Self(Arc::new(Mutex::new(state)))
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Heritage {
+    fn of(parent: &Header) -> Self {
+        let mut heritage = Self::default();
+        heritage.add(parent);
+        heritage
+    }
+
+    /// Adds one more save that is continued.
+    pub(crate) fn add(&mut self, parent: &Header) {
+        self.ancestry = Some(match &self.ancestry {
+            Some(known) => known.merged(parent.ancestry()),
+            None => parent.ancestry().clone(),
+        });
+        self.playthrough.get_or_insert(parent.playthrough());
+    }
+}

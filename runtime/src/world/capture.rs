@@ -8,7 +8,8 @@ use super::run::{Run, RunWriter};
 use super::scope::{self, Mode, Place, Scope};
 use super::{ActorId, Home, World};
 use crate::path::Segment;
-use crate::{Document, LoadOptions, Report, ReportEntry, Result, SaveGame};
+use crate::{Document, Error, ErrorKind, LoadOptions, Report, ReportEntry, Result, SaveGame};
+use std::mem;
 use std::sync::Arc;
 
 /// Takes the values of one kind, and sorts them into their levels' runs.
@@ -18,16 +19,21 @@ pub(super) struct Sink<'a> {
     /// For each open level that is being captured.
     runs: Vec<Option<RunWriter>>,
     guess: u32,
+    /// For each class, whether its actors can have a value of this kind.
+    fits: Vec<bool>,
+    /// For each actor, the last kind that wrote a record of it.
+    last_kinds: &'a mut [u32],
 }
 
 impl Sink<'_> {
     #[inline]
     pub fn write<T: SaveGame>(&mut self, id: ActorId, value: &T) -> Result<()> {
         let found = scope::with_census(|census| {
-            let slot = census.find(id, &mut self.guess)?;
-            Some((slot, census.slots[slot as usize].level))
+            let index = census.find(id, &mut self.guess)?;
+            let slot = &census.slots[index as usize];
+            Some((index, slot.level, slot.class))
         });
-        let Some((record, level)) = found else {
+        let Some((record, level, class)) = found else {
             return Ok(());
         };
         let Some(run) = &mut self.runs[level as usize] else {
@@ -38,14 +44,36 @@ impl Sink<'_> {
             record,
         });
         let (root, id) = (self.info.target.stamp().root(), id.to_bits());
-        let encoded = value.encode(run.record(id));
+        let last_kind = mem::replace(&mut self.last_kinds[record as usize], self.kind);
+        let encoded = if last_kind == self.kind {
+            Err(shown_twice())
+        } else if !self.fits[class as usize] {
+            Err(misfit())
+        } else {
+            value.encode(run.record(id))
+        };
         encoded.map_err(|error| error.at(Segment::Record(root, id)))
     }
+}
+
+#[cold]
+fn shown_twice() -> Error {
+    let message = "the storage has two values for this actor, which would not load; keep one";
+    Error::new(ErrorKind::DuplicateId, message)
+}
+
+#[cold]
+fn misfit() -> Error {
+    let message = "the actor's class cannot have this component, so it would not load; give both \
+                   the same type of key";
+    Error::new(ErrorKind::Unsavable, message)
 }
 
 impl<G: 'static> World<G> {
     /// Puts the whole world into `document`, in place of any that it has: the live actors, the
     /// levels that are not loaded, and the contributors. The report lists links that lead nowhere.
+    ///
+    /// Whether each value loads again is checked when the document is written.
     ///
     /// # Errors
     ///
@@ -127,16 +155,20 @@ impl<G: 'static> World<G> {
             counts[slot.class as usize][slot.level as usize] += 1;
         }
         let mut runs = vec![Vec::new(); self.open.len()];
+        let mut last_kinds = vec![u32::MAX; scope.census.slots.len()];
         for ((index, kind), counts) in (0..).zip(kinds).zip(counts) {
             let start = |(open, count): (&Open, _)| {
                 is_chosen(&open.home).then(|| RunWriter::new(limits, count))
             };
             let info = self.registry.info(index);
+            let classes = 0..kinds.len() as u32;
             let mut sink = Sink {
                 info,
                 kind: index,
                 runs: self.open.iter().zip(counts).map(start).collect(),
                 guess: 0,
+                fits: classes.map(|it| kind.fits(&scope.census, it)).collect(),
+                last_kinds: &mut last_kinds,
             };
             scope.lend(Mode::Capturing, || kind.capture(game, &mut sink))?;
             for (runs, run) in runs.iter_mut().zip(sink.runs) {

@@ -15,6 +15,8 @@ pub(super) trait Kind<G>: Send + Sync {
     fn list(&self, game: &mut G, roll: &mut Roll<'_>) -> Box<dyn Any>;
     /// Shows the actors that have a value.
     fn holders(&self, game: &mut G, visit: &mut dyn FnMut(ActorId));
+    /// Whether a restore can reach the values of that class's actors: the keys are of one type.
+    fn fits(&self, census: &Census, class: u32) -> bool;
     fn capture(&self, game: &mut G, sink: &mut Sink<'_>) -> Result<()>;
     fn pending(self: Arc<Self>, source: Source) -> Box<dyn Pending<G>>;
     fn send_home(&self, game: &mut G, census: &Census, slot: &Slot, home: &Home);
@@ -171,6 +173,10 @@ impl<G: 'static, O: Owner<G>> Kind<G> for O {
 
     fn holders(&self, game: &mut G, visit: &mut dyn FnMut(ActorId)) {
         self.storage().each(game, |_, id, _| visit(id));
+    }
+
+    fn fits(&self, census: &Census, class: u32) -> bool {
+        census.keys_of::<KeyOf<G, O>>(class).is_some()
     }
 
     fn capture(&self, game: &mut G, sink: &mut Sink<'_>) -> Result<()> {

@@ -3,3 +3,4 @@ mod forms;
 mod generics;
 mod hooks;
 mod hostile_scope;
+mod unloadable;

@@ -8,6 +8,7 @@ mod files;
 mod frames;
 mod levels;
 mod links;
+mod unloadable;
 mod versions;
 
 use savegame::world::{Actor, ActorId, Asset, Home, Ref, World};

@@ -75,15 +75,18 @@ impl Writer {
     /// Notes a value that may load as another. Two such keys may load equal, which is refused.
     #[inline(always)]
     pub fn note_inexact(&mut self) {
-        self.is_refusable |= self.is_in_key;
+        self.inexact = self.inexact.wrapping_add(1);
     }
 
-    /// Lets `write` write what a collection compares when it is loaded.
+    /// Lets `write` write what a collection compares when it is loaded. For a plain key this
+    /// stores nothing, where a flag that is set and reset would slow the encoding of a map.
     #[inline(always)]
     pub(super) fn key<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = mem::replace(&mut self.is_in_key, true);
+        let before = self.inexact;
         let result = write(self);
-        self.is_in_key = outer;
+        if self.inexact != before {
+            self.note_refusable();
+        }
         result
     }
 

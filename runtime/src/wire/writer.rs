@@ -29,8 +29,8 @@ pub struct Writer {
     drained: usize,
     /// Whether a load could refuse something that was written.
     pub(super) is_refusable: bool,
-    /// Whether a key of a map or an item of a set is being written.
-    pub(super) is_in_key: bool,
+    /// How many values were written that may load as others.
+    pub(super) inexact: usize,
 }
 
 /// Takes a payload in pieces while it is written, so that it is never whole in memory.
@@ -55,7 +55,7 @@ impl Writer {
             sink: None,
             drained: 0,
             is_refusable: false,
-            is_in_key: false,
+            inexact: 0,
         }
     }
 

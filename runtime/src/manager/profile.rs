@@ -10,7 +10,8 @@ type Hook<T> = Box<dyn FnMut(&mut T) + Send + Sync>;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ProfileList {
-    /// Their names, in the order in which they were created.
+    /// Their names, in the order in which they were created. If two devices each made a profile
+    /// of one name, the later profile's name ends in a number, as in `Ann (4821)`.
     pub names: Vec<String>,
     /// The one that was chosen last, even before a restart.
     pub last_chosen: Option<String>,

@@ -7,6 +7,7 @@
 mod envelope;
 mod inventory;
 mod manager;
+mod profiles;
 mod quest;
 mod schema;
 mod settings;

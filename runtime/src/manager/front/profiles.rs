@@ -4,24 +4,29 @@ use super::{Draft, Manager};
 use crate::manager::worker::{Place, ProfileJob, Work};
 use crate::manager::{Load, Output, Request, RequestId, RequestKind, Ticket};
 use crate::{Error, ErrorKind, Result, SaveGame};
+use std::sync::Arc;
 
 /// A profile has slots and [`ProfileData`](crate::manager::ProfileData) of its own. Each request
 /// about profiles ends in [`Output::Profiles`], or is refused with
-/// [`QueueFull`](ErrorKind::QueueFull).
+/// [`QueueFull`](ErrorKind::QueueFull). Its receipt warns of whatever was amiss in the profiles'
+/// files, as after a sync.
 impl Manager {
     /// The name of the chosen profile. A manager starts with none, in the store's own slots.
     pub fn profile(&self) -> Option<&str> {
         self.profile.as_deref()
     }
 
-    /// Lists the profiles.
+    /// Lists the profiles, and repairs their files if the storage can be written.
     pub fn list_profiles(&mut self) -> Result<Ticket> {
         self.request_profiles(RequestKind::ListProfiles, None, ProfileJob::List)
     }
 
     /// Adds an empty profile, without choosing it.
     pub fn create_profile(&mut self, name: &str) -> Result<Ticket> {
-        let job = ProfileJob::Create(name.to_owned());
+        let job = ProfileJob::Create {
+            name: name.to_owned(),
+            clock: Arc::clone(&self.session.clock),
+        };
         self.request_profiles(RequestKind::CreateProfile, Some(name), job)
     }
 
@@ -35,6 +40,8 @@ impl Manager {
     }
 
     /// Deletes a profile with all of its saves. It fails for the chosen one.
+    ///
+    /// A device that still has saves of the profile goes on listing it, and a sync may bring it back.
     pub fn delete_profile(&mut self, name: &str) -> Result<Ticket> {
         let job = ProfileJob::Delete(name.to_owned());
         self.request_profiles(RequestKind::DeleteProfile, Some(name), job)
@@ -44,6 +51,7 @@ impl Manager {
     ///
     /// Earlier requests go to the former profile. Until this one's result is polled, requests for
     /// slots and profile data are refused, since they would reach the wrong player if it failed.
+    /// A choice that cannot be stored holds for this manager, with a warning.
     pub fn choose_profile(&mut self, name: Option<&str>) -> Result<Ticket> {
         let job = ProfileJob::Choose(name.map(str::to_owned));
         self.request_profiles(RequestKind::ChooseProfile, name, job)

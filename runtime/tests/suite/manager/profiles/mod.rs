@@ -1,5 +1,11 @@
 //! Named profiles, and data apart from the slots.
 
+mod device;
+mod first_release;
+mod interruptions;
+mod recovery;
+mod sync;
+
 use super::rig::*;
 use crate::support::{Game, game, kind, slots};
 use savegame::manager::{BlockScope, Manager, Output, ProfileData, ProfileList, Ticket};
@@ -155,7 +161,9 @@ fn deleting_a_profile_takes_its_saves_and_no_others() {
         .filter(|it| it.operation == Operation::Delete)
         .map(|it| it.key)
         .collect();
-    assert_eq!(deleted, ["profiles/1/a.sav", "profiles/1/data/stats.sav"]);
+    let number = deleted[0].split('/').nth(1).unwrap();
+    let expected = ["a.sav", "data/stats.sav"].map(|it| format!("profiles/{number}/{it}"));
+    assert_eq!(deleted, expected);
 }
 
 #[test]
@@ -187,10 +195,8 @@ fn a_users_profiles_are_inside_that_users_folder() {
     saves.choose_profile(Some("Hard mode")).unwrap();
     _ = saves.poll();
     saves.save_on_exit(&game(1), LONG).unwrap();
-    assert!(
-        folder
-            .path()
-            .join("users/ann/profiles/1/Autosave 1.sav")
-            .is_file()
-    );
+    let files = device::files_under(folder.path());
+    let is_inside = |file: &String| file.starts_with("users/ann/profiles/");
+    assert!(files.iter().all(is_inside), "{files:?}");
+    assert!(files.iter().any(|it| it.ends_with("/Autosave 1.sav")));
 }

@@ -1,6 +1,6 @@
 use super::Outcome;
 use crate::saves::show::{self, GOOD, HEADING, cell};
-use crate::saves::{self, Access, Verdict, describe};
+use crate::saves::{self, Access, Verdict, describe, earlier};
 use crate::terminal::{self, BAD, safe};
 use anyhow::{Context, Result, bail};
 use savegame::backend::FileBackend;
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let bytes = saves::read(&args.file)?;
+    let bytes = args.access.read(&args.file)?;
     let diagnosis = saves::while_showing("checking", &args.file, || args.access.diagnose(&bytes))?;
     let (verdict, limits) = (
         Verdict::of(diagnosis.problem.as_ref()),
@@ -42,6 +42,11 @@ pub fn run(args: Args) -> Result<Outcome> {
         }))?;
     } else {
         print(&args, &diagnosis, verdict)?;
+    }
+    if verdict != Verdict::Sound
+        && let Some(hint) = earlier::hint(&args.file, &args.access)
+    {
+        show::note(hint);
     }
     if let Some(path) = &args.thumbnail {
         write_thumbnail(path, &thumbnail(&args, &bytes, &diagnosis)?)?;
@@ -74,7 +79,7 @@ fn print(args: &Args, diagnosis: &Diagnosis, verdict: Verdict) -> Result<()> {
     Ok(out.flush()?)
 }
 
-fn facts(header: &Header, limits: &Limits, has_keys: bool) -> [(&'static str, String); 10] {
+fn facts(header: &Header, limits: &Limits, has_keys: bool) -> [(&'static str, String); 11] {
     let metadata = header.metadata();
     let fields = describe::fields(header, limits).map(|it| it.unwrap_or_else(|e| e.to_string()));
     let protection = match header.protection() {
@@ -96,6 +101,7 @@ fn facts(header: &Header, limits: &Limits, has_keys: bool) -> [(&'static str, St
             header.thumbnail_size().map(show::bytes).unwrap_or_default(),
         ),
         ("save id", header.id().to_string()),
+        ("playthrough", header.playthrough().to_string()),
         ("protection", protection.to_owned()),
         ("file format", header.format_version().to_string()),
     ]

@@ -1,10 +1,9 @@
 use super::Outcome;
 use crate::saves::show::{self, Cell, cell};
-use crate::saves::{self, Access, Verdict, describe};
+use crate::saves::{self, Access, Verdict, describe, earlier, slot};
 use crate::terminal::{self, safe};
 use anyhow::{Result, ensure};
-use savegame::protection::Protection;
-use savegame::{Document, ErrorKind, Header, SaveOptions, SlotInfo, SlotStatus, Store};
+use savegame::{Header, SlotInfo, Store};
 use serde_json::json;
 use std::io::Write;
 use std::path::PathBuf;
@@ -23,20 +22,16 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Outcome> {
     // Opening a store would create it.
     ensure!(args.dir.is_dir(), "{} is not a folder", args.dir.display());
-    let mut store = Store::open(&args.dir)?;
-    if let Some(keys) = args.access.keys()? {
-        store = store.with_options(
-            SaveOptions::new().protection(Protection::signed(keys).accept_unsigned()),
-        );
-    }
+    let store = Store::open(&args.dir)?.with_options(args.access.store_options()?);
     let slots = saves::while_showing("listing", &args.dir, || store.list())?;
     if args.json {
         let row = |slot: &SlotInfo| {
             json!({
                 "name": slot.name,
-                "status": status(slot),
+                "status": describe::slot_status(slot),
                 "problem": slot.problem().map(saves::explain),
                 "bytes": slot.size,
+                "has_earlier_saves": slot.has_earlier_saves,
                 "header": slot.header.as_ref().map(|it| describe::header(it, &args.access.limits())),
             })
         };
@@ -48,28 +43,28 @@ pub fn run(args: Args) -> Result<Outcome> {
         ))?;
     } else {
         let mut rows = vec![show::headings(&[
-            "slot", "status", "saved", ">played", "version", ">size", "title",
+            "slot", "status", "saved", ">played", "version", ">size", "earlier", "title",
         ])];
         rows.extend(slots.iter().map(row));
         let out = &mut terminal::stdout();
         show::table(out, &rows)?;
+        if slots.iter().any(|it| it.has_earlier_saves) {
+            writeln!(
+                out,
+                "\n`cargo savegame earlier FILE` lists a slot's earlier saves"
+            )?;
+        }
         out.flush()?;
+    }
+    for file in slot::absent_files(&args.dir)? {
+        show::note(format_args!(
+            "there is no {}, but its slot has other files, which {} lists",
+            file.display(),
+            earlier::list_command(&file)
+        ));
     }
     let is_bad = |slot: &SlotInfo| Verdict::of(slot.problem()) == Verdict::Bad;
     Ok(Outcome::finding_if(slots.iter().any(is_bad)))
-}
-
-fn status(slot: &SlotInfo) -> &'static str {
-    match slot.status {
-        SlotStatus::Ready => "ok",
-        SlotStatus::Recoverable => "damaged, has a backup",
-        SlotStatus::Unreadable(ErrorKind::Damaged) => "damaged",
-        SlotStatus::Unreadable(ErrorKind::NotASave) => "not a save",
-        SlotStatus::Unreadable(ErrorKind::TooNew) => "too new",
-        SlotStatus::Unreadable(ErrorKind::WrongKey) => "needs a key",
-        SlotStatus::Unreadable(ErrorKind::Tampered) => "edited",
-        _ => "unreadable",
-    }
 }
 
 fn row(slot: &SlotInfo) -> Vec<Cell> {
@@ -79,28 +74,12 @@ fn row(slot: &SlotInfo) -> Vec<Cell> {
     };
     vec![
         cell(&slot.name),
-        cell(status(slot)).style(style),
+        cell(describe::slot_status(slot)).style(style),
         text(|it| it.metadata().time.map(describe::time)),
         text(|it| Some(describe::play_time(it.metadata().play_time))).right(),
-        text(version),
+        text(describe::version),
         cell(show::bytes(slot.size)).right(),
+        cell(if slot.has_earlier_saves { "yes" } else { "" }),
         text(|it| Some(it.metadata().title.clone())),
     ]
-}
-
-fn version(header: &Header) -> Option<String> {
-    let section = header
-        .section(Document::MAIN)
-        .or(header.sections().first())?;
-    let schema = section
-        .stamp()
-        .and_then(|it| it.schema())
-        .map(|it| format!("{it} "));
-    let more = (header.sections().len() > 1).then(|| format!(", +{}", header.sections().len() - 1));
-    Some(format!(
-        "{}v{}{}",
-        schema.unwrap_or_default(),
-        section.version(),
-        more.unwrap_or_default()
-    ))
 }

@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod diff;
+mod earlier;
 mod expand;
 mod export;
 mod get;
@@ -11,6 +12,7 @@ mod import_unreal;
 mod init;
 mod inspect;
 mod list;
+mod put_back;
 mod record;
 mod release;
 mod set;
@@ -41,6 +43,8 @@ pub enum Command {
     Inspect(inspect::Args),
     Verify(verify::Args),
     List(list::Args),
+    Earlier(earlier::Args),
+    PutBack(put_back::Args),
     Size(size::Args),
     Export(export::Args),
     Import(import::Args),
@@ -62,6 +66,8 @@ impl Command {
             Self::Inspect(args) => inspect::run(args),
             Self::Verify(args) => verify::run(args),
             Self::List(args) => list::run(args),
+            Self::Earlier(args) => earlier::run(args),
+            Self::PutBack(args) => put_back::run(args),
             Self::Size(args) => size::run(args),
             Self::Export(args) => export::run(args),
             Self::Import(args) => import::run(args),

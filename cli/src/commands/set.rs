@@ -1,5 +1,5 @@
 use super::Outcome;
-use crate::saves::{self, Access, show};
+use crate::saves::{self, Access, earlier, show, slot};
 use crate::terminal::safe;
 use anyhow::{Result, anyhow};
 use savegame::value::Value;
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let file = saves::read(&args.file)?;
+    let file = args.access.read(&args.file)?;
     let mut document = args.access.open_bytes(&args.file, &file)?;
     let options = args
         .access
@@ -49,8 +49,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         return Ok(Outcome::Fine);
     }
     document.insert_section(&name, new.clone().into());
-    let kept = saves::while_showing("writing", &args.file, || {
-        saves::replace(&args.file, Some(&file), &document.to_bytes_with(&options)?)
+    let (kept, written) = saves::while_showing("writing", &args.file, || {
+        let written = document.to_bytes_with(&options)?;
+        anyhow::Ok((saves::replace(&args.file, Some(&file), &written)?, written))
     })?;
     for change in old.root().diff(new.root()).take(MAX_CHANGES_SHOWN) {
         show::line(change)?;
@@ -60,6 +61,12 @@ pub fn run(args: Args) -> Result<Outcome> {
             "the previous file is {}",
             safe(kept.display())
         ))?;
+    }
+    if let Some(own) = slot::own_file_beside(&args.file)
+        && let Some(code) = earlier::code(&written)
+    {
+        let command = earlier::put_back_command(&own, &code, slot::is_refused(&args.file));
+        show::line(format_args!("to make this the slot's save: {command}"))?;
     }
     Ok(Outcome::Fine)
 }

@@ -1,6 +1,6 @@
 use super::Outcome;
 use crate::saves::show;
-use crate::saves::{self, Access, Verdict};
+use crate::saves::{self, Access, Verdict, earlier};
 use crate::terminal::safe;
 use anyhow::{Result, bail};
 use serde_json::json;
@@ -21,12 +21,16 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Outcome> {
     let has_keys = args.access.keys()?.is_some();
     let (mut worst, mut rows) = (Verdict::Sound, Vec::new());
+    let mut hints = Vec::new();
     for (path, number) in args.files.iter().zip(1..) {
         let verb = format!("{number}/{}: checking", args.files.len());
         let checked = saves::while_showing(&verb, path, || check(&args.access, path, has_keys));
         let (verdict, detail) =
             checked.unwrap_or_else(|error| (Verdict::Unchecked, Some(format!("{error:#}"))));
         worst = worst.max(verdict);
+        if verdict != Verdict::Sound {
+            hints.extend(earlier::hint(path, &args.access));
+        }
         if args.json {
             rows.push(json!({ "file": path.to_string_lossy(), "status": verdict.name(), "detail": detail }));
             continue;
@@ -42,6 +46,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     if args.json {
         show::json(&rows)?;
     }
+    hints.iter().for_each(show::note);
     if worst == Verdict::Unchecked {
         bail!("not every file could be checked");
     }

@@ -1,11 +1,11 @@
 //! Opening a file: keys, limits, and what a failure means.
 
-use super::{show, while_showing};
+use super::{earlier, show, while_showing};
 use anyhow::{Context, Result, anyhow, bail};
 use savegame::inspect::Diagnosis;
 use savegame::protection::{Key, Protection, ProtectionMode};
 use savegame::value::Value;
-use savegame::{Document, Error, ErrorKind, Limits, LoadOptions};
+use savegame::{Document, Error, ErrorKind, Header, Limits, LoadOptions};
 use savegame::{SaveOptions, Section};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -69,6 +69,13 @@ impl Verdict {
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     let (name, of_slot) = (path.display(), path.with_added_extension("sav"));
+    if let (Ok(target), Ok(false)) = (path.read_link(), path.try_exists()) {
+        bail!(
+            "{name} is a link to {}, which is not there; connect its drive or put it back, or \
+             delete the link",
+            target.display()
+        );
+    }
     fs::read(path).map_err(|error| match (path.is_dir(), of_slot.is_file()) {
         (true, _) => anyhow!("{name} is a folder; name a file in it"),
         (_, true) => anyhow!(
@@ -134,25 +141,58 @@ impl Access {
         }))
     }
 
+    /// For a store that only reads. A key in the environment does not fault a plain save.
+    pub fn store_options(&self) -> Result<SaveOptions> {
+        let options = SaveOptions::new().limits(self.limits());
+        Ok(match self.keys()? {
+            Some(keys) => options.protection(Protection::signed(keys).accept_unsigned()),
+            None => options,
+        })
+    }
+
+    /// For a store that writes `save` anew with the protection and the key that it has.
+    pub fn options_to_put_back(&self, save: &[u8], replaced: Option<&[u8]>) -> Result<SaveOptions> {
+        let mode = |file| Header::from_bytes(file).ok()?.protection();
+        let options = SaveOptions::new().limits(self.limits());
+        // The store needs the keys to judge the file that it replaces, too.
+        let is_protected = mode(save).or(replaced.and_then(mode)).is_some();
+        let Some(mut keys) = self.keys()?.filter(|_| is_protected) else {
+            return Ok(options);
+        };
+        // A store signs with the first key, which the player's build may not have yet.
+        keys.sort_by_cached_key(|key| {
+            let options = LoadOptions::new().limits(self.limits());
+            let options = options.protection(Protection::signed(key.clone()));
+            Document::from_bytes_with(save, &options).is_err()
+        });
+        let protection = match mode(save) {
+            Some(ProtectionMode::Encrypted) => Protection::encrypted(keys),
+            _ => Protection::signed(keys),
+        };
+        Ok(options.protection(protection.accept_unsigned()))
+    }
+
+    /// As [`read`], for a file that may be a slot's.
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        read(path).map_err(|error| self.with_hint(path, error))
+    }
+
+    fn with_hint(&self, path: &Path, error: anyhow::Error) -> anyhow::Error {
+        match earlier::hint(path, self) {
+            Some(hint) => anyhow!("{error}; {hint}"),
+            None => error,
+        }
+    }
+
     pub fn open(&self, path: &Path) -> Result<Document> {
-        while_showing("reading", path, || self.open_bytes(path, &read(path)?))
+        while_showing("reading", path, || self.open_bytes(path, &self.read(path)?))
     }
 
     /// A key in the environment does not keep a plain save from opening.
     pub fn open_bytes(&self, path: &Path, bytes: &[u8]) -> Result<Document> {
         let options = self.load_options(|keys| Protection::signed(keys).accept_unsigned())?;
-        let error = match Document::from_bytes_with(bytes, &options) {
-            Ok(opened) => return Ok(opened.value),
-            Err(error) => error,
-        };
-        let backup = path.with_added_extension("bak");
-        let is_sound = |bytes: Vec<u8>| Document::from_bytes_with(&bytes, &options).is_ok();
-        let is_damaged = matches!(error.kind(), ErrorKind::Damaged | ErrorKind::NotASave);
-        let error = in_file(path)(error);
-        if is_damaged && fs::read(&backup).is_ok_and(is_sound) {
-            bail!("{error}; its backup, {}, is sound", backup.display());
-        }
-        Err(error)
+        let opened = Document::from_bytes_with(bytes, &options).map_err(in_file(path));
+        Ok(opened.map_err(|error| self.with_hint(path, error))?.value)
     }
 
     pub fn value(&self, path: &Path, name: &str, section: &Section) -> Result<Value> {
@@ -160,15 +200,24 @@ impl Access {
             bail!("section {name:?} holds opaque bytes; `cargo savegame export` shows them");
         }
         let value = while_showing("decoding", path, || section.value(&self.limits()));
-        value.map_err(|error| in_file(path)(in_section(name, &error)))
+        value.map_err(|error| self.with_hint(path, in_file(path)(in_section(name, &error))))
     }
 
     /// Checks all that can be checked: also that each section fits its shape.
     pub fn diagnose(&self, bytes: &[u8]) -> Result<Diagnosis> {
-        let options = self.load_options(Protection::signed)?;
-        let mut diagnosis = savegame::inspect::diagnose(bytes, &options);
+        self.diagnose_with(bytes, &self.load_options(Protection::signed)?)
+    }
+
+    /// As [`diagnose`](Self::diagnose), but a missing signature is no problem.
+    pub fn diagnose_signed_or_not(&self, bytes: &[u8]) -> Result<Diagnosis> {
+        let options = self.load_options(|keys| Protection::signed(keys).accept_unsigned())?;
+        self.diagnose_with(bytes, &options)
+    }
+
+    fn diagnose_with(&self, bytes: &[u8], options: &LoadOptions<'_>) -> Result<Diagnosis> {
+        let mut diagnosis = savegame::inspect::diagnose(bytes, options);
         if diagnosis.problem.is_none() {
-            let document = Document::from_bytes_with(bytes, &options)?.value;
+            let document = Document::from_bytes_with(bytes, options)?.value;
             let fields = document
                 .metadata()
                 .fields

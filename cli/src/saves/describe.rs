@@ -2,7 +2,7 @@
 
 use savegame::inspect::SectionInfo;
 use savegame::protection::ProtectionMode;
-use savegame::{Header, Limits};
+use savegame::{Document, ErrorKind, Header, Limits, SlotInfo, SlotStatus};
 use serde_json::{Value as Json, json};
 use std::time::{Duration, SystemTime};
 
@@ -37,6 +37,46 @@ pub fn protection(mode: Option<ProtectionMode>) -> &'static str {
     }
 }
 
+pub fn slot_status(slot: &SlotInfo) -> &'static str {
+    match slot.status {
+        SlotStatus::Ready => "ok",
+        SlotStatus::Recoverable => "damaged, has a backup",
+        SlotStatus::Missing => "no file",
+        SlotStatus::Unreadable(kind) => status(kind),
+        _ => "unreadable",
+    }
+}
+
+/// A file's problem in a few words.
+pub fn status(problem: ErrorKind) -> &'static str {
+    match problem {
+        ErrorKind::Damaged => "damaged",
+        ErrorKind::NotASave => "not a save",
+        ErrorKind::TooNew => "too new",
+        ErrorKind::WrongKey => "needs a key",
+        ErrorKind::Tampered => "edited",
+        _ => "unreadable",
+    }
+}
+
+/// The schema and version of the main section, and how many other sections there are.
+pub fn version(header: &Header) -> Option<String> {
+    let section = header
+        .section(Document::MAIN)
+        .or(header.sections().first())?;
+    let schema = section
+        .stamp()
+        .and_then(|it| it.schema())
+        .map(|it| format!("{it} "));
+    let more = (header.sections().len() > 1).then(|| format!(", +{}", header.sections().len() - 1));
+    Some(format!(
+        "{}v{}{}",
+        schema.unwrap_or_default(),
+        section.version(),
+        more.unwrap_or_default()
+    ))
+}
+
 /// The game's own fields of a header, as one line of JSON, or why they cannot be read.
 pub fn fields(header: &Header, limits: &Limits) -> Option<Result<String, savegame::Error>> {
     let value = header.metadata().fields.as_ref()?.value(limits);
@@ -55,6 +95,7 @@ pub fn header(header: &Header, limits: &Limits) -> Json {
         "build": metadata.build,
         "fields": fields.map(|text| serde_json::from_str(&text).unwrap_or(Json::String(text))),
         "id": header.id().to_string(),
+        "playthrough": header.playthrough().to_string(),
         "sequence": header.id().sequence(),
         "protection": protection(header.protection()),
         "thumbnail_bytes": header.thumbnail_size(),

@@ -1,5 +1,6 @@
 //! Writes a save without losing the one that was there.
 
+use super::slot;
 use anyhow::{Result, bail};
 use savegame::ErrorKind;
 use savegame::backend::FileBackend;
@@ -18,9 +19,16 @@ pub fn replace(path: &Path, old: Option<&[u8]>, new: &[u8]) -> Result<Option<Pat
     }
 }
 
-/// A store knows this name as one of the slot's kept files, outside its backup rotation.
-fn keep(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
-    let names = (1..u32::MAX).map(|it| path.with_added_extension(format!("edit-{it}.kept")));
+/// Keeps what `path` holds, under a name that a store lists as an earlier save and never prunes.
+pub fn keep(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
+    // A store would not know a name that is built on that of a backup or a kept file.
+    let own = slot::own_file_beside(path).unwrap_or_else(|| path.to_owned());
+    let label = if slot::is_refused(path) {
+        "refused-edit"
+    } else {
+        "edit"
+    };
+    let names = (1..u32::MAX).map(|it| own.with_added_extension(format!("{label}-{it}.kept")));
     for name in names.filter(|name| name.symlink_metadata().is_err()) {
         match FileBackend::replace_file(&name, None, bytes) {
             // Another command took the name first.

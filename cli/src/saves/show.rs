@@ -6,6 +6,7 @@ use anyhow::Result;
 use savegame::__private::steers_a_terminal;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 use unicode_width::UnicodeWidthStr;
 
 pub const PLAIN: Style = Style::new();
@@ -97,6 +98,21 @@ pub fn bytes(count: u64) -> String {
         count @ ..999_950.0 => format!("{:.1} kB", count / 1e3),
         count @ ..999_950e3 => format!("{:.1} MB", count / 1e6),
         count => format!("{:.1} GB", count / 1e9),
+    }
+}
+
+/// A path as it is typed in a command that the user may copy.
+pub fn argument(path: &Path) -> String {
+    let text = safe(path.display()).to_string();
+    let is_separator = std::path::is_separator;
+    let is_plain = |it: char| it.is_alphanumeric() || is_separator(it) || "._-%".contains(it);
+    let is_expanded = |it: char| "\"$`!\\".contains(it) && !is_separator(it);
+    if text.chars().all(is_plain) {
+        text
+    } else if text.contains(is_expanded) {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    } else {
+        format!("\"{text}\"")
     }
 }
 

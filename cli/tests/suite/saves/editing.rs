@@ -167,4 +167,8 @@ fn an_edit_goes_through_a_link_but_not_over_a_dangling_one() {
         .run("import a.json -o c.sav")
         .exits(2)
         .says("is a link to nowhere");
+    saves
+        .run("set c.sav name Bo")
+        .exits(2)
+        .says("c.sav is a link to nowhere, which is not there");
 }

@@ -1,8 +1,11 @@
 //! The commands that open any save.
 
+mod earlier;
 mod editing;
 mod protected;
+mod put_back;
 mod reading;
+mod versions;
 
 use savegame::{Document, Replace, SaveGame, Section, Store};
 use std::collections::BTreeMap;
@@ -49,6 +52,20 @@ fn document() -> Document {
     document
 }
 
+/// A game that refuses to save more than 99 lives.
+#[derive(SaveGame, Debug)]
+#[save(validate = at_most_99)]
+struct Hero {
+    lives: u32,
+}
+
+fn at_most_99(hero: &HeroSave) -> Result<(), String> {
+    match hero.lives {
+        ..100 => Ok(()),
+        _ => Err("too many lives".into()),
+    }
+}
+
 /// A folder with the slot `a`.
 struct Saves(TempDir);
 
@@ -81,6 +98,19 @@ impl Saves {
     /// The arguments are split at spaces.
     fn run(&self, arguments: &str) -> crate::support::Run {
         crate::support::run(self.0.path(), &arguments.split(' ').collect::<Vec<_>>())
+    }
+
+    /// The earlier saves of `file`, as JSON.
+    fn earlier(&self, file: &str) -> Vec<serde_json::Value> {
+        let listing = self.json(&format!("earlier {file} --json"));
+        listing["saves"].as_array().unwrap().clone()
+    }
+
+    /// One field of the newest earlier save that was kept for `reason`.
+    fn kept(&self, file: &str, reason: &str, field: &str) -> String {
+        let saves = self.earlier(file);
+        let save = saves.iter().find(|it| it["reason"] == reason);
+        save.expect(reason)[field].as_str().unwrap().to_owned()
     }
 
     fn json(&self, arguments: &str) -> serde_json::Value {

@@ -265,9 +265,28 @@ fn a_file_that_does_not_open_points_to_one_that_does() {
     saves.run("get a").exits(2).says("that slot is a.sav");
     saves.run("get .").exits(2).says(". is a folder");
     saves.add("a", &document());
+    let hint = "the slot has an earlier save, which `cargo savegame earlier a.sav` lists";
+    assert_eq!(saves.run("verify a.sav").exits(0).stderr, "");
     saves.write("a.sav", "");
-    let hint = "its backup, a.sav.bak, is sound";
-    saves.run("get a.sav").exits(2).says(hint);
-    saves.write("a.sav.bak", "");
-    assert!(!saves.run("get a.sav").exits(2).stderr.contains(hint));
+    let commands = [
+        "get",
+        "export",
+        "size",
+        "inspect",
+        "verify",
+        "diff a.sav.bak",
+    ];
+    for _ in ["damaged", "gone"] {
+        for command in commands {
+            saves.run(&format!("{command} a.sav")).says(hint);
+        }
+        saves.run("set a.sav name Bo").exits(2).says(hint);
+        let _ = std::fs::remove_file(saves.0.path().join("a.sav"));
+    }
+    let other = saves.run("get a.sav.9.kept").exits(2);
+    assert!(!other.stderr.contains("earlier"));
+    for save in saves.store().diagnose("a").unwrap() {
+        saves.write(&save.key, "");
+    }
+    assert!(!saves.run("get a.sav").exits(2).stderr.contains("earlier"));
 }

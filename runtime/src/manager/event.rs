@@ -204,7 +204,8 @@ pub struct Timings {
 pub enum Warning {
     /// A line of the load's [`Report`](crate::Report).
     Report(ReportEntry),
-    /// A slot was passed over for this reason: it does not load, or must not be replaced.
+    /// A slot or a profile's file was passed over for this reason: it does not load, or must not be
+    /// replaced.
     Skipped(Arc<Error>),
     /// There was little room before the save.
     #[non_exhaustive]

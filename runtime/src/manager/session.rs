@@ -222,6 +222,10 @@ impl Session {
         } else {
             // Going back within a run is still playing it, so its time runs on.
             self.carried = carried;
+            // A snapshot that outlived its run does not continue the saves of this one.
+            if let Some(line) = document.line() {
+                self.descent.line = line.clone();
+            }
         }
         self.title.clone_from(&metadata.title);
         self.location.clone_from(&metadata.location);

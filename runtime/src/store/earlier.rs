@@ -193,8 +193,13 @@ impl AsyncStore {
         originals
     }
 
-    /// Whether a file beside the slot's own looks as if it would load.
-    pub(super) async fn has_earlier_save(&self, slot: &Slot, target: Option<&Target>) -> bool {
+    /// Adds to a load's error whether a file beside the slot's own looks as if it would load.
+    pub(super) async fn with_earlier_save(
+        &self,
+        error: Error,
+        slot: &Slot,
+        target: Option<&Target>,
+    ) -> Error {
         for other in slot.others.iter().filter(|it| it.role != FileRole::Damaged) {
             let Ok(Some(file)) = self.read_whole(&slot.with_suffix(&other.suffix)).await else {
                 continue;
@@ -204,9 +209,9 @@ impl AsyncStore {
             if (self.open_document(&file.bytes))
                 .is_ok_and(|it| it.header().is_some_and(is_admitted))
             {
-                return true;
+                return error.with_earlier_save();
             }
         }
-        false
+        error
     }
 }

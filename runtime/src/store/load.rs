@@ -154,12 +154,13 @@ impl AsyncStore {
         let found = self.find_save(&slot, access, target).await;
         let (mut file, checked) = match found.and_then(|it| pass(it, &mut check)) {
             Ok(passed) => passed,
+            // An edit is refused as such, whatever else the slot has.
+            Err(error) if matches!(error.kind(), ErrorKind::Tampered | ErrorKind::Unsigned) => {
+                return Err(failed(self.with_earlier_save(error, &slot, target).await));
+            }
             Err(error) => match self.find_original(&slot, access, target, &mut check).await {
                 Some(passed) => passed,
-                None if self.has_earlier_save(&slot, target).await => {
-                    return Err(failed(error.with_earlier_save()));
-                }
-                None => return Err(failed(error)),
+                None => return Err(failed(self.with_earlier_save(error, &slot, target).await)),
             },
         };
         let Some((uptake, _)) = file.value.reading() else {

@@ -112,6 +112,8 @@ impl AsyncStore {
         let source = on(from, self.find(from)).await?;
         let main = on(from, self.read_whole(&source.main)).await?;
         let main = main.ok_or_else(|| missing().in_slot(from))?;
+        // A save between the listing and the read may have kept a file, which has to come along.
+        let source = on(from, self.find(from)).await?;
         let duplicated = on(to, self.duplicate(&source, &main.bytes, to)).await;
         duplicated.map_err(conflict_as_taken)?;
         self.records(|it| it.note_renamed(from, to));

@@ -45,7 +45,7 @@ pub struct Call {
     pub operation: Operation,
     /// The key, or the folder of a listing.
     pub key: String,
-    /// The bytes asked for or written. It is empty for a listing and a delete.
+    /// The bytes asked for or written. It is empty for a listing, a link and a delete.
     pub range: Range<u64>,
 }
 
@@ -55,7 +55,7 @@ pub struct Call {
 pub enum Operation {
     /// [`Backend::read`].
     Read,
-    /// [`Backend::write`].
+    /// [`Backend::write`], or [`Backend::link`] with the new name as its key.
     Write,
     /// [`Backend::list`].
     List,
@@ -184,6 +184,13 @@ impl Backend for FaultyBackend {
         Box::pin(async move {
             let fault = self.fault(Operation::Delete, key, 0..0);
             suffer(fault, || self.inner.delete(key, condition)).await
+        })
+    }
+
+    fn link<'a>(&'a self, from: &'a str, to: &'a str) -> BackendFuture<'a, bool> {
+        Box::pin(async move {
+            let fault = self.fault(Operation::Write, to, 0..0);
+            suffer(fault, || self.inner.link(from, to)).await
         })
     }
 

@@ -3,7 +3,7 @@
 use savegame::inspect::FileRole;
 use savegame::protection::{Key, Protection};
 use savegame::{Compression, Document, ErrorKind, Result};
-use savegame::{LoadOptions, SaveGame, SaveOptions, Store};
+use savegame::{KeptReason, LoadOptions, SaveGame, SaveOptions, Store};
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -79,6 +79,33 @@ pub fn files_in_role(store: &Store, slot: &str, role: FileRole) -> Vec<Vec<u8>> 
     files.map(|file| store.salvage(file).unwrap()).collect()
 }
 
+/// Why each of a slot's kept files is there, and its score if it loads, in order of the scores.
+pub fn kept(store: &Store, slot: &str) -> Vec<(KeptReason, Option<u32>)> {
+    let files = store.diagnose(slot).unwrap();
+    let mut kept = Vec::new();
+    for save in store.earlier_saves(slot).unwrap() {
+        let file = files.iter().find(|it| it.key == save.key).unwrap();
+        if file.role != FileRole::Backup {
+            let loaded = store
+                .salvage(file)
+                .and_then(|it| savegame::from_bytes::<Game>(&it));
+            kept.push((save.reason, loaded.ok().map(|it| it.value.score)));
+        }
+    }
+    kept.sort_by_key(|(_, score)| *score);
+    kept
+}
+
+/// The scores of the kept files, which all have to be there for not being continued.
+#[track_caller]
+pub fn branches(store: &Store, slot: &str) -> Vec<u32> {
+    let score = |(reason, score): (_, Option<u32>)| {
+        assert_eq!(reason, KeptReason::NotContinued);
+        score.unwrap()
+    };
+    kept(store, slot).into_iter().map(score).collect()
+}
+
 pub struct Folder {
     pub store: Store,
     folder: TempDir,
@@ -98,6 +125,11 @@ impl Folder {
             folder.store.save("a", &game(score)).unwrap();
         }
         folder
+    }
+
+    /// The store of another launch, which shares no memory with the others.
+    pub fn launch(&self) -> Store {
+        Store::open(self.root()).unwrap()
     }
 
     pub fn root(&self) -> &Path {

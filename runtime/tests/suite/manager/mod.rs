@@ -4,6 +4,7 @@ mod autosave;
 mod drivers;
 mod flow;
 mod model;
+mod playthroughs;
 mod profiles;
 mod requests;
 mod rig;

@@ -6,6 +6,7 @@ mod contributors;
 mod failures;
 mod files;
 mod frames;
+mod kept;
 mod levels;
 mod links;
 mod unloadable;

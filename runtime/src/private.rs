@@ -27,6 +27,11 @@ pub mod probe {
     pub use crate::probe::{begin, candidate, root, samples, samples_in_place, unwritten};
 }
 
+/// The store's rules for file names, which the command line follows.
+pub mod names {
+    pub use crate::store::{main_of, slot_of};
+}
+
 /// What a schema's versions and their `expr`s have in scope.
 pub mod prelude {
     pub use crate::adapter::Packed;

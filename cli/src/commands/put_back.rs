@@ -40,10 +40,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         .access
         .options_to_put_back(&bytes, replaced.as_deref())?;
     let store = slot.store(options)?;
-    saves::while_showing("writing", &slot.path, || match save.is_refused() {
-        true => put_back_refused(&store, &slot, save, &bytes, replaced.as_deref()),
-        false => put_back(&store, &slot, &save.listed),
-    })?;
+    // `choose` has checked the save, and the store's own listing passes no refused state.
+    let chosen = save.listed.clone().assume_loads();
+    saves::while_showing("writing", &slot.path, || put_back(&store, &slot, &chosen))?;
 
     let metadata = header.metadata();
     let time = metadata
@@ -111,31 +110,6 @@ fn put_back(store: &Store, slot: &Slot, save: &EarlierSave) -> Result<()> {
         Err(error) if error.kind() == ErrorKind::Conflict => bail!(changed(slot)),
         Err(error) => Err(anyhow!(saves::explain(&error))),
     }
-}
-
-/// Without the game's types a store puts back no refused state, so it is given a copy.
-fn put_back_refused(
-    store: &Store,
-    slot: &Slot,
-    save: &Earlier,
-    bytes: &[u8],
-    replaced: Option<&[u8]>,
-) -> Result<()> {
-    // The state continues the slot's save, so the store would only make that the backup. If the
-    // repair is not enough, the game's next save would then erase the last one that loads.
-    if let Some(replaced) = replaced {
-        saves::keep(&slot.path, replaced)?;
-    }
-    let copy = saves::keep(&save.path, bytes)?;
-    let put = || {
-        let listed = store.earlier_saves(&slot.name)?;
-        let found = listed.iter().find(|it| slot.path_of(it) == copy);
-        put_back(store, slot, found.with_context(|| changed(slot))?)
-    };
-    let result = put();
-    // The original is still there, so a copy that stays only takes room.
-    let _ = fs::remove_file(&copy);
-    result
 }
 
 fn changed(slot: &Slot) -> String {

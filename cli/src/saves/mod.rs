@@ -12,5 +12,5 @@ pub mod versions;
 
 pub use access::{Access, Verdict, choose_section, explain, read};
 pub use progress::while_showing;
-pub use replace::{keep, replace};
+pub use replace::replace;
 pub use text::decode_text;

@@ -20,7 +20,7 @@ pub fn replace(path: &Path, old: Option<&[u8]>, new: &[u8]) -> Result<Option<Pat
 }
 
 /// Keeps what `path` holds, under a name that a store lists as an earlier save and never prunes.
-pub fn keep(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
+fn keep(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
     // A store would not know a name that is built on that of a backup or a kept file.
     let own = slot::own_file_beside(path).unwrap_or_else(|| path.to_owned());
     let label = if slot::is_refused(path) {

@@ -1,11 +1,10 @@
 //! From the path of a file to its slot, and the names of a slot's files.
 
 use anyhow::{Context, Result, ensure};
-use savegame::backend::{Backend, Condition, MemoryBackend};
+use savegame::__private::names::{main_of, slot_of};
 use savegame::{EarlierSave, SaveOptions, Store};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::task::{self, Waker};
 
 /// A slot in a folder. Its own file need not exist.
 pub struct Slot {
@@ -20,7 +19,7 @@ impl Slot {
     pub fn of(path: &Path) -> Result<Self> {
         let given = file_name(path).unwrap_or_default();
         let file_name = owner(given).unwrap_or(given);
-        let name = slot_name(file_name).with_context(|| {
+        let name = slot_of(file_name).with_context(|| {
             format!(
                 "{} is not a slot's file; give a path that ends in .sav, even if that file is gone",
                 path.display()
@@ -111,20 +110,5 @@ fn file_names(folder: &Path) -> Result<BTreeSet<String>> {
 
 /// The name of the slot's own file, from that of a file beside it. See `docs/store.md`.
 fn owner(file: &str) -> Option<&str> {
-    let own = match file.rsplit_once('.')? {
-        (own, "bak") => own,
-        (stem, "kept" | "damaged") => stem.rsplit_once('.')?.0,
-        _ => return None,
-    };
-    let (_, extension) = own.rsplit_once('.')?;
-    extension.eq_ignore_ascii_case("sav").then_some(own)
-}
-
-/// Lists a store that holds only this file, so that the rules for escapes stay in the runtime.
-fn slot_name(file: &str) -> Option<String> {
-    let backend = MemoryBackend::new();
-    // A write to memory finishes when it is first polled.
-    let _ = (backend.write(file, &[], Condition::Any).as_mut())
-        .poll(&mut task::Context::from_waker(Waker::noop()));
-    Some(Store::new(backend).list().ok()?.pop()?.name)
+    main_of(file).filter(|own| slot_of(own).is_some())
 }

@@ -33,6 +33,8 @@ pub(super) enum Source<'a> {
     Migration(&'a Header),
     /// A finished file, and the type that it is for if that is known.
     File(&'a [u8], Option<&'static Target>),
+    /// An earlier save. It continues nothing, since the player may want to undo the choice.
+    Earlier(&'a [u8]),
 }
 
 impl AsyncStore {
@@ -52,7 +54,9 @@ impl AsyncStore {
                     self.records(|it| it.note_saved(name, incoming.document, line, &header));
                 }
                 Source::Migration(_) => {}
-                Source::File(..) => self.records(|it| it.note_placed(name, header.id())),
+                Source::File(..) | Source::Earlier(_) => {
+                    self.records(|it| it.note_placed(name, header.id()))
+                }
             }
             if has_grown {
                 // The save is durable. What cannot be pruned now goes when the next file is kept.
@@ -70,7 +74,7 @@ impl AsyncStore {
         let named = self.check_expectation(slot, incoming, &held)?;
         let heritage = heritage(incoming, &held, named);
         let is_protected = match incoming.source {
-            Source::File(..) => {
+            Source::File(..) | Source::Earlier(_) => {
                 (incoming.document.header()).is_some_and(|it| it.protection().is_some())
             }
             _ => self.options.protection.is_some(),
@@ -86,7 +90,7 @@ impl AsyncStore {
         }
 
         let bytes = match incoming.source {
-            Source::File(bytes, _) => Cow::Borrowed(bytes),
+            Source::File(bytes, _) | Source::Earlier(bytes) => Cow::Borrowed(bytes),
             Source::Migration(origin) => {
                 let (document, ancestry) = (incoming.document, origin.ancestry());
                 Cow::Owned(document.to_bytes_at(None, ancestry, None, &self.options)?)
@@ -266,6 +270,7 @@ fn lost_race(written: Result<()>) -> Result<Option<()>> {
 fn heritage(incoming: &Incoming<'_>, held: &Holdings, named: Option<&Header>) -> Heritage {
     let (mut heritage, line) = match incoming.source {
         Source::Game(line) => (line.heritage(Some(incoming.document)), line),
+        Source::Earlier(_) => return Heritage::default(),
         // A file that exists already has the ancestry in its header, and no other.
         Source::Migration(_) | Source::File(..) => {
             let mut heritage = Heritage::default();

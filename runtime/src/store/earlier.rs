@@ -35,6 +35,16 @@ impl EarlierSave {
         self.problem.as_deref()
     }
 
+    /// Lets [`put_back`](crate::Store::put_back) take it in spite of its problem, for a tool that
+    /// has repaired a refused state and cannot try a load. A damaged file is still refused.
+    #[must_use]
+    pub fn assume_loads(self) -> Self {
+        Self {
+            problem: None,
+            ..self
+        }
+    }
+
     /// The highest version among its sections.
     pub fn version(&self) -> Option<u32> {
         let sections = self.header.as_ref()?.sections().iter();
@@ -135,7 +145,7 @@ impl AsyncStore {
             let bytes = self.ranked_first(bytes).await?;
             let incoming = Incoming {
                 document: &self.open_document(&bytes)?,
-                source: Source::File(&bytes, None),
+                source: Source::Earlier(&bytes),
                 replace: Replace::Anything,
             };
             Ok(self.commit(&save.slot, incoming).await?.id())

@@ -168,7 +168,7 @@ impl AsyncStore {
 pub(super) fn check_compatible(old: &Header, incoming: &Incoming<'_>) -> Result<()> {
     match incoming.source {
         Source::Game(_) => guard::check_replaceable(old, incoming.document),
-        Source::Migration(_) => Ok(()),
+        Source::Migration(_) | Source::Earlier(_) => Ok(()),
         Source::File(_, Some(target)) => guard::unless_too_old(old.check_for(target)),
         Source::File(_, None) => guard::check_same_game(old, incoming.document),
     }

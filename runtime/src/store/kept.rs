@@ -95,11 +95,14 @@ impl AsyncStore {
 
         let copies = slot.labelled().filter(|it| it.1.checksum == checksum);
         let copies: Vec<_> = copies.map(|it| it.0.to_owned()).collect();
-        for copy in copies.iter().filter(|it| **it != suffix) {
-            let key = slot.with_suffix(copy);
-            self.backend.delete(&key, Condition::Any).await?;
+        for copy in copies.into_iter().filter(|it| *it != suffix) {
+            let key = slot.with_suffix(&copy);
+            // A tool may have edited the file under that name since.
+            if matches!(self.read_whole(&key).await, Ok(Some(it)) if it.bytes == bytes) {
+                self.backend.delete(&key, Condition::Any).await?;
+                slot.others.retain(|it| it.suffix != copy);
+            }
         }
-        slot.others.retain(|it| !copies.contains(&it.suffix));
         slot.add(&suffix);
         slot.has_grown = true;
         Ok(())

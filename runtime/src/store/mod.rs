@@ -33,7 +33,9 @@ pub use earlier::EarlierSave;
 pub use inspect::{FileRole, SlotFile};
 pub use kept::KeptReason;
 pub use listing::{SlotInfo, SlotStatus};
+pub use names::slot_of;
 pub use save::Replace;
+pub use slot::main_of;
 
 #[cfg(any(
     all(feature = "manager", not(target_family = "wasm")),

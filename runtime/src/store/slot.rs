@@ -137,7 +137,7 @@ pub(super) fn refused_files(files: &[String]) -> Vec<(String, String)> {
 }
 
 /// The name of the slot's own file, if `file` is one of those beside it.
-pub(super) fn main_of(file: &str) -> Option<&str> {
+pub fn main_of(file: &str) -> Option<&str> {
     match file.rsplit_once('.')? {
         (main, BACKUP) => Some(main),
         (stem, KEPT | DAMAGED) => Some(stem.rsplit_once('.')?.0),

@@ -57,6 +57,30 @@ fn putting_one_back_keeps_what_it_replaces() {
 }
 
 #[test]
+fn so_does_putting_back_one_that_continues_the_slot_s_save() {
+    let folder = Folder::with_saves(&[1, 2]);
+    let store = &folder.store;
+    for expected in [1, 2] {
+        store
+            .put_back(&store.earlier_saves("a").unwrap()[0])
+            .unwrap();
+        assert_eq!(score(store, "a"), expected);
+    }
+    assert!(kept(store, "a").contains(&(KeptReason::NotContinued, Some(1))));
+}
+
+#[test]
+fn a_kept_file_that_was_edited_is_no_copy_of_its_original() {
+    let (folder, store) = overwritten();
+    let key = store.earlier_saves("a").unwrap().remove(1).key;
+    let original = folder.read(&key);
+    folder.write(&key, &savegame::to_bytes(&game(77)).unwrap());
+    folder.write("a.sav", &original);
+    store.save("a", &game(5)).unwrap();
+    assert_eq!(branches(&store, "a"), [2, 3, 77]);
+}
+
+#[test]
 fn a_backup_that_has_moved_on_is_not_put_back_in_its_place() {
     let (_folder, store) = overwritten();
     let backup = store.earlier_saves("a").unwrap().remove(0);

@@ -7,6 +7,7 @@
 mod envelope;
 mod inventory;
 mod manager;
+mod playthroughs;
 mod profiles;
 mod quest;
 mod schema;

@@ -2,6 +2,7 @@
 
 use super::{Ancestry, Applied, Document, Header, PlaythroughId, SaveId, Uptake};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 const MAX_UNCONFIRMED: usize = 16;
 
@@ -16,6 +17,8 @@ struct State {
     /// The file that the line starts from. The first save judges how much of it was applied.
     start: Option<Arc<Uptake>>,
     saved: Heritage,
+    /// That of the last save.
+    play_time: Duration,
     /// Saves whose writes have begun or seemed to fail, and so may be in a slot.
     unconfirmed: Vec<SaveId>,
 }
@@ -65,6 +68,12 @@ impl Line {
         ancestry.is_some_and(|it| it.includes(id))
     }
 
+    /// The play time of the last save that the line has made or was loaded from.
+    pub(crate) fn play_time(&self) -> Duration {
+        let state = self.state();
+        (state.start.as_ref()).map_or(state.play_time, |file| file.header.metadata().play_time)
+    }
+
     pub(crate) fn has_saved(&self) -> bool {
         self.state().saved.ancestry.is_some()
     }
@@ -90,6 +99,7 @@ impl Line {
         let mut state = self.state();
         state.start = None;
         state.saved.add(written);
+        state.play_time = written.metadata().play_time;
     }
 
     fn of(state: State) -> Self {

@@ -91,17 +91,19 @@ impl Descent {
                 Applied::Wholly | Applied::Partly
             )
         };
-        let new_game = document.line().filter(|line| line.is_blank()).cloned();
-        let told = match std::mem::replace(&mut self.start, Start::Decided) {
-            _ if new_game.is_some() => new_game.zip(Some(None)),
-            Start::Decided => None,
-            Start::Offered(file, stand_in) if is_applied(&file) => {
-                Some((Line::starting_from(&file), stand_in))
-            }
-            Start::Open | Start::Offered(..) => document.line_from_here().zip(Some(None)),
+        let (is_open, offer) = match std::mem::replace(&mut self.start, Start::Decided) {
+            Start::Open => (true, None),
+            Start::Offered(file, stand_in) => (true, is_applied(&file).then_some((file, stand_in))),
+            Start::Decided => (false, None),
         };
-        if let Some(told) = told {
-            (self.line, self.stand_in) = told;
+        match (offer, document.line_from_here()) {
+            // The world is a new one, which may be no more than the one that the game starts with.
+            (_, Some(line)) if line.is_blank() => self.line = line,
+            (Some((file, stand_in)), _) => {
+                (self.line, self.stand_in) = (Line::starting_from(&file), stand_in);
+            }
+            (None, Some(line)) if is_open => (self.line, self.stand_in) = (line, None),
+            _ => {}
         }
     }
 

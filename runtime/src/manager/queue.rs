@@ -68,6 +68,7 @@ impl Queue {
             let admission = Admission::Merged(earlier.job.caller.request.id);
             std::mem::swap(&mut earlier.job, &mut job);
             earlier.merged.push(job.caller);
+            earlier.job.work.take_place_of(job.work);
             return Ok(admission);
         }
         // The first in line is as good as running, whether or not the worker has woken up yet.

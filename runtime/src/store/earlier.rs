@@ -203,21 +203,21 @@ impl AsyncStore {
         originals
     }
 
-    /// Adds to a load's error whether a file beside the slot's own looks as if it would load.
+    /// Adds to a load's error whether a file beside the slot's own passes `check`.
     pub(super) async fn with_earlier_save(
         &self,
         error: Error,
         slot: &Slot,
-        target: Option<&Target>,
+        mut check: impl FnMut(&mut Document) -> Result<()>,
     ) -> Error {
         for other in slot.others.iter().filter(|it| it.role != FileRole::Damaged) {
             let Ok(Some(file)) = self.read_whole(&slot.with_suffix(&other.suffix)).await else {
                 continue;
             };
-            let is_admitted =
-                |it: &Header| target.is_none_or(|target| it.check_for(target).is_ok());
-            if (self.open_document(&file.bytes))
-                .is_ok_and(|it| it.header().is_some_and(is_admitted))
+            if self
+                .open_document(&file.bytes)
+                .and_then(|mut it| check(&mut it))
+                .is_ok()
             {
                 return error.with_earlier_save();
             }

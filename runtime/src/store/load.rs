@@ -152,16 +152,24 @@ impl AsyncStore {
             false => None,
         };
         let found = self.find_save(&slot, access, target).await;
-        let (mut file, checked) = match found.and_then(|it| pass(it, &mut check)) {
+        let mut passed = found.and_then(|it| pass(it, &mut check));
+        // An edit is refused as such, whatever else the slot has.
+        let is_edit = |it: &Error| matches!(it.kind(), ErrorKind::Tampered | ErrorKind::Unsigned);
+        if passed.as_ref().is_err_and(|error| !is_edit(error))
+            && let Some(original) = self.find_original(&slot, access, target, &mut check).await
+        {
+            passed = Ok(original);
+        }
+        let (mut file, checked) = match passed {
             Ok(passed) => passed,
-            // An edit is refused as such, whatever else the slot has.
-            Err(error) if matches!(error.kind(), ErrorKind::Tampered | ErrorKind::Unsigned) => {
-                return Err(failed(self.with_earlier_save(error, &slot, target).await));
+            Err(error) => {
+                // A load by type may restore in place as it checks, so only the stamp is tried.
+                let trial = |it: &mut Document| match (target, it.header()) {
+                    (Some(target), Some(header)) => header.check_for(target),
+                    _ => check(it).map(drop),
+                };
+                return Err(failed(self.with_earlier_save(error, &slot, trial).await));
             }
-            Err(error) => match self.find_original(&slot, access, target, &mut check).await {
-                Some(passed) => passed,
-                None => return Err(failed(self.with_earlier_save(error, &slot, target).await)),
-            },
         };
         let Some((uptake, _)) = file.value.reading() else {
             return Ok((file, checked));

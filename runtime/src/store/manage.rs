@@ -81,6 +81,25 @@ impl AsyncStore {
         .await
     }
 
+    /// Deletes a slot, but for the kept files of other playthroughs than that of its save.
+    #[cfg(feature = "manager")]
+    pub(crate) async fn delete_playthrough(&self, name: &str) -> Result<()> {
+        let mut slot = match on(name, self.find(name)).await {
+            Err(error) if error.kind() == ErrorKind::Missing => return Ok(()),
+            slot => slot?,
+        };
+        let own = self.info(name).await?.header.map(|it| it.playthrough());
+        for other in std::mem::take(&mut slot.others) {
+            let header = self.sound_header(&slot.with_suffix(&other.suffix)).await;
+            if other.role != FileRole::Kept
+                || header.is_some_and(|it| Some(it.playthrough()) == own)
+            {
+                slot.others.push(other);
+            }
+        }
+        on(name, self.remove(&slot, Condition::Any)).await
+    }
+
     async fn put(
         &self,
         slot: &str,

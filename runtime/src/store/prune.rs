@@ -61,7 +61,9 @@ fn next_to_go(files: &[Kept], current: Option<&Header>) -> Option<usize> {
     }
     let continued = loose.iter().find(|&&index| own[index] == 0);
     let older = &loose[..loose.len() - LATEST];
-    let least = older.iter().min_by_key(|&&index| own[index]);
+    let least = older
+        .iter()
+        .min_by_key(|&&index| (own_play_time(&files[index], own[index]), own[index]));
     continued.or(least).copied()
 }
 
@@ -87,6 +89,13 @@ fn own_saves(files: &[Kept], index: usize, current: Option<&Header>) -> u64 {
     let own = own.min().unwrap_or(ancestry.id().sequence().max(1));
     // A descendant lacks the sections that the file was kept for.
     own.max((file.reason == KeptReason::LostSections).into())
+}
+
+/// The share of a file's play time that its own saves account for, in milliseconds.
+fn own_play_time(file: &Kept, own_saves: u64) -> u128 {
+    let all_saves = file.header.id().sequence().max(1);
+    let played = file.header.metadata().play_time.as_millis();
+    played.saturating_mul(own_saves.into()) / u128::from(all_saves)
 }
 
 /// The last file of each version, the last refused state of each playthrough, and the longest line.

@@ -5,7 +5,7 @@
 
 use crate::ancestry::Ancestry;
 use crate::envelope::{Applied, Line, Uptake, fresh_writer};
-use crate::{Document, Error, ErrorKind, Header, Result, SaveId};
+use crate::{Document, Error, ErrorKind, Header, Replace, Result, SaveId};
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::Arc;
@@ -30,6 +30,10 @@ struct Record {
     line: Option<Line>,
     /// The last read, which replaces the line once the game applies it.
     read: Option<Read>,
+    /// Whether the game has ever asked to load the slot, and does not only save to it.
+    was_asked: bool,
+    /// How many reads there had been at the slot's last save.
+    saved_after: Option<u64>,
     seen: Seen,
     doubts: Vec<Doubt>,
 }
@@ -59,7 +63,7 @@ pub(super) struct Doubt {
 
 impl Records {
     /// The line that saving `document` to the slot moves on.
-    pub(super) fn line_for(&mut self, slot: &str, document: &Document) -> Line {
+    pub(super) fn line_for(&mut self, slot: &str, document: &Document, replace: Replace) -> Line {
         let record = self.record(slot);
         record.settle(Some(document));
         if let Some(line) = document.line() {
@@ -73,24 +77,45 @@ impl Records {
                 return line.clone();
             }
         }
-        let line = record.line.clone().or_else(|| self.last_loaded(document));
+        let line = self.guess(slot, document).filter(|line| {
+            // Play time never runs back within a game, and an overwrite is for another game's save.
+            let played = document.metadata().play_time;
+            replace != Replace::Anything && (played.is_zero() || line.play_time() <= played)
+        });
         self.record(slot)
             .line
             .insert(line.unwrap_or_default())
             .clone()
     }
 
-    /// The line of the last load of the same kind of save, for a "save as".
-    fn last_loaded(&mut self, document: &Document) -> Option<Line> {
-        let number = |record: &Record| {
-            let read = record.read.as_ref()?;
-            let is_loaded = read.file.applied(Some(document)) == Applied::Wholly;
-            (is_loaded && shares_a_root(&read.file.header, document)).then_some(read.number)
+    /// The line that a value is most likely from: the slot's own, or that of a load since.
+    fn guess(&mut self, slot: &str, document: &Document) -> Option<Line> {
+        let record = self.record(slot);
+        let (was_asked, saved_after) = (record.was_asked, record.saved_after);
+        let Some(own) = record.line.clone() else {
+            return Some(self.last_load(document, 0)?.0);
         };
-        let loads = (self.slots.values_mut()).filter_map(|it| Some((number(it)?, it)));
-        let (_, record) = loads.max_by_key(|(number, _)| *number)?;
+        // Slots that a game loads side by side, such as its characters, say nothing of each other.
+        let later = saved_after.and_then(|reads| self.last_load(document, reads));
+        let gone_back = later.filter(|(_, loaded)| !was_asked || own.continues(*loaded));
+        Some(gone_back.map_or(own, |(line, _)| line))
+    }
+
+    /// The line and the id of the last load of the same kind of save, after so many reads.
+    fn last_load(&mut self, document: &Document, reads: u64) -> Option<(Line, SaveId)> {
+        if reads == self.reads {
+            return None;
+        }
+        let load = |record: &Record| {
+            let read = record.read.as_ref().filter(|it| it.number > reads)?;
+            let is_loaded = read.file.applied(Some(document)) == Applied::Wholly;
+            let header = &read.file.header;
+            (is_loaded && shares_a_root(header, document)).then(|| (read.number, header.id()))
+        };
+        let loads = (self.slots.values_mut()).filter_map(|it| Some((load(it)?, it)));
+        let ((_, id), record) = loads.max_by_key(|((number, _), _)| *number)?;
         record.settle(Some(document));
-        record.line.clone()
+        Some((record.line.clone()?, id))
     }
 
     /// The ancestry of a new save.
@@ -126,7 +151,7 @@ impl Records {
         };
         let record = self.record(slot);
         record.settle(None);
-        record.read = Some(read);
+        (record.read, record.was_asked) = (Some(read), true);
         let before = std::mem::replace(&mut record.seen, Seen::Found(file.header.id()));
         matches!(before, Seen::Saved(id) if !file.header.ancestry().includes(id))
     }
@@ -135,6 +160,7 @@ impl Records {
     pub(super) fn note_failed_read(&mut self, slot: &str, error: &Error) {
         let record = self.record(slot);
         (record.line, record.read) = (Some(Line::default()), None);
+        record.was_asked = true;
         if error.kind() == ErrorKind::Missing {
             record.seen = Seen::Empty;
         }
@@ -147,8 +173,9 @@ impl Records {
         line: &Line,
         new: &Header,
     ) {
+        let reads = self.reads;
         let record = self.record(slot);
-        record.seen = Seen::Saved(new.id());
+        (record.seen, record.saved_after) = (Seen::Saved(new.id()), Some(reads));
         let edited = document.reading().filter(|(file, _)| {
             let read = record.read.as_ref();
             let is_from_slot = read.is_some_and(|it| it.file.header.id() == file.header.id());
@@ -163,6 +190,12 @@ impl Records {
         }
         if let Some(read) = &mut record.read {
             read.is_settled = true;
+        }
+    }
+
+    pub(super) fn note_new_game(&mut self) {
+        for record in self.slots.values_mut() {
+            (record.line, record.read) = (None, None);
         }
     }
 

@@ -56,15 +56,23 @@ impl AsyncStore {
         loaded: Option<&Header>,
         is_related: impl Fn(&str, &Header) -> bool,
     ) -> Vec<ReportEntry> {
-        let mut entries = Vec::new();
+        let (mut entries, mut slots) = (Vec::new(), None);
         for (slot, file) in files {
             let key = format!("{}{file}", self.folder);
             if let Some(refused) = self.sound_header(&key).await
                 && is_related(slot, &refused)
                 && loaded.is_none_or(|loaded| is_later(&refused, loaded))
             {
-                let slot = slot.clone();
-                entries.push(ReportEntry::RefusedSave { slot, key });
+                if slots.is_none() {
+                    slots = self.list().await.ok();
+                }
+                // The game may have loaded an old save, while another slot has passed the state.
+                let saves = slots.iter().flatten().filter_map(|it| it.header.as_ref());
+                let mut own = saves.filter(|it| it.playthrough() == refused.playthrough());
+                if own.all(|save| is_later(&refused, save)) {
+                    let slot = slot.clone();
+                    entries.push(ReportEntry::RefusedSave { slot, key });
+                }
             }
         }
         entries

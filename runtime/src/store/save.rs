@@ -2,6 +2,7 @@
 
 use super::AsyncStore;
 use super::commit::{Incoming, Source};
+use super::record::Records;
 use super::slot::on;
 use crate::{Document, Error, ErrorKind, Header, Result, SaveGame, SaveId};
 
@@ -42,6 +43,11 @@ impl AsyncStore {
         value: &T,
     ) -> impl Future<Output = Result<()>> + use<'a, T> {
         self.save_encoded(slot, self.encode(value), Replace::Anything)
+    }
+
+    /// See [`Store::new_game`](crate::Store::new_game).
+    pub fn new_game(&self) {
+        self.records(Records::note_new_game);
     }
 
     /// See [`Store::write`](crate::Store::write).
@@ -103,7 +109,7 @@ impl AsyncStore {
     ) -> Result<Header> {
         let loads = document.check_loads();
         self.prepare(&mut document)?;
-        let line = self.records(|it| it.line_for(slot, &document));
+        let line = self.records(|it| it.line_for(slot, &document, replace));
         if let Err(why) = loads {
             return Err(self.refuse(slot, &document, &line, why).await);
         }

@@ -27,6 +27,15 @@ impl AsyncStore {
         self.backend.read(key, 0..length).await
     }
 
+    /// Whether the slot's file or its backup cannot be read.
+    #[cfg(feature = "manager")]
+    pub(crate) async fn is_unreadable(&self, name: &str) -> bool {
+        let Ok(slot) = self.find(name).await else {
+            return false;
+        };
+        self.read_whole(&slot.main).await.is_err() || self.read_whole(&slot.backup()).await.is_err()
+    }
+
     /// Takes a backup that cannot be read out of the rotation, or it would fail every save.
     pub(super) async fn read_backup_head(
         &self,

@@ -5,6 +5,7 @@ use crate::versions::{launch, patch};
 use savegame::ancestry::Relation;
 use savegame::{Document, Header, KeptReason, LoadOptions, Replace, ReportEntry};
 use savegame::{SaveGame, Section, Store};
+use std::time::Duration;
 
 fn header(store: &Store, slot: &str) -> Header {
     store.info(slot).unwrap().header.unwrap()
@@ -151,13 +152,65 @@ fn a_load_is_continued_in_other_slots_but_two_saves_are_not_linked() {
 }
 
 #[test]
+fn a_new_game_after_a_load_keeps_the_campaign() {
+    fn played(score: u32, minutes: u64) -> Document {
+        let mut document = Document::of(&game(score)).unwrap();
+        document.metadata_mut().play_time = Duration::from_secs(minutes * 60);
+        document
+    }
+    let starts: [fn(&Store); 3] = [
+        Store::new_game,
+        |store| store.overwrite("a", &game(2)).unwrap(),
+        |store| write(store, "a", &played(2, 1)),
+    ];
+    for start in starts {
+        let folder = Folder::new();
+        write(&folder.store, "a", &played(1, 600));
+        let store = folder.launch();
+        score(&store, "a");
+        start(&store);
+        play_on(&store, "a");
+        assert_eq!(branches(&store, "a"), [1]);
+    }
+}
+
+#[test]
+fn going_back_to_another_slot_keeps_the_later_saves() {
+    for has_loaded in [false, true] {
+        let store = Store::new(savegame::backend::MemoryBackend::new());
+        if has_loaded {
+            store.load_or_create("auto", || game(0)).unwrap();
+            score(&store, "auto");
+        }
+        store.save("quick", &game(1)).unwrap();
+        store.save("auto", &game(900)).unwrap();
+        score(&store, "quick");
+        play_on(&store, "auto");
+        assert_eq!(branches(&store, "auto"), [900]);
+    }
+}
+
+#[test]
+fn over_the_bound_play_time_counts_for_more_than_saves() {
+    let folder = Folder::new();
+    let long = [(1, 100 * 3600, 1), (2, 80 * 3600, 1)];
+    for (score, seconds, saves) in long.into_iter().chain((10..30).map(|it| (it, 80, 4))) {
+        let (store, mut document) = (folder.launch(), Document::of(&game(score)).unwrap());
+        document.metadata_mut().play_time = Duration::from_secs(seconds);
+        (0..saves).for_each(|_| _ = store.write("a", &document, Replace::Compatible).unwrap());
+    }
+    assert!(branches(&folder.store, "a").starts_with(&[1, 2]));
+}
+
+#[test]
 fn slots_that_are_loaded_side_by_side_each_continue_their_own() {
     let folder = Folder::with_saves(&[1]);
     folder.store.save("b", &game(2)).unwrap();
     let store = folder.launch();
     assert_eq!([score(&store, "a"), score(&store, "b")], [1, 2]);
-    for slot in ["a", "b"] {
+    for slot in ["a", "b", "a", "b"] {
         play_on(&store, slot);
+        score(&store, slot);
         assert_eq!(branches(&store, slot), [0_u32; 0]);
     }
 }

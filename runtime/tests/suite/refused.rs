@@ -138,3 +138,28 @@ fn the_manager_s_worker_refuses_it_and_continue_names_it() {
         assert_eq!(kept(&folder.store, slot), [(KeptReason::Refused, Some(90))]);
     }
 }
+
+#[test]
+fn a_waiting_save_is_written_if_those_that_took_its_place_are_refused() {
+    let folder = Folder::new();
+    let mut saves = Manager::polled(folder.launch());
+    for score in [1].into_iter().chain(90..99) {
+        saves.save("a", &strict(score)).unwrap();
+    }
+    assert_eq!(kind(saves.flush(Duration::MAX)), ErrorKind::Unsavable);
+    let loaded = folder.launch().load::<Strict>("a").unwrap();
+    assert_eq!(
+        (loaded.value.score, refused_slots(&loaded.report)),
+        (1, vec!["a"])
+    );
+}
+
+#[test]
+fn it_is_not_named_once_any_slot_has_passed_it() {
+    let folder = Folder::with_saves(&[1]);
+    let store = folder.launch();
+    score(&store, "a");
+    refuse(&store, 90);
+    store.save("b", &strict(2)).unwrap();
+    assert!(store.load::<Strict>("a").unwrap().report.is_clean());
+}

@@ -94,3 +94,14 @@ fn a_ring_takes_another_slot() {
     saves.save_on_exit(&large(4), Duration::MAX).unwrap();
     assert_eq!(store.load::<Game>("Autosave 2").unwrap().value, large(4));
 }
+
+#[test]
+fn a_ring_passes_over_a_folder_in_a_file_s_place() {
+    for name in ["Autosave 1.sav", "Autosave 1.sav.bak"] {
+        let folder = Folder::new();
+        std::fs::create_dir(folder.path(name)).unwrap();
+        let mut saves = Manager::polled(folder.launch());
+        saves.save_on_exit(&game(1), Duration::MAX).unwrap();
+        assert_eq!(slots(&folder.store), ["Autosave 2"]);
+    }
+}

@@ -159,6 +159,7 @@ impl Manager {
             place,
             document,
             time,
+            superseded: Vec::new(),
             rank: self.last_rank,
             low_storage: u64::from(self.options.low_storage_mib) << 20,
         }))

@@ -52,11 +52,15 @@ impl Manager {
     }
 
     /// Deletes a slot with all of its files. If it is the current ironman run's, that run is over:
-    /// nothing saves it again.
+    /// nothing saves it again. The files that the slot has kept of other playthroughs then stay.
     pub fn delete(&mut self, slot: &str) -> Result<Ticket> {
-        let job = SlotJob::Delete(slot.to_owned());
+        let is_own_run = self.session.ironman_slot() == Some(slot);
+        let job = match is_own_run {
+            true => SlotJob::EndIronman(slot.to_owned()),
+            false => SlotJob::Delete(slot.to_owned()),
+        };
         let ticket = self.request_slots(RequestKind::Delete, Some(slot), Ok(job))?;
-        if self.session.ironman_slot() == Some(slot) {
+        if is_own_run {
             self.session.ended_by.get_or_insert(ticket.id);
         }
         Ok(ticket)

@@ -143,10 +143,10 @@ impl LoadJob {
         let mut failures = failures.into_iter();
         let result = match best {
             Some((_, mut snapshot)) => {
-                let (loaded, failed) = (
-                    snapshot.document.header(),
-                    longest_failed.filter(|_| kind.is_none()),
-                );
+                let loaded = snapshot.document.header();
+                // Only "continue" sees every slot, and can tell that a stand-in is one no longer.
+                let is_still = kind.is_some() && Rank::of_stand_in(loaded).is_some();
+                let failed = is_still.then_some(Duration::MAX).or(longest_failed);
                 snapshot.stand_in = failed.map(|played| StandIn::after(loaded, played));
                 Ok(Some(snapshot))
             }

@@ -36,6 +36,12 @@ impl Work {
         matches!((self, other), (Self::Save(a), Self::Save(b)) if !a.place.overlaps(&b.place))
     }
 
+    pub(super) fn take_place_of(&mut self, earlier: Self) {
+        if let (Self::Save(job), Self::Save(earlier)) = (self, earlier) {
+            job.take_place_of(*earlier);
+        }
+    }
+
     pub(super) fn supersedes(&self, earlier: &Self) -> bool {
         matches!((self, earlier), (Self::Save(a), Self::Save(b)) if a.supersedes(b))
     }

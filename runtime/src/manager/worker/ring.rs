@@ -9,6 +9,9 @@ use crate::{SlotInfo, SlotStatus};
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
+/// When more slots than this cannot be read, the storage is at fault and no other slot will do.
+const MAX_UNREADABLE: usize = 4;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::manager) struct Ring {
     pub kind: SlotKind,
@@ -28,11 +31,20 @@ impl Ring {
         let listed = store.list().await?;
         let playthrough = (document.line()).and_then(|it| it.heritage(Some(document)).playthrough);
         let mut passed_over = self.reserved(&listed, playthrough);
+        let mut unreadable = 0;
         loop {
             let slot = self.turn(&listed, &passed_over);
             notes.slot = Some(slot.clone());
             match store.write(&slot, document, replace).await {
                 Err(error) if is_off_limits(store, &slot, &error).await => notes.skip(error),
+                Err(error)
+                    if error.kind() == ErrorKind::Io
+                        && unreadable < MAX_UNREADABLE
+                        && store.is_unreadable(&slot).await =>
+                {
+                    unreadable += 1;
+                    notes.skip(error);
+                }
                 written => return written,
             }
             // Only a slot that has a file is off limits, so a free one ends this.
@@ -53,8 +65,8 @@ impl Ring {
         members.min_by_key(age).unwrap_or_else(|| self.kind.slot(1))
     }
 
-    /// The slots that hold an ironman run, or the last save of another playthrough: the longest
-    /// played, and then the most recent.
+    /// The slots that hold an ironman run, or the last save of another playthrough: half of them
+    /// the longest played, and the rest the most recent.
     fn reserved(self, listed: &[SlotInfo], own: Option<PlaythroughId>) -> HashSet<String> {
         let mut saves: Vec<_> = (listed.iter())
             .filter_map(|info| Some((info, info.header.as_ref()?)))
@@ -66,9 +78,12 @@ impl Ring {
         lasts.retain(|(info, header)| {
             seen.insert(header.playthrough()) && SlotKind::of(&info.name) == self.kind
         });
-        let longest = (0..lasts.len()).min_by_key(|&it| Reverse(lasts[it].1.metadata().play_time));
-        if let Some(longest) = longest {
-            lasts[..=longest].rotate_right(1);
+        for place in 0..(self.other_playthroughs / 2).max(1) {
+            let played = |index: &usize| Reverse(lasts[*index].1.metadata().play_time);
+            let Some(longest) = (place..lasts.len()).min_by_key(played) else {
+                break;
+            };
+            lasts[place..=longest].rotate_right(1);
         }
         lasts.truncate(self.other_playthroughs);
         let reserved = ironman.into_iter().chain(lasts);
@@ -83,16 +98,12 @@ pub(super) fn is_unknown(info: &SlotInfo) -> bool {
 
 /// Whether the store refuses to replace what this slot holds, so that another may do.
 async fn is_off_limits(store: &AsyncStore, slot: &str, error: &Error) -> bool {
-    use ErrorKind::{Diverged, Io, NameTaken, TooNew, Unsupported, WrongGame, WrongKey, WrongRoot};
+    use ErrorKind::{Diverged, NameTaken, TooNew, Unsupported, WrongGame, WrongKey, WrongRoot};
     match error.kind() {
         NameTaken => true,
         TooNew | Diverged | WrongGame | WrongRoot | WrongKey | Unsupported => {
             store.info(slot).await.is_ok_and(|it| it.exists())
         }
-        Io => store.diagnose(slot).await.is_ok_and(|files| {
-            let mut problems = files.iter().filter_map(|it| it.diagnosis.problem.as_ref());
-            problems.any(|problem| problem.kind() == Io)
-        }),
         _ => false,
     }
 }

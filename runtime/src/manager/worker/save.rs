@@ -10,6 +10,9 @@ use std::time::SystemTime;
 /// How often an update starts again because another process saved in between.
 const UPDATE_ATTEMPTS: usize = 8;
 
+/// How many superseded saves a job holds on to. Each takes the memory of a whole save.
+const MAX_SUPERSEDED: usize = 3;
+
 pub(in crate::manager) struct SaveJob {
     pub place: Place,
     pub document: Document,
@@ -21,6 +24,8 @@ pub(in crate::manager) struct SaveJob {
     /// The run that it is from.
     pub line: Line,
     pub low_storage: u64,
+    /// The waiting saves whose place it took, newest first, in case it is refused.
+    pub superseded: Vec<SaveJob>,
 }
 
 #[derive(PartialEq)]
@@ -60,7 +65,39 @@ impl SaveJob {
         stands_alone && self.place == earlier.place
     }
 
+    pub(super) fn take_place_of(&mut self, mut earlier: Self) {
+        if self
+            .document
+            .sections()
+            .any(|(_, section)| section.trial.is_some())
+        {
+            self.superseded = std::mem::take(&mut earlier.superseded);
+            self.superseded.insert(0, earlier);
+            // The oldest stays, since a fault that sets in affects all the later ones.
+            if self.superseded.len() > MAX_SUPERSEDED {
+                self.superseded.remove(MAX_SUPERSEDED - 1);
+            }
+        }
+    }
+
     pub(super) async fn run(mut self, folder: &mut Folder, notes: &mut Notes) -> Result<SaveId> {
+        let superseded = std::mem::take(&mut self.superseded);
+        if !superseded.is_empty() && self.document.check_loads().is_err() {
+            let mut sound = superseded
+                .into_iter()
+                .filter(|it| it.document.check_loads().is_ok());
+            if let Some(earlier) = sound.next()
+                && let Err(error) = earlier.write(folder, notes).await
+            {
+                notes.skip(error);
+            }
+        } else {
+            drop(superseded);
+        }
+        self.write(folder, notes).await
+    }
+
+    async fn write(mut self, folder: &mut Folder, notes: &mut Notes) -> Result<SaveId> {
         let store = match self.place {
             Place::ProfileData(_) => folder.data(),
             _ => {

@@ -14,6 +14,8 @@ pub(in crate::manager) enum SlotJob {
     PutBack(Box<EarlierSave>),
     Thumbnail(String),
     Delete(String),
+    /// The game deletes this slot by itself, so the player's other games in it have to stay.
+    EndIronman(String),
     Rename {
         from: String,
         to: String,
@@ -45,6 +47,7 @@ impl SlotJob {
             }
             Self::Thumbnail(slot) => store.thumbnail(&slot).await.map(Output::Thumbnail),
             Self::Delete(slot) => store.delete(&slot).await.map(|_| Output::Done),
+            Self::EndIronman(slot) => store.delete_playthrough(&slot).await.map(|()| Output::Done),
             Self::Rename { from, to } => store.rename(&from, &to).await.map(|()| Output::Done),
             Self::Copy { from, to } => {
                 if marks::is_ironman(store.info(&from).await?.header.as_ref()) {

@@ -28,14 +28,30 @@ impl Store {
         self.replace(slot, value, Replace::Compatible)
     }
 
-    /// Saves over anything, even what [`save`](Self::save) refuses to replace. That file is kept
-    /// outside the rotation.
+    /// Saves over anything, even what [`save`](Self::save) refuses to replace. The value counts as
+    /// another game, so the slot's save is kept outside the rotation.
     ///
     /// # Errors
     ///
     /// As [`save`](Self::save), except for what the slot holds.
     pub fn overwrite<T: SaveGame>(&self, slot: &str, value: &T) -> Result<()> {
         self.replace(slot, value, Replace::Anything)
+    }
+
+    /// Says that the values from now on do not come from what this store has loaded or saved. The
+    /// saves that they replace are then kept. A manager and a world have a `new_game` of their own.
+    ///
+    /// ```
+    /// # #[derive(savegame::SaveGame)] struct Game { hours: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// store.save("Slot 1", &Game { hours: 40 })?;
+    /// store.new_game();
+    /// store.save("Slot 1", &Game { hours: 0 })?;
+    /// assert_eq!(store.earlier_saves("Slot 1")?[0].reason, savegame::KeptReason::NotContinued);
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    pub fn new_game(&self) {
+        self.0.new_game();
     }
 
     /// The caller waits for the compression anyway, so it may as well overlap the encoding.

@@ -164,6 +164,8 @@ impl<G: 'static> Restore<G> {
             return Err(Error::new(ErrorKind::WrongLevel, message));
         }
         world.apply_resets()?;
+        // A world that enters a level without a restore is a new game.
+        world.state.line.get_or_insert_default();
         let (mut state, mut report) = (world.state.clone(), Report::default());
         let mut scene = take_scene(&mut state, &level);
         // Only a type that was registered after the load can be behind.

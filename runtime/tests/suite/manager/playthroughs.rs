@@ -153,8 +153,12 @@ fn an_older_build_s_blank_game_ranks_below_the_save_that_failed() {
     rig.exit_with(&patch::Save { ticks: 777 });
     assert_eq!(rig.relaunch::<launch::Save>(), None);
     (0..20).for_each(|seconds| rig.exit_with(&launch::Save { seconds }));
+    rig.finish(|it| it.quick_save(&launch::Save { seconds: 20 }));
+    let quick = rig.snapshot(|it| it.quick_load::<launch::Save>());
+    rig.saves.resume(&quick).unwrap();
+    rig.exit_with(&launch::Save { seconds: 21 });
     assert_eq!(rig.relaunch(), Some(patch::Save { ticks: 777 }));
-    assert_eq!(rig.relaunch(), Some(launch::Save { seconds: 19 }));
+    assert_eq!(rig.relaunch(), Some(launch::Save { seconds: 21 }));
 }
 
 #[test]
@@ -260,6 +264,33 @@ fn a_deleted_ironman_run_is_not_saved_again() {
     rig.saves.new_game();
     rig.autosaves(4..5);
     assert_eq!(rig.scores(), [4]);
+}
+
+#[test]
+fn its_end_leaves_the_campaign_whose_slot_it_took() {
+    let mut rig = Rig::new();
+    rig.finish(|it| it.save("Slot 1", &game(50)));
+    rig.saves.new_game();
+    rig.saves.bind_ironman("Slot 1").unwrap();
+    rig.autosaves(1..4);
+    rig.finish(|it| it.delete("Slot 1"));
+    assert_eq!(rig.earlier("Slot 1").len(), 1);
+    assert_eq!(branches(&rig.store, "Slot 1"), [50]);
+}
+
+#[test]
+fn a_failed_load_offers_only_an_earlier_save_that_passes_its_checks() {
+    let mut rig = Rig::new();
+    let is_offered = |rig: &mut Rig| match rig.result(|it| it.load::<launch::Save>("a")) {
+        savegame::manager::Event::Failed(_, error) => error.has_earlier_save(),
+        other => panic!("{other:?}"),
+    };
+    rig.store.save("a", &launch::Save { seconds: 1 }).unwrap();
+    (0..2).for_each(|ticks| rig.store.save("a", &patch::Save { ticks }).unwrap());
+    assert!(is_offered(&mut rig));
+    rig.store.delete("a").unwrap();
+    (0..2).for_each(|ticks| rig.store.save("a", &patch::Save { ticks }).unwrap());
+    assert!(!is_offered(&mut rig));
 }
 
 #[test]

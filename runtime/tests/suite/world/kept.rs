@@ -74,3 +74,11 @@ fn a_world_that_is_captured_over_one_that_was_only_read_does_not_continue_it() {
     }
     assert_eq!(reasons(&store), [KeptReason::NotContinued]);
 }
+
+#[test]
+fn nor_does_a_new_world_that_the_same_store_saves() {
+    let folder = saved_in_a_cave();
+    let (mut world, mut game) = start("cave");
+    save_thrice(&folder.store, "a", &mut world, &mut game);
+    assert_eq!(reasons(&folder.store), [KeptReason::NotContinued]);
+}

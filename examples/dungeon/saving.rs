@@ -100,8 +100,9 @@ impl Saves {
 
     fn restore(&mut self, save: &Snapshot, game: &mut Game) -> Result<()> {
         // The world goes first: it can still refuse, and then nothing has changed.
-        self.world.restore(save.document(), game)?;
-        self.manager.restore(save, &mut game.hero)
+        self.manager.restore_world(save, &mut self.world, game)?;
+        let hero = save.document().restore(Document::MAIN, &mut game.hero);
+        hero.map(drop)
     }
 
     /// Lists the slots in the background, for `slot_screen`.

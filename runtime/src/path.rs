@@ -8,8 +8,7 @@ pub(crate) enum Segment<'a> {
     Index(usize),
     /// A position in a map or set, whose keys may have no text form.
     Entry(usize),
-    /// The root of one record of a run, and its key.
-    #[cfg(feature = "world")]
+    /// The root of one record of a batch, and its key.
     Record(&'a str, u64),
 }
 
@@ -20,7 +19,6 @@ impl Segment<'_> {
             Self::Field(name) => format!(".{name}"),
             Self::Index(index) => format!("[{index}]"),
             Self::Entry(index) => format!("[#{index}]"),
-            #[cfg(feature = "world")]
             Self::Record(root, key) => format!("{root}[{key}]"),
         };
         path.insert_str(0, &text);

@@ -14,6 +14,7 @@ mod metadata;
 mod open;
 mod options;
 mod plain;
+pub(crate) mod plan;
 mod playthrough;
 mod protection;
 mod rank;

@@ -5,6 +5,8 @@ use super::header::Label;
 use super::uptake::{Provenance, Usage};
 use super::{Compression, LoadOptions, Loaded, SaveOptions};
 use crate::value::Value;
+use crate::wire::migrate::{Change, Contents, Migration};
+use crate::wire::shape::Shape;
 use crate::wire::trial::{self, Trial, TrialLoad};
 use crate::wire::{self, Limits, Policy, Stamp, Target, Writer, spare};
 use crate::{Error, ErrorKind, FromSave, Report, Result, SaveGame};
@@ -23,7 +25,7 @@ pub struct Section {
     pub(crate) target: Option<&'static Target>,
     /// Present if this build encoded the payload, and a load could refuse it.
     pub(crate) trial: Option<Trial>,
-    /// Present while it holds all that a section of a file did.
+    /// The section of a file that this one was read from. A lossy migration clears it.
     pub(super) provenance: Option<Provenance>,
 }
 
@@ -44,15 +46,6 @@ pub(super) struct Prepared {
     pub(super) plain: Arc<Vec<u8>>,
     pub(super) change: Change,
     pub(super) report: Report,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Change {
-    None,
-    /// The result may replace the file.
-    Final,
-    /// The result is only good for this load, as after a lossy one.
-    Provisional,
 }
 
 impl Section {
@@ -149,7 +142,7 @@ impl Section {
             Payload::Packed { packed, size, .. } => blocks::unpack(packed, *size).map(Cow::Owned),
         };
         match self.label {
-            // Taking opaque bytes is all of their load that can be seen.
+            // The library never sees opaque bytes decoded, so taking them counts as their load.
             Label::Opaque { .. } => self.loaded(payload),
             Label::Typed { .. } => payload,
         }
@@ -188,7 +181,7 @@ impl Section {
         target.last_size.set(wire::encode_into(value, &mut out)?);
         let trial = out.trial(load);
         let payload = Payload::plain(spare::trimmed(out.into_bytes()));
-        Ok(Self::of_target(target, payload, trial))
+        Ok(Self::of_target(target, Contents::One, payload, trial))
     }
 
     pub(super) fn compressed<T: SaveGame>(value: &T, options: &SaveOptions) -> Result<Self> {
@@ -200,13 +193,18 @@ impl Section {
         target.last_size.set(size);
         let trial = out.trial(trial::try_root::<T>);
         let payload = Payload::packed(Arc::new(out.into_bytes()), size);
-        Ok(Self::of_target(target, payload, trial))
+        Ok(Self::of_target(target, Contents::One, payload, trial))
     }
 
-    fn of_target(target: &'static Target, payload: Payload, trial: Option<Trial>) -> Self {
+    fn of_target(
+        target: &'static Target,
+        contents: Contents,
+        payload: Payload,
+        trial: Option<Trial>,
+    ) -> Self {
         let label = Label::Typed {
             stamp: target.stamp().clone(),
-            shape: target.shape_bytes().into(),
+            shape: target.shape_of(contents).into(),
         };
         Self {
             target: Some(target),
@@ -243,41 +241,53 @@ impl Section {
         self.provenance.iter().for_each(|it| it.note(usage));
     }
 
-    /// Every typed load comes through here.
-    pub(super) fn prepare(&self, target: &'static Target, policy: &Policy<'_>) -> Result<Prepared> {
-        let prepared = self.convert(target, policy);
-        prepared.inspect_err(|_| self.note(Usage::Failed))
+    /// Whether it has the stamp and the shape that this build would give it.
+    pub(crate) fn is_current(&self, target: &Target, contents: Contents) -> bool {
+        self.stamp() == Some(target.stamp()) && self.shape() == Some(target.shape_of(contents))
     }
 
-    fn convert(&self, target: &'static Target, policy: &Policy<'_>) -> Result<Prepared> {
-        let (stamp, shape) = self.typed()?;
-        target.admit(stamp)?;
-        let mut report = Report::default();
-        let (payload, plain, change);
-        let mut provenance = self.provenance.clone();
-        if stamp == target.stamp() && shape == target.shape_bytes() {
-            (payload, plain) = self.unpacked(&policy.limits)?;
-            change = Change::None;
-        } else {
-            let old = self.payload(&policy.limits)?;
-            let new = target.upgrade(stamp, shape, old, policy, &mut report)?;
-            if !new.is_whole {
-                self.note(Usage::Lossy);
-                provenance = None;
+    /// [`plan`](Self::plan) and [`convert`](Self::convert), for a section that is loaded alone.
+    pub(super) fn prepare(&self, target: &'static Target, policy: &Policy<'_>) -> Result<Prepared> {
+        self.convert(self.plan(target, Contents::One)?, policy)
+    }
+
+    /// Decides from the stamp how the section gets to `target`. Its file learns of a refusal.
+    pub(super) fn plan(
+        &self,
+        target: &'static Target,
+        contents: Contents,
+    ) -> Result<Migration<'static>> {
+        let planned = (self.typed()).and_then(|(stamp, _)| Migration::new(stamp, target, contents));
+        planned.inspect_err(|_| self.note(Usage::Failed))
+    }
+
+    /// Every typed load comes through here. The section's file learns of a failure or a loss.
+    pub(super) fn convert(
+        &self,
+        migration: Migration<'static>,
+        policy: &Policy<'_>,
+    ) -> Result<Prepared> {
+        let (target, contents, mut report) =
+            (migration.target, migration.contents, Report::default());
+        let mut convert = || -> Result<_> {
+            if self.is_current(target, contents) {
+                return Ok((self.unpacked(&policy.limits)?, Change::None));
             }
-            plain = Arc::new(new.payload);
-            payload = Payload::Plain(Arc::clone(&plain));
-            change = match new.write_back {
-                true => Change::Final,
-                false => Change::Provisional,
-            };
+            let old = self.payload(&policy.limits)?;
+            let (new, change) = migration.apply(self.typed()?.1, old, policy, &mut report)?;
+            let plain = Arc::new(new);
+            Ok(((Payload::Plain(Arc::clone(&plain)), plain), change))
+        };
+        let ((payload, plain), change) = convert().inspect_err(|_| self.note(Usage::Failed))?;
+        if change == Change::Lossy {
+            self.note(Usage::Lossy);
         }
         // The trial reads the layout that was encoded, which a migrated payload no longer has.
         let trial = self.trial.clone().filter(|_| change == Change::None);
         Ok(Prepared {
             section: Self {
-                provenance,
-                ..Self::of_target(target, payload, trial)
+                provenance: self.provenance.clone().filter(|_| change != Change::Lossy),
+                ..Self::of_target(target, contents, payload, trial)
             },
             plain,
             change,
@@ -292,7 +302,7 @@ impl Section {
         })
     }
 
-    fn unpacked(&self, limits: &Limits) -> Result<(Payload, Arc<Vec<u8>>)> {
+    pub(super) fn unpacked(&self, limits: &Limits) -> Result<(Payload, Arc<Vec<u8>>)> {
         limits.check_size(self.size())?;
         let mut payload = self.payload.clone();
         let plain = match &mut payload {
@@ -318,18 +328,19 @@ impl Section {
     }
 }
 
-/// What the world layer needs for its runs, whose shape is not that of their target.
-#[cfg(feature = "world")]
+#[allow(dead_code, reason = "the layers above the core use it")]
 impl Section {
-    pub(crate) fn of_run(target: &'static Target, shape: &Arc<[u8]>, payload: Vec<u8>) -> Self {
-        let (stamp, shape) = (target.stamp().clone(), Arc::clone(shape));
-        Self {
-            target: Some(target),
-            ..Self::carried(Label::Typed { stamp, shape }, Payload::plain(payload))
-        }
+    /// A section of many records of `target` by key: see [`Contents::Batch`].
+    pub(crate) fn of_batch(target: &'static Target, payload: Vec<u8>) -> Self {
+        Self::of_target(target, Contents::Batch, Payload::plain(payload), None)
     }
 
-    /// The run with other records. The caller gives their trial, since a verdict is for one payload.
+    /// Shows each key of a batch with the bytes of its record.
+    pub(crate) fn each_record(&self, limits: &Limits, visit: impl FnMut(u64, &[u8])) -> Result<()> {
+        Shape::from_bytes(self.typed()?.1)?.each_record(&self.payload(limits)?, limits, visit)
+    }
+
+    /// A copy with another payload. The caller gives its trial, since a verdict is for one payload.
     pub(crate) fn with_payload(&self, payload: Vec<u8>, trial: Option<Trial>) -> Self {
         Self {
             payload: Payload::plain(payload),
@@ -338,7 +349,7 @@ impl Section {
         }
     }
 
-    /// A copy whose loads say nothing about its file, since a world answers for all of its parts.
+    /// A copy whose loads are not reported to its file, for a caller that reports them itself.
     pub(crate) fn detached(&self) -> Self {
         Self {
             provenance: None,
@@ -346,22 +357,9 @@ impl Section {
         }
     }
 
+    /// The decompressed payload, shared.
     pub(crate) fn plain(&self, limits: &Limits) -> Result<Arc<Vec<u8>>> {
         Ok(self.unpacked(limits)?.1)
-    }
-
-    pub(crate) fn unpack(&mut self, limits: &Limits) -> Result<()> {
-        self.payload = self.unpacked(limits)?.0;
-        Ok(())
-    }
-
-    pub(crate) fn upgraded(
-        &self,
-        target: &'static Target,
-        policy: &Policy<'_>,
-    ) -> Result<(Self, Report)> {
-        let prepared = self.prepare(target, policy)?;
-        Ok((prepared.section, prepared.report))
     }
 }
 

@@ -11,7 +11,8 @@ use super::toml::{Toml, key_for};
 use super::typed::{self, Form, Of};
 use super::{Problem, ProblemKind};
 use crate::wire::Policy;
-use crate::wire::migrate::Route;
+use crate::wire::migrate::past::Route;
+use crate::wire::migrate::{Contents, Migration};
 use crate::wire::shape::{Shape, Type};
 use crate::{Report, Result, unwind};
 use std::ops::Range;
@@ -39,13 +40,15 @@ pub(super) fn migrate(
         last.node = node;
         return Ok((last, report));
     }
-    let runs = [&last, &second, &first].map(|it| run_steps(route, &it.node, policy));
+    let results = [&last, &second, &first].map(|it| run_steps(route, &it.node, policy));
     // A step may refuse one stand-in, but a single result says nothing about the others.
-    let has_enough = runs.iter().flatten().count() >= 2;
-    let runs = runs.into_iter().filter(|run| run.is_ok() || !has_enough);
-    let mut runs = runs.collect::<Result<Vec<_>>>()?;
-    let (node, report) = runs.swap_remove(0);
-    let differences = runs.iter().flat_map(|(other, _)| node.differences(other));
+    let has_enough = results.iter().flatten().count() >= 2;
+    let results = results.into_iter().filter(|it| it.is_ok() || !has_enough);
+    let mut results = results.collect::<Result<Vec<_>>>()?;
+    let (node, report) = results.swap_remove(0);
+    let differences = results
+        .iter()
+        .flat_map(|(other, _)| node.differences(other));
     last.node = node.clone();
     for path in differences {
         last.node.copy(&path, None);
@@ -74,10 +77,17 @@ pub(super) fn note_loss(file: &mut Overlay, path: &[String]) {
 
 fn run_steps(route: &Route, node: &Node, policy: &Policy<'_>) -> Result<(Node, Report)> {
     let (Route { from, to }, mut report) = (route, Report::default());
-    let (stamp, shape) = (from.stamp(), from.shape_bytes());
-    let upgraded =
-        unwind::guard(|| to.upgrade(stamp, shape, node.to_bytes().into(), policy, &mut report))?;
-    let node = typed::decode(to.shape(), Of::Type(&to.shape().root), &upgraded.payload)?;
+    let migration = Migration::new(from.stamp(), to, Contents::One)?;
+    let apply = || {
+        migration.apply(
+            from.shape_bytes(),
+            node.to_bytes().into(),
+            policy,
+            &mut report,
+        )
+    };
+    let (payload, _) = unwind::guard(apply)?;
+    let node = typed::decode(to.shape(), Of::Type(&to.shape().root), &payload)?;
     Ok((node, report))
 }
 

@@ -7,7 +7,7 @@ use super::text::{self, Text, line_at};
 use super::toml::Toml;
 use super::typed::Of;
 use super::{Problem, ProblemKind, VERSION_KEY, blame, migrate, scalar};
-use crate::wire::migrate::Route;
+use crate::wire::migrate::past::Route;
 use crate::wire::shape::{Number, Type};
 use crate::wire::{Policy, Target};
 use crate::{Error, ErrorKind, Report, Result};

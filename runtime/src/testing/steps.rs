@@ -3,7 +3,7 @@
 use super::Summary;
 use super::generate::Generator;
 use crate::value::Value;
-use crate::wire::migrate::lacks_data;
+use crate::wire::migrate::{Contents, Migration};
 use crate::wire::{Policy, Target};
 use crate::{Error, ErrorKind, Limits, LoadOptions, Report, Result, SaveGame, Section};
 use std::ops::Range;
@@ -40,7 +40,7 @@ fn check(root: &Target, seeds: Range<u64>, policy: &Policy<'_>) -> Result<Summar
             let save = Section::from_parts(from.stamp().clone(), from.shape_bytes(), payload);
             match migrate(&save, last, policy) {
                 Ok(_) => {}
-                Err(Stop::Refused(error)) if lacks_data(&error) => return Err(error),
+                Err(Stop::Refused(error)) if error.lacks_lent_data() => return Err(error),
                 Err(Stop::Refused(error)) => refusals.push(error),
                 Err(Stop::Panicked(panic)) => {
                     let panics =
@@ -83,8 +83,9 @@ pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T, Stop> {
 pub(super) fn migrate(save: &Section, to: &Target, policy: &Policy<'_>) -> Result<Value, Stop> {
     guarded(|| {
         let ((stamp, shape), limits) = (save.typed()?, &policy.limits);
-        let payload = save.payload(limits)?.into_owned();
-        let new = to.upgrade(stamp, shape, payload.into(), policy, &mut Report::default())?;
-        Value::new(to.stamp(), to.shape_bytes(), new.payload, limits)
+        let migration = Migration::new(stamp, to, Contents::One)?;
+        let (new, _) =
+            migration.apply(shape, save.payload(limits)?, policy, &mut Report::default())?;
+        Value::new(to.stamp(), to.shape_bytes(), new, limits)
     })
 }

@@ -1,23 +1,23 @@
 //! From live actors to stored levels.
 
+use super::batch::{Batch, BatchWriter};
 use super::census::Census;
 use super::format::{self, Role, Roster};
 use super::level::{Level, Open};
 use super::registry::Info;
-use super::run::{Run, RunWriter};
-use super::scope::{self, Mode, Place, Scope};
+use super::scope::{self, Mode, RecordAt, Scope};
 use super::{ActorId, Home, World};
 use crate::path::Segment;
 use crate::{Document, Error, ErrorKind, LoadOptions, Report, ReportEntry, Result, SaveGame};
 use std::mem;
 use std::sync::Arc;
 
-/// Takes the values of one kind, and sorts them into their levels' runs.
+/// Takes the values of one kind, and sorts them into their levels' batches.
 pub(super) struct Sink<'a> {
     info: &'a Info,
     kind: u32,
     /// For each open level that is being captured.
-    runs: Vec<Option<RunWriter>>,
+    batches: Vec<Option<BatchWriter>>,
     guess: u32,
     /// For each class, whether its actors can have a value of this kind.
     fits: Vec<bool>,
@@ -36,11 +36,11 @@ impl Sink<'_> {
         let Some((record, level, class)) = found else {
             return Ok(());
         };
-        let Some(run) = &mut self.runs[level as usize] else {
+        let Some(batch) = &mut self.batches[level as usize] else {
             return Ok(());
         };
-        scope::start_record(Place {
-            run: self.kind,
+        scope::start_record(RecordAt {
+            batch: self.kind,
             record,
         });
         let (root, id) = (self.info.target.stamp().root(), id.to_bits());
@@ -50,7 +50,7 @@ impl Sink<'_> {
         } else if !self.fits[class as usize] {
             Err(misfit())
         } else {
-            value.encode(run.record(id))
+            value.encode(batch.record(id))
         };
         encoded.map_err(|error| error.at(Segment::Record(root, id)))
     }
@@ -80,18 +80,18 @@ impl<G: 'static> World<G> {
     /// If two actors have one id, an actor's level is not loaded, the world is not
     /// [ready](Self::is_ready), or a value cannot be saved. The document is then unchanged.
     pub fn capture(&mut self, game: &mut G, document: &mut Document) -> Result<Report> {
-        self.check_not_stranded()?;
+        self.condition.check_ready()?;
         self.state.limits = document.limits();
         self.apply_resets()?;
-        let mut scope = self.start_capture(game, |_| true)?;
+        let (mut scope, mut report) = self.start_capture(game, |_| true)?;
         let (mut state, limits) = (self.state.clone(), self.state.limits);
         for (name, level) in self.capture_levels(game, &mut scope, |_| true)? {
             state.levels.insert(name, Arc::new(level));
         }
         let first = self.registry.kinds.len() as u32;
-        for (run, contributor) in (first..).zip(&self.registry.contributors) {
+        for (batch, contributor) in (first..).zip(&self.registry.contributors) {
             let section = scope.lend(Mode::Capturing, || {
-                scope::start_record(Place { run, record: 0 });
+                scope::start_record(RecordAt { batch, record: 0 });
                 contributor.capture(game, &limits)
             });
             let id = contributor.id();
@@ -105,16 +105,18 @@ impl<G: 'static> World<G> {
             document,
         )?;
         self.declare_schemas(document);
-        Ok(self.report_deaths(&scope))
+        self.report_deaths(&scope, &mut report);
+        Ok(report)
     }
 
-    /// Runs the hooks for the chosen levels, takes the census, and brings what is held up to date.
+    /// Runs the hooks for the chosen levels, takes the census, and migrates the held records
+    /// of the types that were registered since the load.
     pub(super) fn start_capture(
         &mut self,
         game: &mut G,
         is_chosen: impl Fn(&Home) -> bool,
-    ) -> Result<Scope> {
-        self.check_whole()?;
+    ) -> Result<(Scope, Report)> {
+        self.condition.check_whole()?;
         let mut census = self.census(game)?;
         for hook in &self.registry.before_capture {
             let mut guess = 0;
@@ -130,7 +132,11 @@ impl<G: 'static> World<G> {
             census = self.census(game)?;
         }
         self.follow_actors(&census)?;
-        Ok(Scope::of(census))
+        let chosen = self.open.iter_mut().filter(|open| is_chosen(&open.home));
+        let held = chosen.map(|open| (&*open.name, &mut open.held));
+        let (types, limits) = (&self.registry.types, &self.state.limits);
+        let migrated = types.migrate_batches(held, &LoadOptions::new(), limits)?;
+        Ok((Scope::of(census), migrated))
     }
 
     pub(super) fn census(&self, game: &mut G) -> Result<Census> {
@@ -154,31 +160,36 @@ impl<G: 'static> World<G> {
             actors[slot.level as usize].push(slot.id.to_bits());
             counts[slot.class as usize][slot.level as usize] += 1;
         }
-        let mut runs = vec![Vec::new(); self.open.len()];
+        let mut batches = vec![Vec::new(); self.open.len()];
         let mut last_kinds = vec![u32::MAX; scope.census.slots.len()];
         for ((index, kind), counts) in (0..).zip(kinds).zip(counts) {
             let start = |(open, count): (&Open, _)| {
-                is_chosen(&open.home).then(|| RunWriter::new(limits, count))
+                is_chosen(&open.home).then(|| BatchWriter::new(limits, count))
             };
             let info = self.registry.info(index);
             let classes = 0..kinds.len() as u32;
             let mut sink = Sink {
                 info,
                 kind: index,
-                runs: self.open.iter().zip(counts).map(start).collect(),
+                batches: self.open.iter().zip(counts).map(start).collect(),
                 guess: 0,
                 fits: classes.map(|it| kind.fits(&scope.census, it)).collect(),
                 last_kinds: &mut last_kinds,
             };
             scope.lend(Mode::Capturing, || kind.capture(game, &mut sink))?;
-            for (runs, run) in runs.iter_mut().zip(sink.runs) {
-                runs.extend(run.map(|run| run.into_run(info)).transpose()?.flatten());
+            for (batches, batch) in batches.iter_mut().zip(sink.batches) {
+                batches.extend(
+                    batch
+                        .map(|batch| batch.into_batch(info))
+                        .transpose()?
+                        .flatten(),
+                );
             }
         }
-        let levels = self.open.iter().zip(actors.into_iter().zip(runs));
+        let levels = self.open.iter().zip(actors.into_iter().zip(batches));
         let chosen = levels.filter(|(open, _)| is_chosen(&open.home));
-        let finish = |(open, (actors, runs)): (&Open, _)| {
-            let level = self.finish_level(open, &scope.census, actors, runs)?;
+        let finish = |(open, (actors, batches)): (&Open, _)| {
+            let level = self.finish_level(open, &scope.census, actors, batches)?;
             Ok((open.name.clone(), level))
         };
         chosen.map(finish).collect()
@@ -190,23 +201,30 @@ impl<G: 'static> World<G> {
         open: &Open,
         census: &Census,
         mut actors: Vec<u64>,
-        mut runs: Vec<Run>,
+        mut batches: Vec<Batch>,
     ) -> Result<Level> {
         let limits = &self.state.limits;
         let is_live = |id| ActorId::from_bits(id).is_some_and(|id| census.survivor(id).is_some());
-        for held in open.held.iter().filter(|run| run.role == Role::Class) {
+        for held in open.held.iter().filter(|batch| batch.role == Role::Class) {
             let keep = |id| (!is_live(id)).then(|| actors.push(id)).is_some();
             if let Some(held) = held.retain(limits, keep)? {
-                self.add_held(held, &mut runs)?;
+                self.add_held(&open.name, &held, &mut batches)?;
             }
         }
-        for held in open.held.iter().filter(|run| run.role == Role::Component) {
-            self.add_held(held.clone(), &mut runs)?;
+        for held in open
+            .held
+            .iter()
+            .filter(|batch| batch.role == Role::Component)
+        {
+            self.add_held(&open.name, held, &mut batches)?;
         }
-        // A record that came along with its actor says nothing of the level's other actors.
-        let listed = runs.iter().filter(|it| open.components.contains(&it.name));
+        // Listing a component means that an actor without a record did not have it. That is not
+        // known of a held component that only came here with a moving actor.
+        let listed = batches
+            .iter()
+            .filter(|it| open.components.contains(&it.name));
         let registered = (self.registry.types.kinds.iter()).map(|it| (it.role, &it.name));
-        let kinds = registered.chain(listed.map(|run| (run.role, &run.name)));
+        let kinds = registered.chain(listed.map(|batch| (batch.role, &batch.name)));
         let components = kinds.filter(|(role, _)| *role == Role::Component);
         let mut components: Vec<_> = components.map(|(_, name)| name.clone()).collect();
         components.sort_unstable();
@@ -216,18 +234,17 @@ impl<G: 'static> World<G> {
             placed: open.placed.iter().copied().collect(),
             components,
         };
-        Level::new(roster, runs, limits)
+        Level::new(roster, batches, limits)
     }
 
     /// The type may have been registered since, and then has live records too. Those come first.
-    fn add_held(&self, held: Run, runs: &mut Vec<Run>) -> Result<()> {
-        let (options, limits) = (LoadOptions::new(), &self.state.limits);
-        let (types, policy) = (&self.registry.types, options.policy(limits));
-        let upgraded = types.upgrade_run(&held, &policy, &mut Report::default())?;
-        upgraded.unwrap_or(held).add_to(runs, limits)
+    fn add_held(&self, level: &str, held: &Batch, batches: &mut Vec<Batch>) -> Result<()> {
+        let info = self.registry.types.info_of(level, held)?;
+        let name = info.map_or(&held.name, |it| &it.name);
+        held.named(name).add_to(batches, &self.state.limits)
     }
 
-    /// One empty run for each schema, so that a store knows this build's versions also when the
+    /// One empty batch for each schema, so that a store knows this build's versions also when the
     /// world has no actors.
     fn declare_schemas(&self, document: &mut Document) {
         let mut kinds: Vec<_> = self.registry.types.kinds.iter().collect();
@@ -235,18 +252,18 @@ impl<G: 'static> World<G> {
         kinds.sort_by_key(|info| (info.target.stamp().schema(), &info.name));
         kinds.dedup_by_key(|info| info.target.stamp().schema());
         for info in kinds {
-            let empty = Run::of(info, vec![0]);
+            let empty = Batch::of(info, vec![0]);
             document.insert_section(&format::schema_section(&info.name), empty.section);
         }
     }
 
-    pub(super) fn report_deaths(&self, scope: &Scope) -> Report {
-        let (kinds, mut report) = (&self.registry.types.kinds, Report::default());
+    pub(super) fn report_deaths(&self, scope: &Scope, report: &mut Report) {
+        let kinds = &self.registry.types.kinds;
         report.extend(scope.deaths.iter().map(|(place, _)| {
-            let (run, record) = (place.run as usize, place.record as usize);
-            let (holder, actor) = match kinds.get(run) {
+            let (batch, record) = (place.batch as usize, place.record as usize);
+            let (holder, actor) = match kinds.get(batch) {
                 Some(info) => (&*info.name, Some(scope.census.slots[record].id)),
-                None => (self.registry.contributors[run - kinds.len()].id(), None),
+                None => (self.registry.contributors[batch - kinds.len()].id(), None),
             };
             ReportEntry::DeadReference {
                 holder: holder.to_owned(),
@@ -254,6 +271,5 @@ impl<G: 'static> World<G> {
                 target: None,
             }
         }));
-        report
     }
 }

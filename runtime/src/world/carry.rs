@@ -1,9 +1,9 @@
 //! The data of absent types, which the world carries on until it is pruned.
 
+use super::batch::Batch;
 use super::census::Census;
 use super::format::Role;
-use super::level::{Open, runs_without};
-use super::run::Run;
+use super::level::{Open, batches_without};
 use super::{ActorId, HashSet, World};
 use crate::{Limits, Result};
 use std::collections::BTreeSet;
@@ -12,9 +12,11 @@ use std::sync::Arc;
 impl<G: 'static> World<G> {
     /// The absent classes, components and contributors whose data the world carries on.
     pub fn carried(&self) -> BTreeSet<&str> {
-        let stored = self.state.levels.values().flat_map(|level| &level.runs);
-        let runs = stored.chain(self.open.iter().flat_map(|open| &open.held));
-        let absent = runs.filter(|run| self.is_absent(run)).map(|run| &run.name);
+        let stored = self.state.levels.values().flat_map(|level| &level.batches);
+        let batches = stored.chain(self.open.iter().flat_map(|open| &open.held));
+        let absent = batches
+            .filter(|batch| self.is_absent(batch))
+            .map(|batch| &batch.name);
         absent
             .chain(self.state.data.keys())
             .map(String::as_str)
@@ -28,16 +30,16 @@ impl<G: 'static> World<G> {
     /// If that data is damaged. Nothing is dropped then.
     pub fn prune(&mut self, name: &str) -> Result<()> {
         let (mut levels, mut open) = (self.state.levels.clone(), self.open.clone());
-        let is_pruned = |run: &Run| run.name == name && self.is_absent(run);
+        let is_pruned = |batch: &Batch| batch.name == name && self.is_absent(batch);
         let limits = &self.state.limits;
         for level in levels.values_mut() {
-            if level.runs.iter().any(is_pruned) {
+            if level.batches.iter().any(is_pruned) {
                 *level = Arc::new(level.without(HashSet::default(), is_pruned, limits)?);
             }
         }
         for open in &mut open {
             let mut actors = HashSet::default();
-            open.held = runs_without(&open.held, &mut actors, is_pruned, limits)?;
+            open.held = batches_without(&open.held, &mut actors, is_pruned, limits)?;
             open.placed.retain(|id| !actors.contains(id));
         }
         (self.state.levels, self.open) = (levels, open);
@@ -45,8 +47,8 @@ impl<G: 'static> World<G> {
         Ok(())
     }
 
-    pub(super) fn is_absent(&self, run: &Run) -> bool {
-        !matches!(self.registry.types.kind_of(run), Ok(Some(_)))
+    pub(super) fn is_absent(&self, batch: &Batch) -> bool {
+        !matches!(self.registry.types.kind_of(batch), Ok(Some(_)))
     }
 
     /// Moves each held record of a component to the level that its actor is in now, and drops
@@ -60,29 +62,29 @@ impl<G: 'static> World<G> {
                 Some(slot) => Some(slot.level as usize),
                 None => dormant.contains(&id).then_some(from),
             };
-            for run in &open.held {
-                if run.role == Role::Class {
-                    held[from].push(run.clone());
+            for batch in &open.held {
+                if batch.role == Role::Class {
+                    held[from].push(batch.clone());
                     continue;
                 }
                 let mut others = BTreeSet::new();
-                held[from].extend(run.retain(limits, |id| {
+                held[from].extend(batch.retain(limits, |id| {
                     let level = level_of(id);
                     others.extend(level.filter(|level| *level != from));
                     level == Some(from)
                 })?);
                 for to in others {
-                    let part = run.retain(limits, |id| level_of(id) == Some(to))?;
+                    let part = batch.retain(limits, |id| level_of(id) == Some(to))?;
                     moving.extend(part.map(|part| (to, part)));
                 }
             }
         }
-        for (to, mut run) in moving {
-            // Only the absent type could bring two layouts together.
-            while (held[to].iter()).any(|it| it.name == run.name && !it.is_like(&run)) {
-                run.name.push('+');
+        for (to, mut batch) in moving {
+            // Batches of two layouts cannot be joined without their type, so keep them apart by name.
+            while (held[to].iter()).any(|it| it.name == batch.name && !it.is_like(&batch)) {
+                batch.name.push('+');
             }
-            run.add_to(&mut held[to], limits)?;
+            batch.add_to(&mut held[to], limits)?;
         }
         for (open, held) in self.open.iter_mut().zip(held) {
             open.held = held;
@@ -94,8 +96,10 @@ impl<G: 'static> World<G> {
 /// The actors of a level's absent classes.
 fn dormant_actors(open: &Open, limits: &Limits) -> Result<HashSet<u64>> {
     let mut actors = HashSet::default();
-    for run in open.held.iter().filter(|run| run.role == Role::Class) {
-        run.walk(limits, |id, _| actors.extend([id]))?;
+    for batch in open.held.iter().filter(|batch| batch.role == Role::Class) {
+        batch
+            .section
+            .each_record(limits, |id, _| actors.extend([id]))?;
     }
     Ok(actors)
 }

@@ -55,14 +55,14 @@ impl<T: SaveGame + 'static> Container for Vec<Actor<T>> {
         let mut sources: Vec<_> = (0..self.len()).map(Some).collect();
         let mut places = restored.to_vec();
         places.sort_unstable();
-        for (place, source) in places.into_iter().zip(restored) {
-            sources[place] = Some(*source);
+        for (place, feed) in places.into_iter().zip(restored) {
+            sources[place] = Some(*feed);
         }
         for index in removed {
             sources[*index] = None;
         }
         let mut old: Vec<_> = self.drain(..).map(Some).collect();
-        self.extend(sources.into_iter().filter_map(|source| old[source?].take()));
+        self.extend(sources.into_iter().filter_map(|feed| old[feed?].take()));
     }
 }
 

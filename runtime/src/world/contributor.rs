@@ -1,7 +1,7 @@
 //! Systems and mods that save something of their own with the world.
 
 use super::scope;
-use crate::wire::trial::try_payload;
+use crate::wire::trial::{TrialLoad, try_payload};
 use crate::wire::{Target, in_root};
 use crate::{Error, ErrorKind, FromSave, Limits, LoadOptions, Result, Section};
 use std::fmt;
@@ -9,6 +9,9 @@ use std::sync::Arc;
 
 /// The part of a restore that cannot fail.
 pub(super) type Apply<G> = Box<dyn FnOnce(&mut G)>;
+
+/// The type of a contributor's value, and the check that a payload loads as it.
+pub(super) type DataType = (&'static Target, TrialLoad);
 
 type Capture<G, T> = Box<dyn Fn(&mut G) -> Result<Option<T>> + Send + Sync>;
 type Check<G, T> = Box<dyn Fn(&G, &T) -> Result<()> + Send + Sync>;
@@ -34,7 +37,7 @@ type Reset<G> = Arc<dyn Fn(&mut G) + Send + Sync>;
 pub struct Contributor<G, T> {
     id: String,
     is_required: bool,
-    target: fn() -> Result<Option<&'static Target>>,
+    data_type: fn() -> Result<Option<DataType>>,
     encode: fn(T, &Limits) -> Result<Section>,
     decode: Decode<T>,
     capture: Capture<G, T>,
@@ -67,7 +70,7 @@ impl<G: 'static, T: FromSave + 'static> Contributor<G, T> {
         Self {
             id: id.to_owned(),
             is_required: false,
-            target: || Target::of::<T>().map(Some),
+            data_type: || Ok(Some((Target::of::<T>()?, try_data::<T>))),
             encode: |value, limits| Section::encode_for(&value, limits, try_data::<T>),
             decode: Box::new(|section, limits| {
                 Ok(section.get_with(&LoadOptions::new().limits(*limits))?.value)
@@ -92,7 +95,7 @@ impl<G: 'static> Contributor<G, (u32, Vec<u8>)> {
         let capture = move |game: &mut G| Ok((version, capture(game)?));
         let restore = move |game: &mut G, (version, bytes)| restore(game, version, bytes);
         Self {
-            target: || Ok(None),
+            data_type: || Ok(None),
             encode: |(version, bytes), limits| {
                 limits.check_size(bytes.len())?;
                 Ok(Section::opaque(version, bytes))
@@ -178,7 +181,8 @@ impl<G, T> fmt::Debug for Contributor<G, T> {
 /// A contributor of any type.
 pub(super) trait Contribute<G>: Send + Sync {
     fn id(&self) -> &str;
-    fn target(&self) -> Result<Option<&'static Target>>;
+    /// `None` for opaque bytes.
+    fn data_type(&self) -> Result<Option<DataType>>;
     fn capture(&self, game: &mut G, limits: &Limits) -> Result<Option<Section>>;
     fn stage(&self, game: &mut G, saved: Option<&Section>, limits: &Limits) -> Result<Apply<G>>;
     /// For a save that does not know it.
@@ -190,8 +194,8 @@ impl<G: 'static, T> Contribute<G> for Contributor<G, T> {
         &self.id
     }
 
-    fn target(&self) -> Result<Option<&'static Target>> {
-        (self.target)()
+    fn data_type(&self) -> Result<Option<DataType>> {
+        (self.data_type)()
     }
 
     fn capture(&self, game: &mut G, limits: &Limits) -> Result<Option<Section>> {

@@ -15,7 +15,7 @@ pub(super) fn is_world_section(name: &str) -> bool {
 
 /// Whether a section holds many values of its root, by actor.
 #[cfg(feature = "testing")]
-pub(crate) fn is_run_section(name: &str) -> bool {
+pub(crate) fn is_batch_section(name: &str) -> bool {
     let parts: Vec<_> = name.split('/').collect();
     matches!(parts[..], [INDEX, "actors" | "schema", _, ..])
 }
@@ -24,7 +24,7 @@ pub(super) fn roster_section(level: &str) -> String {
     format!("{INDEX}/level/{level}")
 }
 
-pub(super) fn run_section(level: &str, name: &str) -> String {
+pub(super) fn batch_section(level: &str, name: &str) -> String {
     format!("{INDEX}/actors/{level}/{}", escaped(name))
 }
 
@@ -36,7 +36,11 @@ pub(super) fn schema_section(class: &str) -> String {
     format!("{INDEX}/schema/{}", escaped(class))
 }
 
-/// A level's name may have slashes, so a type's must not, or two runs could share a section.
+pub(super) fn is_schema_section(name: &str) -> bool {
+    name.split('/').take(2).eq([INDEX, "schema"])
+}
+
+/// A level's name may have slashes, so a type's must not, or two batches could share a section.
 fn escaped(name: &str) -> String {
     name.replace('%', "%25").replace('/', "%2F")
 }

@@ -1,5 +1,6 @@
 //! The world, and what is registered with it. Other files add the methods of their topics.
 
+use super::condition::Condition;
 use super::container::Contained;
 use super::contributor::Contribute;
 use super::engine::{Class, Component};
@@ -50,11 +51,8 @@ pub struct World<G> {
     pub(super) builder: Option<Builder<G>>,
     pub(super) other_map: OtherMap,
     pub(super) renames: Vec<(String, String)>,
-    /// Whether a restore or a map builder has changed the game, and has not finished.
-    pub(super) is_torn: bool,
-    /// Whether a travel has left the game in no map, which a save must not record.
-    pub(super) is_stranded: bool,
-    /// Counts the changes that a restore must not be spread across.
+    pub(super) condition: Condition,
+    /// Goes up whenever the levels or the registered types change, which aborts a pending restore.
     pub(super) epoch: u64,
 }
 
@@ -74,8 +72,7 @@ impl<G: 'static> World<G> {
             builder: None,
             other_map: OtherMap::default(),
             renames: Vec::new(),
-            is_torn: false,
-            is_stranded: false,
+            condition: Condition::Ready,
             epoch: 0,
         }
     }
@@ -181,7 +178,7 @@ impl<G: 'static> World<G> {
         game: &mut G,
         options: &LoadOptions<'_>,
     ) -> Result<Report> {
-        let (id, target) = (contributor.id().to_owned(), contributor.target()?);
+        let (id, data_type) = (contributor.id().to_owned(), contributor.data_type()?);
         if self.registry.has_contributor(&id) {
             let message = format!("there is a contributor {id:?} already; choose another id");
             return Err(Error::new(ErrorKind::NameTaken, message));
@@ -191,10 +188,14 @@ impl<G: 'static> World<G> {
         if self.state.data.contains_key(&id) {
             report = Restore::deliver(self, &contributor, game, options)?.finish(self, game)?;
         }
-        // A restore that is under way would hold its data, and the next capture replace that.
+        // Abort any restore that is under way. It would carry this contributor's data instead of
+        // delivering it, and the next capture would overwrite that data.
         self.epoch += 1;
         self.registry.contributors.push(contributor);
-        self.registry.types.contributors.push((id, target));
+        self.registry
+            .types
+            .contributors
+            .extend(data_type.map(|it| (id, it)));
         Ok(report)
     }
 
@@ -206,22 +207,14 @@ impl<G: 'static> World<G> {
             ..State::default()
         };
         self.open = vec![Open::persistent()];
-        (self.is_torn, self.is_stranded) = (false, false);
+        self.condition = Condition::Ready;
         self.epoch += 1;
     }
 
     /// Whether the game is whole: no restore has begun to change it and not finished, and no
     /// failed [`travel`](Self::travel) has left it without a map.
     pub fn is_ready(&self) -> bool {
-        !self.is_torn && !self.is_stranded
-    }
-
-    pub(super) fn check_whole(&self) -> Result<()> {
-        let message = "the world is half restored; finish the restore, or restore a save again";
-        match self.is_torn {
-            true => Err(Error::new(ErrorKind::Conflict, message)),
-            false => Ok(()),
-        }
+        self.condition == Condition::Ready
     }
 }
 

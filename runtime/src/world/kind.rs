@@ -3,7 +3,7 @@
 use super::capture::Sink;
 use super::census::{Census, Fate, Roll, Slot};
 use super::engine::{Class, Component, Storage};
-use super::restore::{self, Pending, Source};
+use super::restore::{self, Feed, Pending};
 use super::{ActorId, Home};
 use crate::wire::Reader;
 use crate::{FromSave, Result};
@@ -18,13 +18,13 @@ pub(super) trait Kind<G>: Send + Sync {
     /// Whether a restore can reach the values of that class's actors: the keys are of one type.
     fn fits(&self, census: &Census, class: u32) -> bool;
     fn capture(&self, game: &mut G, sink: &mut Sink<'_>) -> Result<()>;
-    fn pending(self: Arc<Self>, source: Source) -> Box<dyn Pending<G>>;
+    fn pending(self: Arc<Self>, feed: Feed) -> Box<dyn Pending<G>>;
     fn send_home(&self, game: &mut G, census: &Census, slot: &Slot, home: &Home);
     /// Removes a class's actors, or takes a component from them. Both are indices of slots.
     fn remove(&self, game: &mut G, census: &Census, removed: &[u32], restored: &[u32]);
 }
 
-/// What the records of a run need from their class or component.
+/// What the records of a batch need from their class or component.
 pub(super) trait Owner<G>: Send + Sync + 'static {
     type Storage: Storage<G>;
 
@@ -189,8 +189,8 @@ impl<G: 'static, O: Owner<G>> Kind<G> for O {
         failure.map_or(Ok(()), Err)
     }
 
-    fn pending(self: Arc<Self>, source: Source) -> Box<dyn Pending<G>> {
-        restore::pending(self, source)
+    fn pending(self: Arc<Self>, feed: Feed) -> Box<dyn Pending<G>> {
+        restore::pending(self, feed)
     }
 
     fn send_home(&self, game: &mut G, census: &Census, slot: &Slot, home: &Home) {

@@ -1,61 +1,64 @@
 //! A level, stored or loaded.
 
+use super::batch::Batch;
 use super::format::{PERSISTENT, Role, Roster};
-use super::run::Run;
 use super::{HashSet, Home};
 use crate::{Limits, Result, Section};
 use std::collections::BTreeSet;
 
 /// The saved state of a level.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Level {
     pub roster: Roster,
     /// The roster as it is saved.
     pub section: Section,
-    pub runs: Vec<Run>,
+    pub batches: Vec<Batch>,
 }
 
 impl Level {
-    pub fn new(roster: Roster, runs: Vec<Run>, limits: &Limits) -> Result<Self> {
+    pub fn new(roster: Roster, batches: Vec<Batch>, limits: &Limits) -> Result<Self> {
         Ok(Self {
             section: Section::encode(&roster, limits)?,
             roster,
-            runs,
+            batches,
         })
     }
 
-    /// The level as if it had never had these actors, or the runs for which `is_pruned` is true.
+    /// The level as if it had never had these actors, or the batches for which `is_pruned` is true.
     pub fn without(
         &self,
         mut actors: HashSet<u64>,
-        is_pruned: impl FnMut(&Run) -> bool,
+        is_pruned: impl FnMut(&Batch) -> bool,
         limits: &Limits,
     ) -> Result<Self> {
-        let runs = runs_without(&self.runs, &mut actors, is_pruned, limits)?;
+        let batches = batches_without(&self.batches, &mut actors, is_pruned, limits)?;
         let mut roster = self.roster.clone();
         roster.actors.retain(|id| !actors.contains(id));
         roster.placed.retain(|id| !actors.contains(id));
         // An actor's lack of a pruned component no longer means that it had none.
-        let is_left = |name: &String, runs: &[Run]| runs.iter().any(|run| run.name == *name);
-        (roster.components).retain(|name| is_left(name, &runs) || !is_left(name, &self.runs));
-        Self::new(roster, runs, limits)
+        let is_left =
+            |name: &String, batches: &[Batch]| batches.iter().any(|batch| batch.name == *name);
+        (roster.components).retain(|name| is_left(name, &batches) || !is_left(name, &self.batches));
+        Self::new(roster, batches, limits)
     }
 }
 
 /// Adds the actors of the pruned classes to `actors`, and drops the records of them all.
-pub(super) fn runs_without(
-    runs: &[Run],
+pub(super) fn batches_without(
+    batches: &[Batch],
     actors: &mut HashSet<u64>,
-    mut is_pruned: impl FnMut(&Run) -> bool,
+    mut is_pruned: impl FnMut(&Batch) -> bool,
     limits: &Limits,
-) -> Result<Vec<Run>> {
-    let (pruned, left): (Vec<_>, Vec<_>) = runs.iter().partition(|run| is_pruned(run));
-    for run in pruned.iter().filter(|run| run.role == Role::Class) {
-        run.walk(limits, |id, _| actors.extend([id]))?;
+) -> Result<Vec<Batch>> {
+    let (pruned, left): (Vec<_>, Vec<_>) = batches.iter().partition(|batch| is_pruned(batch));
+    for batch in pruned.iter().filter(|batch| batch.role == Role::Class) {
+        batch
+            .section
+            .each_record(limits, |id, _| actors.extend([id]))?;
     }
-    let retain = |run: &Run| match actors.is_empty() {
-        true => Ok(Some(run.clone())),
-        false => run.retain(limits, |id| !actors.contains(&id)),
+    let retain = |batch: &Batch| match actors.is_empty() {
+        true => Ok(Some(batch.clone())),
+        false => batch.retain(limits, |id| !actors.contains(&id)),
     };
     let left = left.into_iter().map(retain);
     left.filter_map(Result::transpose).collect()
@@ -71,7 +74,7 @@ pub(super) struct Open {
     /// Whether it is as it was built, so that `placed` has yet to be learned from its actors.
     pub is_fresh: bool,
     /// The records that no live actor took, because their type is absent.
-    pub held: Vec<Run>,
+    pub held: Vec<Batch>,
     /// The components that its save listed.
     pub components: Vec<String>,
 }

@@ -3,9 +3,11 @@
 //! Start at [`World`]. The manual's page is `docs/world.md`.
 
 mod actor;
+mod batch;
 mod capture;
 mod carry;
 mod census;
+mod condition;
 mod container;
 mod contributor;
 pub mod engine;
@@ -20,10 +22,10 @@ mod reference;
 mod registry;
 mod reset;
 mod restore;
-mod run;
 mod scope;
 mod state;
 mod travel;
+mod types;
 mod upgrade;
 
 pub use actor::{Actor, Home};
@@ -42,6 +44,6 @@ use foldhash::{HashMap, HashSet};
 #[cfg(feature = "manager")]
 pub(crate) use format::INDEX as SECTION;
 #[cfg(feature = "testing")]
-pub(crate) use format::is_run_section;
+pub(crate) use format::is_batch_section;
 #[cfg(feature = "testing")]
 pub(crate) use scope::without_world;

@@ -1,11 +1,11 @@
 //! What a game has registered.
 
+use super::batch::try_batch;
 use super::contributor::Contribute;
 use super::format::Role;
 use super::hooks::Hook;
 use super::kind::Kind;
-use super::run::try_run;
-use super::upgrade::Types;
+use super::types::Types;
 use crate::wire::Target;
 use crate::wire::trial::TrialLoad;
 use crate::{Error, ErrorKind, Result, SaveGame};
@@ -18,8 +18,7 @@ pub(super) struct Info {
     pub name: String,
     pub role: Role,
     pub target: &'static Target,
-    pub run_shape: Arc<[u8]>,
-    pub try_run: TrialLoad,
+    pub try_batch: TrialLoad,
 }
 
 impl Info {
@@ -34,8 +33,7 @@ impl Info {
             name,
             role,
             target,
-            run_shape: target.run_shape().into(),
-            try_run: try_run::<T>,
+            try_batch: try_batch::<T>,
         }))
     }
 }

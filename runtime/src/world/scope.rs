@@ -31,30 +31,30 @@ pub(super) enum Mode {
     Sampling,
 }
 
-/// Which record of which run.
+/// Which record a reference is in. Contributors are numbered after the batches, with one record each.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Place {
-    pub run: u32,
+pub(super) struct RecordAt {
+    pub batch: u32,
     pub record: u32,
 }
 
 #[derive(Default)]
 pub(super) struct Scope {
     mode: Mode,
-    place: Place,
+    place: RecordAt,
     /// The dead keys of this record so far.
     dead_keys: u32,
-    /// Only capturing and linking have it.
+    /// Empty, except in the modes `Capturing` and `Linking`.
     pub census: Census,
     /// For each type of key that was asked for, a map from it to references.
     ids_by_key: Vec<Box<dyn Any>>,
-    pub references: Vec<(Place, Ref)>,
-    pub records_with_keys: Vec<Place>,
+    pub references: Vec<(RecordAt, Ref)>,
+    pub records_with_keys: Vec<RecordAt>,
     pub assets: BTreeSet<String>,
     /// The references that lead nowhere.
     pub dangling: HashSet<Ref>,
     /// Where a reference died.
-    pub deaths: Vec<(Place, Ref)>,
+    pub deaths: Vec<(RecordAt, Ref)>,
 }
 
 impl Scope {
@@ -117,9 +117,9 @@ pub(super) fn on_trial(work: &dyn Fn() -> Result<()>) -> Result<()> {
     Scope::default().lend(Mode::Trial, work)
 }
 
-/// Says which record comes next.
+/// Notes which record is encoded or decoded next, so that its references can be traced to it.
 #[inline]
-pub(super) fn start_record(place: Place) {
+pub(super) fn start_record(place: RecordAt) {
     SCOPE.with_borrow_mut(|scope| (scope.place, scope.dead_keys) = (place, 0));
 }
 

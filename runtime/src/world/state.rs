@@ -1,10 +1,10 @@
 //! All of a world that is not live, to and from a document.
 
-use super::format::{self, DueReset, FORMAT, INDEX, Index, Roster};
+use super::batch::Batch;
+use super::format::{self, DueReset, FORMAT, INDEX, Index, Role, Roster};
 use super::level::Level;
-use super::run::Run;
 use crate::envelope::Line;
-use crate::{Document, Error, ErrorKind, Limits, LoadOptions, Result, Section};
+use crate::{Document, Error, ErrorKind, FromSave, Limits, LoadOptions, Loaded, Result, Section};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,13 +23,19 @@ pub(super) struct State {
 
 impl Index {
     pub fn read(document: &Document) -> Result<Self> {
-        let index = document.peek::<Self>(INDEX, &LoadOptions::new())?;
+        let index = decode::<Self>(document.require(INDEX)?, INDEX, document.limits())?;
         if index.value.format > FORMAT || !index.report.is_clean() {
             let message = "the world is from a later release of savegame; update the game";
             return Err(Error::new(ErrorKind::TooNew, message).in_section(INDEX));
         }
         Ok(index.value)
     }
+}
+
+/// Decodes one of the world's own sections. That is no load of it: the restore reports those.
+fn decode<T: FromSave>(section: &Section, name: &str, limits: Limits) -> Result<Loaded<T>> {
+    let loaded = (section.detached()).get_with(&LoadOptions::new().limits(limits));
+    loaded.map_err(|error| error.in_section(name))
 }
 
 /// A section that the index names.
@@ -39,38 +45,45 @@ fn part(document: &Document, name: &str) -> Result<Section> {
     section.ok_or_else(|| missing().in_section(name))
 }
 
+/// The batches that the index names for a level.
+pub(super) fn read_batches(
+    document: &Document,
+    level: &str,
+    roles: &BTreeMap<String, Role>,
+) -> Result<Vec<Batch>> {
+    let batch = |(name, &role): (&String, _)| {
+        Ok(Batch {
+            name: name.clone(),
+            role,
+            section: part(document, &format::batch_section(level, name))?,
+        })
+    };
+    roles.iter().map(batch).collect()
+}
+
 impl State {
-    pub fn read(document: &Document, index: Index, limits: Limits) -> Result<Self> {
+    pub fn read(document: &Document, index: &Index, limits: Limits) -> Result<Self> {
         let mut state = Self {
-            resets: index.resets,
+            resets: index.resets.clone(),
             play_time: index.play_time,
             limits,
             ..Self::default()
         };
-        for (level, runs) in index.levels {
-            let run = |(name, role): (String, _)| {
-                let section = part(document, &format::run_section(&level, &name))?;
-                Ok(Run {
-                    name,
-                    role,
-                    section,
-                })
-            };
-            let runs = runs.into_iter().map(run).collect::<Result<_>>()?;
-            let name = format::roster_section(&level);
+        for (level, batches) in &index.levels {
+            let batches = read_batches(document, level, batches)?;
+            let name = format::roster_section(level);
             let section = part(document, &name)?;
-            let options = LoadOptions::new().limits(limits);
-            let roster = document.peek::<Roster>(&name, &options)?.value;
+            let roster = decode::<Roster>(&section, &name, limits)?.value;
             let stored = Level {
                 roster,
                 section,
-                runs,
+                batches,
             };
-            state.levels.insert(level, Arc::new(stored));
+            state.levels.insert(level.clone(), Arc::new(stored));
         }
-        for (id, has_data) in index.contributors {
-            let section = has_data.then(|| part(document, &format::data_section(&id)));
-            state.data.insert(id, section.transpose()?);
+        for (id, has_data) in &index.contributors {
+            let section = has_data.then(|| part(document, &format::data_section(id)));
+            state.data.insert(id.clone(), section.transpose()?);
         }
         Ok(state)
     }
@@ -84,9 +97,9 @@ impl State {
     ) -> Result<()> {
         let roles = |level: &Level| {
             level
-                .runs
+                .batches
                 .iter()
-                .map(|run| (run.name.clone(), run.role))
+                .map(|batch| (batch.name.clone(), batch.role))
                 .collect()
         };
         let index = Index {
@@ -110,8 +123,11 @@ impl State {
         document.insert_section(INDEX, index);
         for (name, level) in &self.levels {
             document.insert_section(&format::roster_section(name), level.section.clone());
-            for run in &level.runs {
-                document.insert_section(&format::run_section(name, &run.name), run.section.clone());
+            for batch in &level.batches {
+                document.insert_section(
+                    &format::batch_section(name, &batch.name),
+                    batch.section.clone(),
+                );
             }
         }
         for (id, section) in &self.data {
@@ -120,14 +136,6 @@ impl State {
             }
         }
         Ok(())
-    }
-
-    /// Decompresses a level's runs, if it is there.
-    pub fn unpack(&mut self, level: &str) -> Result<()> {
-        // Only a state that was just read is unpacked, and nothing else has its levels.
-        let level = self.levels.get_mut(level).and_then(Arc::get_mut);
-        let mut runs = level.into_iter().flat_map(|level| &mut level.runs);
-        runs.try_for_each(|run| run.section.unpack(&self.limits))
     }
 
     /// Does nothing if a level has the new name already.

@@ -1,6 +1,7 @@
 //! Maps and streamed levels: entering, leaving and renaming them.
 
 use super::census::{Census, Fate, Slot};
+use super::condition::Condition;
 use super::format::{Index, PERSISTENT};
 use super::kind::remove_actors;
 use super::level::Open;
@@ -168,7 +169,9 @@ impl<G: 'static> World<G> {
         self.builder()?;
         let origin = self.map().map(str::to_owned);
         let mut report = self.leave(game)?;
-        self.is_stranded |= origin.is_some();
+        if origin.is_some() {
+            self.condition = Condition::Stranded;
+        }
         let arrival = self.arrive(name, game);
         if let (Err(_), Some(origin)) = (&arrival, origin) {
             // The first error is the cause, and `is_ready` tells of a second.
@@ -189,13 +192,14 @@ impl<G: 'static> World<G> {
 
     /// Builds and enters a map, or takes back the actors that this added.
     fn arrive(&mut self, name: &str, game: &mut G) -> Result<Report> {
-        self.check_whole()?;
+        self.condition.check_whole()?;
         let mut open = self.open.clone();
         open.push(Open::fresh(name, Home::Map));
         let before = Census::take(&self.registry, game, &open)?;
+        let condition = self.condition;
         let built = self.build_map(name, game);
         self.open.pop();
-        self.is_torn = false;
+        self.condition = condition;
         let entered = built.and_then(|()| self.enter(name, game));
         if entered.is_err() {
             self.undo_build(&before, game);
@@ -223,26 +227,11 @@ impl<G: 'static> World<G> {
         remove_actors(&self.registry.kinds, game, &census, &[]);
     }
 
-    /// Leaves the world torn and the map half built, whether the builder succeeds, fails or panics.
+    /// Leaves the world `HalfBuilt`, whether the builder succeeds, fails or panics.
     pub(super) fn build_map(&mut self, name: &str, game: &mut G) -> Result<()> {
         self.open.push(Open::fresh(name, Home::Map));
-        self.is_torn = true;
+        self.condition = Condition::HalfBuilt;
         self.builder()?(game, name)
-    }
-
-    /// The map that was being built or first restored when that broke off.
-    pub(super) fn half_built_map(&self) -> Option<&str> {
-        let is_fresh = |open: &Open| open.home == Home::Map && open.is_fresh;
-        self.map().filter(|_| self.open.iter().any(is_fresh))
-    }
-
-    pub(super) fn check_not_stranded(&self) -> Result<()> {
-        let message =
-            "a failed travel has left the game in no map; travel again, or restore a save";
-        match self.is_stranded {
-            true => Err(Error::new(ErrorKind::Conflict, message)),
-            false => Ok(()),
-        }
     }
 
     fn builder(&self) -> Result<&Builder<G>> {
@@ -255,11 +244,11 @@ impl<G: 'static> World<G> {
         let Some(index) = self.open.iter().position(|open| open.home == *home) else {
             return Ok(Report::default());
         };
-        let mut scope = self.start_capture(game, |it| it == home)?;
+        let (mut scope, mut report) = self.start_capture(game, |it| it == home)?;
         for (name, level) in self.capture_levels(game, &mut scope, |it| it == home)? {
             self.state.levels.insert(name, Arc::new(level));
         }
-        let report = self.report_deaths(&scope);
+        self.report_deaths(&scope, &mut report);
         self.remove_where(scope.census, game, |slot| slot.level as usize == index);
         self.open.remove(index);
         self.epoch += 1;

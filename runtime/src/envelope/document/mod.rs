@@ -6,8 +6,11 @@ mod descent;
 mod json;
 mod typed;
 
+pub(super) use typed::within;
+
 use super::section::Payload;
 use super::{Ancestry, Compression, Header, Line, Metadata, Section, Uptake, Usage};
+use crate::Result;
 use crate::wire::Limits;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -157,17 +160,6 @@ impl Document {
         self.header().filter(|_| self.write_back == WriteBack::Due)
     }
 
-    #[cfg(feature = "world")]
-    pub(crate) fn limits(&self) -> Limits {
-        self.limits
-    }
-
-    /// Takes sections out to make room for others, whether or not the game has loaded them.
-    #[cfg(feature = "world")]
-    pub(crate) fn displace(&mut self, is_chosen: impl Fn(&str) -> bool) {
-        self.edit().sections.retain(|name, _| !is_chosen(name));
-    }
-
     /// Whether writing it as it was read would neither sign an edit nor drop a signature.
     pub(crate) fn can_be_rewritten(&self) -> bool {
         self.write_back != WriteBack::Never
@@ -181,5 +173,25 @@ impl Document {
         self.edited = true;
         self.forbid_write_back();
         self
+    }
+}
+
+#[allow(dead_code, reason = "the layers above the core use it")]
+impl Document {
+    pub(crate) fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    /// Takes sections out to make room for others. Unlike `remove`, it does not count as a load.
+    pub(crate) fn displace(&mut self, is_chosen: impl Fn(&str) -> bool) {
+        self.edit().sections.retain(|name, _| !is_chosen(name));
+    }
+
+    /// Decompresses a section now, so that the thread that decodes it need not.
+    pub(crate) fn unpack(&mut self, name: &str, limits: &Limits) -> Result<()> {
+        if let Some(section) = self.sections.get_mut(name) {
+            section.payload = section.unpacked(limits).map_err(within(name))?.0;
+        }
+        Ok(())
     }
 }

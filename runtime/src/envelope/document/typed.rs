@@ -1,8 +1,10 @@
 //! A document's sections as the game's own types.
 
 use super::{Document, WriteBack};
-use crate::envelope::section::{Change, Prepared};
+use crate::envelope::plan::MigrationPlan;
+use crate::envelope::section::Prepared;
 use crate::envelope::{LoadOptions, Loaded, SaveOptions, Section, Usage};
+use crate::wire::migrate::{Change, Contents};
 use crate::wire::{self, Limits, Policy, Target};
 use crate::{Error, ErrorKind, FromSave, Report, Result, SaveGame};
 
@@ -127,15 +129,22 @@ impl Document {
         self.require(name)?.loaded(loaded)
     }
 
-    /// [`get_with`](Self::get_with), which does not count as a load of the section.
-    #[cfg(feature = "world")]
-    pub(crate) fn peek<T: FromSave>(
-        &self,
-        name: &str,
+    /// Migrates, as one plan, the sections for which `wanted` gives a type. They keep their names.
+    #[allow(dead_code, reason = "the layers above the core use it")]
+    pub(crate) fn migrate(
+        &mut self,
         options: &LoadOptions<'_>,
-    ) -> Result<Loaded<T>> {
-        let (section, policy) = (self.require(name)?.detached(), options.policy(&self.limits));
-        section.decode(&policy).map_err(within(name))
+        wanted: impl Fn(&str) -> Option<(&'static Target, Contents)>,
+    ) -> Result<Report> {
+        let mut plan = MigrationPlan::default();
+        for (name, section) in &mut self.sections {
+            if let Some((target, contents)) = wanted(name) {
+                plan.add(name, section, target, contents)?;
+            }
+        }
+        let (report, change) = plan.apply(&options.policy(&self.limits))?;
+        self.note_change(change, options);
+        Ok(report)
     }
 
     /// Brings a section to `target`, and keeps the result if `decode` can use it.
@@ -150,9 +159,12 @@ impl Document {
         let prepared = self.prepare(name, target, &policy)?;
         let decoded = decode(&prepared.plain, &policy.limits);
         let decoded = decoded.inspect_err(|_| prepared.section.note(Usage::Failed));
+        let value = decoded.map_err(within(name))?;
+        self.note_change(prepared.change, options);
+        self.sections.insert(name.to_owned(), prepared.section);
         Ok(Loaded {
-            value: decoded.map_err(within(name))?,
-            report: self.accept(name, prepared, options),
+            value,
+            report: prepared.report,
             header: self.origin.clone(),
         })
     }
@@ -167,27 +179,25 @@ impl Document {
         prepared.map_err(within(name))
     }
 
-    fn accept(&mut self, name: &str, prepared: Prepared, options: &LoadOptions<'_>) -> Report {
-        self.write_back = match (self.write_back, prepared.change) {
+    fn note_change(&mut self, change: Change, options: &LoadOptions<'_>) {
+        self.write_back = match (self.write_back, change) {
             (state, Change::None) => state,
             (WriteBack::Needless | WriteBack::Due, Change::Final) if !options.read_only => {
                 WriteBack::Due
             }
             _ => WriteBack::Never,
         };
-        self.edited |= prepared.change == Change::Provisional;
-        self.sections.insert(name.to_owned(), prepared.section);
-        prepared.report
+        self.edited |= change > Change::Final;
     }
 
-    fn require(&self, name: &str) -> Result<&Section> {
+    pub(crate) fn require(&self, name: &str) -> Result<&Section> {
         let missing = || Error::new(ErrorKind::Missing, "the save has no such section");
         self.section(name).ok_or_else(|| missing().in_section(name))
     }
 }
 
 /// Names the section in an error, unless it is the one that a plain save has.
-pub(super) fn within(name: &str) -> impl Fn(Error) -> Error {
+pub(in crate::envelope) fn within(name: &str) -> impl Fn(Error) -> Error {
     move |error| match name {
         Document::MAIN => error,
         _ => error.in_section(name),

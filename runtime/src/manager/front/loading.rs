@@ -125,7 +125,7 @@ impl Manager {
         }
     }
 
-    fn apply<R>(
+    pub(super) fn apply<R>(
         &mut self,
         snapshot: &Snapshot,
         apply: impl FnOnce(&Document) -> Result<R>,

@@ -6,6 +6,8 @@ mod profiles;
 mod results;
 mod saving;
 mod slots;
+#[cfg(feature = "world")]
+mod world;
 
 use super::autosave::{Blockers, Timer};
 use super::clock::SystemClock;

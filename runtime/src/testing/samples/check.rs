@@ -1,5 +1,5 @@
 use super::folder::{Expected, Sample};
-use super::{Job, Resave};
+use super::{Resave, Sampler};
 use crate::testing::Summary;
 use crate::testing::steps::{Stop, guarded, migrate};
 use crate::value::{Difference, Part, PartKind, Value};
@@ -8,7 +8,7 @@ use crate::{Error, ErrorKind, Result};
 
 const MAX_DIFFERENCES_SHOWN: usize = 5;
 
-impl Job<'_> {
+impl Sampler<'_> {
     pub(super) fn check(mut self, resave: Option<Resave>) -> Result<Summary> {
         let has_schema = self.root.stamp().schema().is_some();
         let versions = if has_schema {

@@ -1,12 +1,11 @@
 //! The files of a samples folder, and what is a failure among them.
 
-use super::Job;
+use super::Sampler;
 use crate::backend::FileBackend;
 use crate::testing::Summary;
 use crate::testing::steps::{Stop, guarded, migrate};
 use crate::value::Value;
 use crate::wire::Target;
-use crate::wire::migrate::lacks_data;
 use crate::wire::value::json::Json;
 use crate::{Document, Error, ErrorKind, Limits, Result, Section};
 use std::path::{Path, PathBuf};
@@ -15,7 +14,7 @@ use std::{fmt, fs, io};
 /// The `build` in a generated sample's header.
 pub(super) const GENERATED: &str = "generated sample";
 
-/// A section that holds the job's root.
+/// A section that holds the sampler's root.
 pub(super) struct Sample {
     /// The file's name without `.sav`, and the section's unless it is the main one.
     pub(super) name: String,
@@ -33,11 +32,11 @@ impl Sample {
 
     /// A sample for each actor in a section of a world.
     fn actors(&self, limits: &Limits) -> Result<Vec<Self>> {
-        use crate::wire::migrate::{record_shape, walk_run};
         let (stamp, shape) = self.section.typed()?;
-        let (actor_shape, mut actors) = (record_shape(shape)?, Vec::new());
-        let payload = self.section.payload(limits)?;
-        walk_run(shape, &payload, limits, |id, record| {
+        let mut actor_shape = crate::wire::shape::Shape::from_bytes(shape)?;
+        actor_shape.root = actor_shape.record_type()?.clone();
+        let (actor_shape, mut actors) = (actor_shape.to_bytes(), Vec::new());
+        self.section.each_record(limits, |id, record| {
             actors.push(Self {
                 name: format!("{}.{id}", self.name),
                 section: Section::from_parts(stamp.clone(), &actor_shape, record.to_vec()),
@@ -56,7 +55,7 @@ pub(super) struct Expected {
     pub(super) loads: bool,
 }
 
-impl Job<'_> {
+impl Sampler<'_> {
     pub(super) fn samples(&mut self) -> Result<Vec<Sample>> {
         let mut samples = Vec::new();
         for path in save_files(self.folder)? {
@@ -92,7 +91,7 @@ impl Job<'_> {
             };
             match admitted {
                 #[cfg(feature = "world")]
-                Ok(()) if crate::world::is_run_section(section_name) => {
+                Ok(()) if crate::world::is_batch_section(section_name) => {
                     match sample().actors(&self.policy.limits) {
                         Ok(actors) => samples.extend(actors),
                         Err(error) => self.stopped(&name, Stop::Refused(error), true),
@@ -125,7 +124,7 @@ impl Job<'_> {
         let (list, line) = match stop {
             Stop::Panicked(panic) => (&mut self.failures, format!("{name}: panicked: {panic}")),
             Stop::Refused(error) => {
-                let needs_game = lacks_data(&error) || error.kind() == ErrorKind::WrongKey;
+                let needs_game = error.lacks_lent_data() || error.kind() == ErrorKind::WrongKey;
                 let is_failure = if needs_game {
                     !self.is_unaided()
                 } else {

@@ -35,7 +35,7 @@ pub fn check_samples<T: FromSave>(
         let value = without_world(|| wire::decode::<T>(payload, limits))?;
         without_world(|| wire::encode(&value, limits))
     };
-    Job::new::<T>(folder.as_ref(), options)?.check(Some(resave))
+    Sampler::new::<T>(folder.as_ref(), options)?.check(Some(resave))
 }
 
 /// [`check_samples`] for a root that is `#[save(in_place)]`. No value can be built, so the check
@@ -48,7 +48,7 @@ pub fn check_samples_in_place<T: SaveGame>(
     folder: impl AsRef<Path>,
     options: &LoadOptions<'_>,
 ) -> Result<Summary> {
-    Job::new::<T>(folder.as_ref(), options)?.check(None)
+    Sampler::new::<T>(folder.as_ref(), options)?.check(None)
 }
 
 /// Adds what `folder` lacks for the root `T`: samples of each version that is not a draft, and
@@ -63,7 +63,7 @@ pub fn write_samples<T: SaveGame>(
     folder: impl AsRef<Path>,
     options: &LoadOptions<'_>,
 ) -> Result<Summary> {
-    Job::new::<T>(folder.as_ref(), options)?.write()
+    Sampler::new::<T>(folder.as_ref(), options)?.write()
 }
 
 #[cfg(not(feature = "world"))]
@@ -75,7 +75,7 @@ fn without_world<R>(work: impl FnOnce() -> R) -> R {
 type Resave = fn(&[u8], &Limits) -> Result<Vec<u8>>;
 
 /// One root's work on a folder.
-struct Job<'a> {
+struct Sampler<'a> {
     folder: &'a Path,
     options: &'a LoadOptions<'a>,
     policy: Policy<'a>,
@@ -86,7 +86,7 @@ struct Job<'a> {
     failures: Vec<String>,
 }
 
-impl<'a> Job<'a> {
+impl<'a> Sampler<'a> {
     fn new<T: SaveGame>(folder: &'a Path, options: &'a LoadOptions<'a>) -> Result<Self> {
         Ok(Self {
             folder,

@@ -1,4 +1,4 @@
-use super::Job;
+use super::Sampler;
 use super::folder::{Expected, GENERATED, Sample, failed, file_name};
 use crate::backend::FileBackend;
 use crate::testing::Summary;
@@ -9,7 +9,7 @@ use crate::{Document, ErrorKind, Result, Section};
 use std::fs;
 use std::path::PathBuf;
 
-impl Job<'_> {
+impl Sampler<'_> {
     pub(super) fn write(mut self) -> Result<Summary> {
         let mut versions = self.root.versions()?;
         versions.retain(|version| !version.is_draft());

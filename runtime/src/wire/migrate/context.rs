@@ -9,6 +9,7 @@ use crate::{Error, ErrorKind, Result, SaveGame};
 use std::any::{Any, type_name};
 use std::cell::{Cell, RefCell};
 use std::fmt;
+use std::iter::successors;
 use std::ops::Deref;
 
 const LEND_IT: &str = "lend one with `LoadOptions::lend`";
@@ -21,7 +22,10 @@ const LEND_IT: &str = "lend one with `LoadOptions::lend`";
 #[derive(Debug)]
 pub struct MigrationContext<'a> {
     data: &'a [Loan<'a>],
-    entries: RefCell<Vec<ReportEntry>>,
+    /// Each with the version whose step made it.
+    entries: RefCell<Vec<(u32, ReportEntry)>>,
+    /// The version whose step is running.
+    version: Cell<u32>,
     /// Set while the error of a discarded variant is on its way to the holder's collection.
     discard: Cell<Option<Discard>>,
 }
@@ -66,25 +70,30 @@ impl<'a> MigrationContext<'a> {
     /// Adds a line to the load's report.
     pub fn note(&self, text: impl Into<String>) {
         let (path, text) = (String::new(), text.into());
-        self.entries
-            .borrow_mut()
-            .push(ReportEntry::Note { path, text });
+        self.push(ReportEntry::Note { path, text });
     }
 
     pub(super) fn new(policy: &Policy<'a>) -> Self {
         Self {
             data: policy.data,
             entries: RefCell::default(),
+            version: Cell::new(0),
             discard: Cell::new(None),
         }
     }
 
-    pub(super) fn push(&self, entry: ReportEntry) {
-        self.entries.borrow_mut().push(entry);
+    fn push(&self, entry: ReportEntry) {
+        self.entries.borrow_mut().push((self.version.get(), entry));
     }
 
-    pub(super) fn into_entries(self) -> Vec<ReportEntry> {
-        self.entries.into_inner()
+    /// The entry of each of `versions`, followed by those that its step made.
+    pub(super) fn into_entries(
+        self,
+        versions: impl Iterator<Item = (u32, ReportEntry)>,
+    ) -> impl Iterator<Item = ReportEntry> {
+        let mut entries: Vec<_> = versions.chain(self.entries.into_inner()).collect();
+        entries.sort_by_key(|(version, _)| *version);
+        entries.into_iter().map(|(_, entry)| entry)
     }
 
     /// Adds `segment` to the paths of the error and the entries that `work` makes.
@@ -104,7 +113,7 @@ impl<'a> MigrationContext<'a> {
 
     #[cold]
     fn prepend(&self, segment: Segment<'_>, first: usize) {
-        for entry in &mut self.entries.borrow_mut()[first..] {
+        for (_, entry) in &mut self.entries.borrow_mut()[first..] {
             if let ReportEntry::Note { path, .. } | ReportEntry::Discarded { path, .. } = entry {
                 segment.prepend_to(path);
             }
@@ -137,6 +146,7 @@ impl<'a, const VERSION: u32> Deref for Step<'a, VERSION> {
 
 impl<'a, const VERSION: u32> Step<'a, VERSION> {
     pub(super) fn new(context: &'a MigrationContext<'a>) -> Self {
+        context.version.set(VERSION);
         Self(context)
     }
 
@@ -193,9 +203,12 @@ fn failed(version: u32, change: &str, cause: Cause) -> Error {
     Error::new(ErrorKind::Migration, message).with_source(cause)
 }
 
-/// Whether a step failed only because game data was not lent. The text is searched, since the
-/// game's own error type may have wrapped ours.
-#[cfg(feature = "testing")]
-pub(crate) fn lacks_data(error: &Error) -> bool {
-    error.to_string().contains(LEND_IT)
+#[allow(dead_code, reason = "the layers above the core use it")]
+impl Error {
+    /// Whether a step failed only because game data was not lent. The text is searched, since the
+    /// game's own error type may have wrapped ours.
+    pub(crate) fn lacks_lent_data(&self) -> bool {
+        let mut causes = successors(Some(self as &dyn std::error::Error), |it| it.source());
+        causes.any(|cause| cause.to_string().contains(LEND_IT))
+    }
 }

@@ -1,9 +1,10 @@
 //! A root type with its schema: what every load is admitted by and migrated to.
 
-use super::{Binding, Link, Stamp};
+use super::{Binding, Contents, Link, Stamp};
 use crate::wire::shape::{Body, Field, Layout, PerType, Shape};
 use crate::wire::{Data, spare};
 use crate::{Error, ErrorKind, Result, SaveGame};
+use std::sync::OnceLock;
 
 /// A root type, with all that loading needs to know of it.
 #[derive(Debug)]
@@ -13,6 +14,7 @@ pub(crate) struct Target {
     pub(super) chain: &'static [Link],
     pub(super) layout: Layout,
     stamp: Stamp,
+    batch_shape: OnceLock<Vec<u8>>,
     pub(crate) last_size: spare::LastSize,
 }
 
@@ -25,7 +27,7 @@ impl Target {
         })
     }
 
-    fn new(binding: Binding, layout: &Layout) -> Result<Self> {
+    pub(super) fn new(binding: Binding, layout: &Layout) -> Result<Self> {
         if let Some((root, schema)) = layout.roots.iter().find(|root| root.1 != binding.schema()) {
             let message = format!(
                 "`{}` holds `{root}`, whose steps would never run there; save `{root}` by itself, or \
@@ -53,6 +55,7 @@ impl Target {
             chain,
             layout,
             stamp,
+            batch_shape: OnceLock::new(),
             last_size: spare::LastSize::default(),
         })
     }
@@ -65,45 +68,20 @@ impl Target {
         &self.layout.bytes
     }
 
-    #[cfg(any(feature = "settings", feature = "testing"))]
-    pub(crate) fn shape(&self) -> &Shape {
-        &self.layout.shape
+    /// The encoded shape of a payload with these contents.
+    pub(crate) fn shape_of(&self, contents: Contents) -> &[u8] {
+        match contents {
+            Contents::One => &self.layout.bytes,
+            Contents::Batch => {
+                (self.batch_shape).get_or_init(|| contents.shape_bytes(&self.layout).into_owned())
+            }
+        }
     }
 
     /// The link that `version` was saved with, and those after it.
     pub(super) fn links_from(&self, version: u32) -> &'static [Link] {
         let passed = self.chain.partition_point(|link| link.version <= version);
         &self.chain[passed.saturating_sub(1)..]
-    }
-
-    /// The root as an earlier version had it, in the struct of `link`.
-    #[cfg(any(feature = "settings", feature = "testing"))]
-    pub(super) fn at(&self, version: u32, link: &Link) -> Result<Self> {
-        Self::new(
-            Binding {
-                version,
-                ..self.binding
-            },
-            (link.layout)()?,
-        )
-    }
-}
-
-#[cfg(feature = "testing")]
-impl Target {
-    /// The root in each version of its schema that changed it, oldest first.
-    pub(crate) fn versions(&self) -> Result<Vec<Self>> {
-        if self.stamp.schema().is_none() {
-            let root = &self.layout.name;
-            let message = format!("`{root}` has no schema; run `cargo savegame init`");
-            return Err(Error::new(ErrorKind::Mismatch, message));
-        }
-        let at = |link: &Link| self.at(link.version, link);
-        self.chain.iter().map(at).collect()
-    }
-
-    pub(crate) fn is_draft(&self) -> bool {
-        self.binding.history.draft && self.binding.version == self.binding.history.last()
     }
 }
 

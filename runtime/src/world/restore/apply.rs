@@ -1,8 +1,9 @@
 //! The phases, and those of them that change the game.
 
-use super::{Budget, Job, Restore, RestorePhase, Scene, Work};
+use super::{Budget, Goal, Restore, RestorePhase, Scene, Work};
 use crate::world::World;
 use crate::world::census::{Fate, UNSPAWNED};
+use crate::world::condition::Condition;
 use crate::world::format::Role;
 use crate::world::kind::remove_actors;
 use crate::world::scope::Mode;
@@ -39,11 +40,11 @@ impl<G: 'static> Restore<G> {
     /// The save has passed its dry run, so the game can leave its map for the save's.
     fn travel(&mut self, world: &mut World<G>, game: &mut G) -> Result<()> {
         self.tear(world);
-        // There is no way back from here.
-        self.was_torn = true;
+        // The former map is discarded, so no failure from here on can leave the world ready.
+        self.fallback = Condition::HalfBuilt;
         world.discard_levels(game);
-        if let Job::Load { build: Some(map) } =
-            std::mem::replace(&mut self.job, Job::Load { build: None })
+        if let Goal::Load { build: Some(map) } =
+            std::mem::replace(&mut self.goal, Goal::Load { build: None })
         {
             world.build_map(&map, game)?;
         }
@@ -51,18 +52,20 @@ impl<G: 'static> Restore<G> {
         self.start(world, game)
     }
 
-    /// From here on, no other restore can go on and nothing can be captured.
+    /// Marks the world as half restored, which stops every other restore and every capture.
     fn tear(&mut self, world: &mut World<G>) {
-        world.is_torn = true;
+        if world.condition != Condition::HalfBuilt {
+            world.condition = Condition::Torn;
+        }
         world.epoch += 1;
         self.epoch = Some(world.epoch);
     }
 
     fn spawn(&mut self, world: &mut World<G>, game: &mut G, budget: &mut Budget) -> Result<bool> {
         self.tear(world);
-        while let Some(running) = self.work.runs.get_mut(self.work.cursor) {
-            let spawned = running.pending.spawn(game, &mut self.work.census, budget);
-            if !spawned.map_err(|error| self.in_run(error, self.work.cursor))? {
+        while let Some(restoring) = self.work.batches.get_mut(self.work.cursor) {
+            let spawned = restoring.pending.spawn(game, &mut self.work.census, budget);
+            if !spawned.map_err(|error| self.in_batch(error, self.work.cursor))? {
                 return Ok(false);
             }
             self.work.cursor += 1;
@@ -78,9 +81,9 @@ impl<G: 'static> Restore<G> {
         if !self.work.unlinked.is_empty() {
             return Ok(false);
         }
-        for (index, running) in self.work.runs.iter().enumerate() {
-            let verified = running.pending.verify(game, &self.work.census);
-            verified.map_err(|error| self.in_run(error, index))?;
+        for (index, restoring) in self.work.batches.iter().enumerate() {
+            let verified = restoring.pending.verify(game, &self.work.census);
+            verified.map_err(|error| self.in_batch(error, index))?;
         }
         self.report_deaths();
         Ok(true)
@@ -88,28 +91,28 @@ impl<G: 'static> Restore<G> {
 
     fn link_some(&mut self, game: &mut G, budget: &mut Budget) -> Result<()> {
         let Work {
-            runs,
+            batches,
             scope,
             unlinked,
             ..
         } = &mut self.work;
-        let first_contributor = runs.len();
+        let first_contributor = batches.len();
         let places = unlinked.split_off(unlinked.len() - budget.take(unlinked.len()));
         let linked = scope.lend(Mode::Linking, || {
             places
                 .iter()
                 .rev()
-                .try_for_each(|place| match runs.get_mut(place.run as usize) {
+                .try_for_each(|place| match batches.get_mut(place.batch as usize) {
                     Some(it) => it
                         .pending
                         .link(place.record)
-                        .map_err(|error| (error, place.run)),
+                        .map_err(|error| (error, place.batch)),
                     None => Ok(()),
                 })
         });
-        linked.map_err(|(error, run)| self.in_run(error, run as usize))?;
+        linked.map_err(|(error, batch)| self.in_batch(error, batch as usize))?;
         for place in places.iter().rev() {
-            if let Some(index) = (place.run as usize).checked_sub(first_contributor) {
+            if let Some(index) = (place.batch as usize).checked_sub(first_contributor) {
                 self.work.staged[index] = self.stage_contributor(index, Mode::Linking, game)?;
             }
         }
@@ -117,12 +120,15 @@ impl<G: 'static> Restore<G> {
     }
 
     fn report_deaths(&mut self) {
-        let runs = &self.work.runs;
+        let batches = &self.work.batches;
         let deaths = self.work.scope.deaths.iter().map(|(place, target)| {
-            let (run, record) = (place.run as usize, place.record as usize);
-            let (holder, actor) = match runs.get(run) {
-                Some(it) => (it.run.name.as_str(), Some(it.pending.records()[record].id)),
-                None => (self.contributors[run - runs.len()].id(), None),
+            let (batch, record) = (place.batch as usize, place.record as usize);
+            let (holder, actor) = match batches.get(batch) {
+                Some(it) => (
+                    it.batch.name.as_str(),
+                    Some(it.pending.records()[record].id),
+                ),
+                None => (self.contributors[batch - batches.len()].id(), None),
             };
             ReportEntry::DeadReference {
                 holder: holder.to_owned(),
@@ -134,16 +140,19 @@ impl<G: 'static> Restore<G> {
     }
 
     fn fill(&mut self, world: &mut World<G>, game: &mut G, budget: &mut Budget) -> Result<bool> {
-        while let Some(running) = self.work.runs.get_mut(self.work.cursor) {
-            if !running.pending.fill(game, &mut self.work.census, budget)? {
+        while let Some(restoring) = self.work.batches.get_mut(self.work.cursor) {
+            if !restoring
+                .pending
+                .fill(game, &mut self.work.census, budget)?
+            {
                 return Ok(false);
             }
             self.work.cursor += 1;
         }
         self.remove_components(world, game);
         let mut restored = vec![Vec::new(); world.registry.kinds.len()];
-        for running in (self.work.runs.drain(..)).filter(|it| it.run.role == Role::Class) {
-            restored[running.kind].extend(running.pending.records().iter().map(|it| it.slot));
+        for restoring in (self.work.batches.drain(..)).filter(|it| it.batch.role == Role::Class) {
+            restored[restoring.kind].extend(restoring.pending.records().iter().map(|it| it.slot));
         }
         remove_actors(&world.registry.kinds, game, &self.work.census, &restored);
         for restore in self.work.staged.drain(..) {
@@ -212,11 +221,13 @@ impl<G: 'static> Restore<G> {
 
     fn commit(&mut self, world: &mut World<G>) {
         let mut open = std::mem::take(&mut self.open);
-        match self.job {
-            Job::Load { .. } => (world.state, world.open) = (std::mem::take(&mut self.state), open),
-            Job::Enter => {
+        match self.goal {
+            Goal::Load { .. } => {
+                (world.state, world.open) = (std::mem::take(&mut self.state), open)
+            }
+            Goal::Enter => {
                 let entered = open.split_off(world.open.len());
-                // The others may have learned what they were built with.
+                // The restore may have found placed actors of the levels that were loaded already.
                 for (level, learned) in world.open.iter_mut().zip(open) {
                     level.placed.extend(learned.placed);
                     level.is_fresh = false;
@@ -226,13 +237,16 @@ impl<G: 'static> Restore<G> {
                     world.open.push(level);
                 }
             }
-            Job::Deliver => {}
+            Goal::Deliver => {}
         }
         for contributor in &self.contributors {
             world.state.data.remove(contributor.id());
         }
-        world.is_stranded &= world.map().is_none() && !matches!(self.job, Job::Load { .. });
-        world.is_torn = false;
+        world.condition = match (&self.goal, world.map()) {
+            // A streamed level or a contributor gives a stranded game no map.
+            (Goal::Enter | Goal::Deliver, None) => self.fallback,
+            _ => Condition::Ready,
+        };
         world.epoch += 1;
     }
 
@@ -252,6 +266,6 @@ impl<G: 'static> Restore<G> {
             };
         }
         remove_actors(&world.registry.kinds, game, census, &[]);
-        world.is_torn = self.was_torn;
+        world.condition = self.fallback;
     }
 }

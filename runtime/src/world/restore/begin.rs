@@ -1,13 +1,15 @@
 //! What is to be restored: a whole save, a level, or a late contributor's data.
 
-use super::{Job, Restore, RestorePhase, Scene, Work};
+use super::{Goal, Restore, RestorePhase, Scene, Work};
 use crate::envelope::Usage;
+use crate::envelope::plan::MigrationPlan;
+use crate::wire::migrate::Contents;
 use crate::world::census::Census;
+use crate::world::condition::Condition;
 use crate::world::contributor::Contribute;
 use crate::world::format::{self, Index};
 use crate::world::level::Open;
 use crate::world::state::State;
-use crate::world::upgrade::{Types, upgrade_data};
 use crate::world::{ActorId, Home, OtherMap, World};
 use crate::{Document, Error, ErrorKind, LoadOptions, Report, ReportEntry, Result};
 use std::sync::Arc;
@@ -57,7 +59,7 @@ impl<G: 'static> World<G> {
         options: &LoadOptions<'_>,
     ) -> Result<Restore<G>> {
         let begun = self.begin_load(document, game, options);
-        begun.inspect_err(|_| note_usage(document, Usage::Failed))
+        begun.inspect_err(|_| note_failure(document))
     }
 
     fn begin_load(
@@ -66,16 +68,9 @@ impl<G: 'static> World<G> {
         game: &mut G,
         options: &LoadOptions<'_>,
     ) -> Result<Restore<G>> {
-        let (index, policy) = (Index::read(document)?, options.policy(&document.limits()));
+        let index = Index::read(document)?;
         let map = self.needs_of(&index).map;
-        let (mut state, mut report) = (
-            State::read(document, index, policy.limits)?,
-            Report::default(),
-        );
-        self.registry
-            .types
-            .upgrade(&mut state, &policy, &mut report)?;
-        note_losses(document, &report);
+        let (mut state, mut report) = self.registry.types.read(document, &index, options)?;
         state.line = document.line_from_here();
         for (old, new) in &self.renames {
             state.rename(old, new);
@@ -86,29 +81,20 @@ impl<G: 'static> World<G> {
         if let Some(header) = document.header() {
             ActorId::steer_clear_of(header.fingerprint);
         }
-        let mut restore = Restore::new(self, Job::Load { build }, state, open, scenes, report);
+        let mut restore = Restore::new(self, Goal::Load { build }, state, open, scenes, report);
         restore.file = document.reading().map(|(file, _)| Arc::clone(file));
         restore.contributors = self.registry.contributors.clone();
         restore.start(self, game)?;
         Ok(restore)
     }
 
-    /// A function that decompresses and migrates a document's world on another thread, as the
-    /// manager's `Load::world` does. It knows the types that are registered now.
-    pub fn upgrader(
-        &self,
-    ) -> impl Fn(&mut Document, &LoadOptions<'_>) -> Result<Report> + Send + Sync + use<G> {
-        let types = self.registry.types.clone();
-        move |document, options| {
-            let upgraded = upgrade(&types, document, options);
-            upgraded.inspect_err(|_| note_usage(document, Usage::Failed))
-        }
-    }
-
     /// The levels that are loaded after the restore, and the map to build for it.
     fn levels_for(&self, map: Option<String>, game: &mut G) -> Result<(Vec<Open>, Option<String>)> {
         let mut open = self.open.clone();
-        if let Some(half_built) = self.half_built_map() {
+        if let Some(half_built) = self
+            .map()
+            .filter(|_| self.condition == Condition::HalfBuilt)
+        {
             let map = map.unwrap_or_else(|| half_built.to_owned());
             open.truncate(1);
             open.push(Open::fresh(&map, Home::Map));
@@ -147,8 +133,10 @@ impl<G: 'static> World<G> {
     }
 
     fn report_held(&self, state: &State, report: &mut Report) {
-        let runs = state.levels.values().flat_map(|level| &level.runs);
-        let absent = runs.filter(|run| self.is_absent(run)).map(|run| &run.name);
+        let batches = state.levels.values().flat_map(|level| &level.batches);
+        let absent = batches
+            .filter(|batch| self.is_absent(batch))
+            .map(|batch| &batch.name);
         let data = (state.data.keys()).filter(|id| !self.registry.has_contributor(id));
         let names: std::collections::BTreeSet<_> = absent.chain(data).cloned().collect();
         report.extend(names.into_iter().map(|name| ReportEntry::Carried { name }));
@@ -157,7 +145,7 @@ impl<G: 'static> World<G> {
 
 impl<G: 'static> Restore<G> {
     pub(in crate::world) fn enter(world: &mut World<G>, level: Open, game: &mut G) -> Result<Self> {
-        world.check_whole()?;
+        world.condition.check_whole()?;
         check_not_loaded(&world.open, &level.name)?;
         if let Some(map) = world.map().filter(|_| level.home == Home::Map) {
             let message = format!("the game is still in the map {map:?}; leave it first");
@@ -170,16 +158,17 @@ impl<G: 'static> Restore<G> {
         let mut scene = take_scene(&mut state, &level);
         // Only a type that was registered after the load can be behind.
         if let Scene::Saved(saved) = &mut scene {
-            let (types, options) = (&world.registry.types, LoadOptions::new());
-            let policy = options.policy(&state.limits);
-            if let Some(upgraded) = types.upgrade_level(&level.name, saved, &policy, &mut report)? {
-                *saved = Arc::new(upgraded);
+            let (types, limits) = (&world.registry.types, &state.limits);
+            if !saved.batches.iter().all(|it| types.is_settled(it)) {
+                let batches = [(&*level.name, &mut Arc::make_mut(saved).batches)];
+                report = types.migrate_batches(batches, &LoadOptions::new(), limits)?;
+                types.rename(&level.name, saved, limits)?;
             }
         }
         let (mut open, mut scenes) = untouched(world);
         open.push(level);
         scenes.push(scene);
-        let mut restore = Self::new(world, Job::Enter, state, open, scenes, report);
+        let mut restore = Self::new(world, Goal::Enter, state, open, scenes, report);
         restore.start(world, game)?;
         Ok(restore)
     }
@@ -190,14 +179,17 @@ impl<G: 'static> Restore<G> {
         game: &mut G,
         options: &LoadOptions<'_>,
     ) -> Result<Self> {
-        world.check_whole()?;
-        let (mut state, mut report) = (world.state.clone(), Report::default());
+        world.condition.check_whole()?;
+        let (mut state, mut plan) = (world.state.clone(), MigrationPlan::default());
         let (id, policy) = (contributor.id(), options.policy(&state.limits));
-        if let (Some(Some(data)), Some(target)) = (state.data.get_mut(id), contributor.target()?) {
-            *data = upgrade_data(id, data, target, &policy, &mut report)?;
+        if let (Some(Some(data)), Some((target, _))) =
+            (state.data.get_mut(id), contributor.data_type()?)
+        {
+            plan.add(&format::data_section(id), data, target, Contents::One)?;
         }
+        let (report, _) = plan.apply(&policy)?;
         let (open, scenes) = untouched(world);
-        let mut restore = Self::new(world, Job::Deliver, state, open, scenes, report);
+        let mut restore = Self::new(world, Goal::Deliver, state, open, scenes, report);
         restore.contributors.push(Arc::clone(contributor));
         restore.start(world, game)?;
         Ok(restore)
@@ -205,17 +197,17 @@ impl<G: 'static> Restore<G> {
 
     fn new(
         world: &World<G>,
-        job: Job,
+        goal: Goal,
         state: State,
         open: Vec<Open>,
         scenes: Vec<Scene>,
         report: Report,
     ) -> Self {
         Self {
-            job,
+            goal,
             phase: RestorePhase::Checking,
             epoch: Some(world.epoch),
-            was_torn: world.is_torn,
+            fallback: world.condition,
             state,
             open,
             scenes,
@@ -227,32 +219,10 @@ impl<G: 'static> Restore<G> {
     }
 }
 
-fn upgrade(types: &Types, document: &mut Document, options: &LoadOptions<'_>) -> Result<Report> {
-    let (index, policy) = (Index::read(document)?, options.policy(&document.limits()));
-    let (map, streamed) = (index.map.clone(), index.streamed.clone());
-    let mut state = State::read(document, index, policy.limits)?;
-    let mut report = Report::default();
-    types.upgrade(&mut state, &policy, &mut report)?;
-    note_losses(document, &report);
-    let loaded = map.iter().chain(&streamed).map(String::as_str);
-    for level in loaded.chain([format::PERSISTENT]) {
-        state.unpack(level)?;
-    }
-    state.write(map, streamed, document)?;
-    Ok(report)
-}
-
-/// A world that has left data out does not continue its file.
-fn note_losses(document: &Document, report: &Report) {
-    let is_loss = |it: &_| matches!(it, ReportEntry::Dropped { .. } | ReportEntry::Lossy { .. });
-    if report.entries().iter().any(is_loss) {
-        note_usage(document, Usage::Lossy);
-    }
-}
-
-fn note_usage(document: &Document, usage: Usage) {
+/// Tells the document's file that its world did not load.
+pub(in crate::world) fn note_failure(document: &Document) {
     if let Some((file, _)) = document.reading() {
-        file.note_each(format::is_world_section, usage);
+        file.note_each(format::is_world_section, Usage::Failed);
     }
 }
 

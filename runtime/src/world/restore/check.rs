@@ -1,11 +1,12 @@
 //! All that can be known before the game changes.
 
-use super::records::{Holders, Source};
-use super::{Budget, Job, Restore, Running, Scene, Work};
+use super::records::{Feed, Holders};
+use super::{Budget, Goal, Restore, Restoring, Scene, Work};
 use crate::world::census::{Census, Fate};
+use crate::world::condition::Condition;
 use crate::world::contributor::Apply;
 use crate::world::format::{self, Role};
-use crate::world::scope::{self, Mode, Place, Scope};
+use crate::world::scope::{self, Mode, RecordAt, Scope};
 use crate::world::{HashSet, Ref, World};
 use crate::{Error, ReportEntry, Result};
 use std::sync::Arc;
@@ -15,7 +16,7 @@ impl<G> Work<G> {
         Self {
             census,
             scope: Scope::default(),
-            runs: Vec::new(),
+            batches: Vec::new(),
             holders: (0..kinds).map(|_| Holders::default()).collect(),
             dormant: HashSet::default(),
             staged: Vec::new(),
@@ -28,28 +29,29 @@ impl<G> Work<G> {
 
 impl<G: 'static> Restore<G> {
     pub(super) fn is_dry_run(&self) -> bool {
-        matches!(self.job, Job::Load { build: Some(_) })
+        matches!(self.goal, Goal::Load { build: Some(_) })
     }
 
-    /// Takes the census, and lines up the runs.
+    /// Takes the census, and lines up the batches.
     pub(super) fn start(&mut self, world: &World<G>, game: &mut G) -> Result<()> {
         let registry = &world.registry;
         let mut census = Census::default();
         if !self.is_dry_run() {
             census = Census::take(registry, game, &self.open)?;
             self.open_cases(&mut census, world)?;
-        } else if world.half_built_map().is_none() {
-            // A half-built map may have twins that were never settled, and they go with it.
+        } else if world.condition != Condition::HalfBuilt {
+            // Refuse duplicate ids before the map is discarded. A half-built map is exempt: its
+            // duplicates were never resolved, and are removed with it.
             world.census(game)?;
         }
         self.work = Work::new(census, registry.kinds.len());
         let mut known = Vec::new();
         for (level, (scene, open)) in self.scenes.iter().zip(&mut self.open).enumerate() {
-            let runs = match scene {
+            let batches = match scene {
                 Scene::Saved(saved) => {
                     self.work.census.expect(&saved.roster.actors);
                     open.components.clone_from(&saved.roster.components);
-                    &saved.runs[..]
+                    &saved.batches[..]
                 }
                 Scene::Unvisited => {
                     open.components.clear();
@@ -58,36 +60,36 @@ impl<G: 'static> Restore<G> {
                 Scene::Untouched => continue,
             };
             open.held.clear();
-            for run in runs {
-                match registry.types.kind_of(run)? {
-                    Some(kind) => known.push((run, kind, level)),
-                    None => open.held.push(run.clone()),
+            for batch in batches {
+                match registry.types.kind_of(batch)? {
+                    Some(kind) => known.push((batch, kind, level)),
+                    None => open.held.push(batch.clone()),
                 }
             }
         }
         // By name, so that the order of registration makes no difference.
-        known.sort_by_key(|(run, _, level)| (run.role, &run.name, *level));
-        for (index, (run, kind, level)) in (0..).zip(known) {
+        known.sort_by_key(|(batch, _, level)| (batch.role, &batch.name, *level));
+        for (index, (batch, kind, level)) in (0..).zip(known) {
             let (open, limits) = (&self.open[level], self.state.limits);
-            let section = format::run_section(&open.name, &run.name);
-            let source = Source {
-                payload: (run.section.plain(&limits)).map_err(|it| it.in_section(&section))?,
+            let section = format::batch_section(&open.name, &batch.name);
+            let feed = Feed {
+                payload: (batch.section.plain(&limits)).map_err(|it| it.in_section(&section))?,
                 info: Arc::clone(&registry.types.kinds[kind]),
                 limits,
-                run: index,
+                batch: index,
                 kind: kind as u32,
                 level: level as u32,
                 home: open.home.clone(),
             };
             let (census, live) = (&self.work.census, &mut self.work.holders[kind].live);
-            if run.role == Role::Component && live.is_empty() {
+            if batch.role == Role::Component && live.is_empty() {
                 let mut guess = 0;
                 registry.kinds[kind]
                     .holders(game, &mut |id| live.extend(census.find(id, &mut guess)));
             }
-            self.work.runs.push(Running {
-                pending: Arc::clone(&registry.kinds[kind]).pending(source),
-                run: run.clone(),
+            self.work.batches.push(Restoring {
+                pending: Arc::clone(&registry.kinds[kind]).pending(feed),
+                batch: batch.clone(),
                 kind,
                 level,
             });
@@ -102,11 +104,14 @@ impl<G: 'static> Restore<G> {
         game: &mut G,
         budget: &mut Budget,
     ) -> Result<bool> {
-        while let Some(running) = self.work.runs.get_mut(self.work.cursor) {
-            let (census, holders) = (&mut self.work.census, &mut self.work.holders[running.kind]);
-            let check = || running.pending.check(census, holders, budget);
+        while let Some(restoring) = self.work.batches.get_mut(self.work.cursor) {
+            let (census, holders) = (
+                &mut self.work.census,
+                &mut self.work.holders[restoring.kind],
+            );
+            let check = || restoring.pending.check(census, holders, budget);
             let checked = self.work.scope.lend(Mode::Checking, check);
-            if !checked.map_err(|error| self.in_run(error, self.work.cursor))? {
+            if !checked.map_err(|error| self.in_batch(error, self.work.cursor))? {
                 return Ok(false);
             }
             self.work.cursor += 1;
@@ -132,9 +137,9 @@ impl<G: 'static> Restore<G> {
         game: &mut G,
     ) -> Result<Apply<G>> {
         let (contributor, state) = (&self.contributors[index], &self.state);
-        let run = (self.work.runs.len() + index) as u32;
+        let batch = (self.work.batches.len() + index) as u32;
         let staged = self.work.scope.lend(mode, || {
-            scope::start_record(Place { run, record: 0 });
+            scope::start_record(RecordAt { batch, record: 0 });
             match state.data.get(contributor.id()) {
                 Some(saved) => contributor.stage(game, saved.as_ref(), &state.limits),
                 None => contributor.stage_missing(),
@@ -143,31 +148,39 @@ impl<G: 'static> Restore<G> {
         staged.map_err(|error| error.in_section(&format::data_section(contributor.id())))
     }
 
-    pub(super) fn in_run(&self, error: Error, index: usize) -> Error {
-        let Running { run, level, .. } = &self.work.runs[index];
-        error.in_section(&format::run_section(&self.open[*level].name, &run.name))
+    pub(super) fn in_batch(&self, error: Error, index: usize) -> Error {
+        let Restoring { batch, level, .. } = &self.work.batches[index];
+        error.in_section(&format::batch_section(&self.open[*level].name, &batch.name))
     }
 
     /// Finds the actors of absent classes, and holds their components for them too.
     fn find_dormant(&mut self) -> Result<()> {
         let (dormant, limits) = (&mut self.work.dormant, &self.state.limits);
         for open in &self.open {
-            for run in &open.held {
-                let is_class = run.role == Role::Class;
-                let walked = run.walk(limits, |id, _| dormant.extend(is_class.then_some(id)));
-                walked.map_err(|it| it.in_section(&format::run_section(&open.name, &run.name)))?;
+            for batch in &open.held {
+                let is_class = batch.role == Role::Class;
+                let walked = batch
+                    .section
+                    .each_record(limits, |id, _| dormant.extend(is_class.then_some(id)));
+                walked
+                    .map_err(|it| it.in_section(&format::batch_section(&open.name, &batch.name)))?;
             }
         }
-        for running in self.work.runs.iter().filter(|it| it.pending.has_strays()) {
-            let strays = running.run.retain(limits, |id| dormant.contains(&id))?;
-            self.open[running.level].held.extend(strays);
+        for restoring in self
+            .work
+            .batches
+            .iter()
+            .filter(|it| it.pending.has_strays())
+        {
+            let strays = restoring.batch.retain(limits, |id| dormant.contains(&id))?;
+            self.open[restoring.level].held.extend(strays);
         }
         Ok(())
     }
 
-    /// Reports what a whole save has nothing for, because that stays as it is.
+    /// Reports the loaded levels and the contributors that the save lacks, and so leaves unchanged.
     fn report_missing(&mut self, world: &World<G>) {
-        if !matches!(self.job, Job::Load { .. }) {
+        if !matches!(self.goal, Goal::Load { .. }) {
             return;
         }
         let levels = self.open.iter().zip(&self.scenes);
@@ -187,7 +200,7 @@ impl<G: 'static> Restore<G> {
             ..
         } = &mut self.work;
         let has_removals = census.slots.iter().any(|slot| slot.fate == Fate::Removed);
-        // Without removals, being in the map is enough, which saves a cache miss.
+        // If no actor is removed, each id in `by_id` is live. Not reading its slot saves a cache miss.
         let is_live = |id| match has_removals {
             true => census.survivor(id).is_some(),
             false => census.by_id.contains_key(&id),
@@ -205,7 +218,7 @@ impl<G: 'static> Restore<G> {
             .filter(|(_, it)| scope.dangling.contains(it));
         let mut places = std::mem::take(&mut scope.records_with_keys);
         places.extend(dead.map(|(place, _)| *place));
-        places.sort_unstable_by_key(|place| std::cmp::Reverse((place.run, place.record)));
+        places.sort_unstable_by_key(|place| std::cmp::Reverse((place.batch, place.record)));
         places.dedup();
         self.work.unlinked = places;
     }

@@ -1,6 +1,6 @@
 //! What becomes of the live actors that no record is for.
 
-use super::{Job, Restore, Scene};
+use super::{Goal, Restore, Scene};
 use crate::world::census::{Census, Fate, Slot};
 use crate::world::{ActorId, HashMap, World};
 use crate::{ReportEntry, Result};
@@ -58,7 +58,7 @@ impl<G: 'static> Restore<G> {
             }
             let (bits, open) = (slot.id.to_bits(), &self.open[slot.level as usize]);
             let is_native = open.placed.contains(&bits);
-            let is_first_visit = matches!(self.job, Job::Enter)
+            let is_first_visit = matches!(self.goal, Goal::Enter)
                 && matches!(self.scenes[slot.level as usize], Scene::Unvisited);
             if is_first_visit && !slot.id.is_placed() {
                 slot.fate = Fate::Untouched;
@@ -84,7 +84,7 @@ impl<G: 'static> Restore<G> {
             }
         }
         for ((open, scene), staying) in self.open.iter_mut().zip(&self.scenes).zip(placed) {
-            // What this run destroyed and the save never knew is not the save's to remember.
+            // The save decides which placed actors count as destroyed, so forget those of this run.
             if !open.is_fresh && !matches!(scene, Scene::Untouched) {
                 open.placed.clear();
             }
@@ -96,7 +96,7 @@ impl<G: 'static> Restore<G> {
         }
     }
 
-    /// By id, with the actor's level. Spawned actors have no case.
+    /// The level and the evidence of each unclaimed placed actor, by id.
     fn gather_evidence(&self) -> HashMap<u64, (usize, Evidence)> {
         let slots = self.work.census.slots.iter();
         let unclaimed = slots.filter(|slot| slot.fate == Fate::Unclaimed && slot.id.is_placed());

@@ -9,15 +9,17 @@ mod check;
 mod fates;
 mod records;
 
-pub(super) use records::{Pending, Source, pending};
+pub(super) use begin::note_failure;
+pub(super) use records::{Feed, Pending, pending};
 
+use super::batch::Batch;
 use super::census::Census;
+use super::condition::Condition;
 use super::contributor::{Apply, Contribute};
 use super::format::is_world_section;
 use super::hooks::Calls;
 use super::level::{Level, Open};
-use super::run::Run;
-use super::scope::{Place, Scope};
+use super::scope::{RecordAt, Scope};
 use super::state::State;
 use super::{HashSet, World};
 use crate::envelope::{Uptake, Usage};
@@ -61,26 +63,27 @@ pub enum RestorePhase {
 /// ```
 #[must_use = "a restore does nothing until it is stepped"]
 pub struct Restore<G> {
-    job: Job,
+    goal: Goal,
     phase: RestorePhase,
-    /// The world's, when it began. `None` after a failure.
+    /// `World::epoch` at the start. A mismatch aborts the restore. `None` after a failure.
     epoch: Option<u64>,
-    /// Whether the world stays half restored even if the spawns are taken back.
-    was_torn: bool,
+    /// The world's condition if this restore fails and takes its spawns back.
+    fallback: Condition,
     /// The levels that are not being restored, and the contributors' data.
     state: State,
     /// The levels that are loaded afterwards.
     open: Vec<Open>,
-    /// For each of `open`.
+    /// What the save has for each level of `open`.
     scenes: Vec<Scene>,
     contributors: Vec<Arc<dyn Contribute<G>>>,
     report: Report,
-    /// The file that is being restored, which learns how that ends.
+    /// The file that is being restored. The store must learn whether that succeeded.
     file: Option<Arc<Uptake>>,
     work: Work<G>,
 }
 
-enum Job {
+/// What a restore restores.
+enum Goal {
     /// A whole save. With `build`, this is a dry run, after which that map is built.
     Load { build: Option<String> },
     /// The last of the open levels.
@@ -90,34 +93,35 @@ enum Job {
 }
 
 enum Scene {
+    /// This restore leaves the level alone.
     Untouched,
-    /// Nothing is known of it.
+    /// The save has no state for the level.
     Unvisited,
     Saved(Arc<Level>),
 }
 
-/// What is thrown away after a dry run.
+/// The progress of one pass over the records. After a dry run, the real pass starts a new one.
 struct Work<G> {
     census: Census,
     scope: Scope,
     /// Classes come before components.
-    runs: Vec<Running<G>>,
-    /// For each kind.
+    batches: Vec<Restoring<G>>,
+    /// For each kind, the actors that have it in the game and in the save.
     holders: Vec<Holders>,
     /// The actors of absent classes in the open levels.
     dormant: HashSet<u64>,
-    /// For each contributor, whose places come after the runs'.
+    /// For each contributor, the closure that applies its decoded value.
     staged: Vec<Apply<G>>,
     /// The records to decode again, last first.
-    unlinked: Vec<Place>,
-    /// The run or hook that the phase has come to.
+    unlinked: Vec<RecordAt>,
+    /// The batch or hook that the phase has come to.
     cursor: usize,
     calls: Option<Calls<G>>,
 }
 
-struct Running<G> {
+struct Restoring<G> {
     pending: Box<dyn Pending<G>>,
-    run: Run,
+    batch: Batch,
     kind: usize,
     level: usize,
 }

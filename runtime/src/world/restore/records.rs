@@ -1,4 +1,4 @@
-//! The records of one run, from bytes to live values.
+//! The records of one batch, from bytes to live values.
 
 use super::{Budget, disturbed};
 use crate::path::Segment;
@@ -8,18 +8,18 @@ use crate::world::engine::Storage;
 use crate::world::format::Role;
 use crate::world::kind::{Decoder, KeyOf, Owner, ValueOf};
 use crate::world::registry::Info;
-use crate::world::scope::{self, Place};
+use crate::world::scope::{self, RecordAt};
 use crate::world::{ActorId, HashSet, Home};
 use crate::{Error, ErrorKind, FromSave, Result, SaveGame};
 use std::sync::Arc;
 
-/// A run to restore.
-pub(in crate::world) struct Source {
+/// A batch to restore.
+pub(in crate::world) struct Feed {
     pub payload: Arc<Vec<u8>>,
     pub info: Arc<Info>,
     pub limits: Limits,
-    /// Its place among the restore's runs.
-    pub run: u32,
+    /// Its place among the restore's batches.
+    pub batch: u32,
     pub kind: u32,
     pub level: u32,
     pub home: Home,
@@ -32,7 +32,7 @@ pub(in crate::world) struct Holders {
     pub saved: HashSet<u32>,
 }
 
-/// A run on its way. Each step does as much as the budget allows, and tells whether it is done.
+/// A batch that is being restored. Each step does as much as the budget allows, and tells whether it is done.
 pub(in crate::world) trait Pending<G> {
     fn check(
         &mut self,
@@ -65,11 +65,11 @@ enum Staged<T, F> {
     Done,
 }
 
-struct Records<O, T, S, F> {
+struct Decoding<O, T, S, F> {
     owner: Arc<O>,
-    source: Source,
+    feed: Feed,
     stage: S,
-    /// It has no input between steps, and keeps what is used up of the limits.
+    /// Carries the remaining limits from step to step. Each step gives it its input anew.
     reader: Reader<'static>,
     offset: usize,
     /// `None` until the count is read.
@@ -81,20 +81,20 @@ struct Records<O, T, S, F> {
     has_strays: bool,
     guess: u32,
     spawned: usize,
-    /// Whether any value is left for filling, which a world that is spawned whole has none of.
+    /// Whether any value waits for the filling phase. None does if every actor was spawned whole.
     needs_filling: bool,
     filled: usize,
 }
 
 pub(in crate::world) fn pending<G: 'static, O: Owner<G>>(
     owner: Arc<O>,
-    source: Source,
+    feed: Feed,
 ) -> Box<dyn Pending<G>> {
-    Box::new(Records {
+    Box::new(Decoding {
         owner,
         stage: |input: &mut Reader<'_>| <ValueOf<G, O>>::stage(input),
-        reader: Reader::new(&[], &source.limits),
-        source,
+        reader: Reader::new(&[], &feed.limits),
+        feed,
         offset: 0,
         left: None,
         records: Vec::new(),
@@ -115,10 +115,10 @@ enum Claim {
     Stray,
 }
 
-impl<O, T, S: Fn(&mut Reader<'_>) -> Result<F>, F> Records<O, T, S, F> {
+impl<O, T, S: Fn(&mut Reader<'_>) -> Result<F>, F> Decoding<O, T, S, F> {
     #[inline]
     fn claim_actor(&mut self, id: ActorId, census: &mut Census) -> Result<Claim> {
-        let Source { kind, level, .. } = self.source;
+        let Feed { kind, level, .. } = self.feed;
         let spawn = Slot {
             class: kind,
             level,
@@ -170,8 +170,8 @@ impl<O, T, S: Fn(&mut Reader<'_>) -> Result<F>, F> Records<O, T, S, F> {
         decoder: Option<Decoder<T>>,
         input: &mut Reader<'_>,
     ) -> Result<Staged<T, F>> {
-        let (run, record) = (self.source.run, record as u32);
-        scope::start_record(Place { run, record });
+        let (batch, record) = (self.feed.batch, record as u32);
+        scope::start_record(RecordAt { batch, record });
         match decoder {
             Some(decode) => decode(input).map(Staged::New),
             None => (self.stage)(input).map(Staged::InPlace),
@@ -179,7 +179,7 @@ impl<O, T, S: Fn(&mut Reader<'_>) -> Result<F>, F> Records<O, T, S, F> {
     }
 }
 
-impl<G, O, T, S, F> Pending<G> for Records<O, T, S, F>
+impl<G, O, T, S, F> Pending<G> for Decoding<O, T, S, F>
 where
     O: Owner<G, Storage: Storage<G, Value = T>>,
     T: SaveGame,
@@ -192,10 +192,7 @@ where
         holders: &mut Holders,
         budget: &mut Budget,
     ) -> Result<bool> {
-        let (payload, info) = (
-            Arc::clone(&self.source.payload),
-            Arc::clone(&self.source.info),
-        );
+        let (payload, info) = (Arc::clone(&self.feed.payload), Arc::clone(&self.feed.info));
         let mut input = self.reader.clone();
         input.rest = &payload[self.offset..];
         let left = match self.left {
@@ -244,7 +241,7 @@ where
     }
 
     fn spawn(&mut self, game: &mut G, census: &mut Census, budget: &mut Budget) -> Result<bool> {
-        if self.source.info.role == Role::Component {
+        if self.feed.info.role == Role::Component {
             return Ok(true);
         }
         let end = self.spawned + budget.take(self.records.len() - self.spawned);
@@ -260,8 +257,8 @@ where
                     None
                 }
             };
-            let spawned = (self.owner).create(game, census, slot, &self.source.home, value);
-            spawned.map_err(|error| at(error, &self.source.info, id))?;
+            let spawned = (self.owner).create(game, census, slot, &self.feed.home, value);
+            spawned.map_err(|error| at(error, &self.feed.info, id))?;
         }
         self.spawned = end;
         Ok(end == self.records.len())
@@ -272,9 +269,9 @@ where
         self.needs_filling = true;
         let Record { id, offset, .. } = self.records[index];
         let is_new = matches!(self.values[index], Staged::New(_));
-        let mut input = Reader::new(&self.source.payload[offset..], &self.source.limits);
+        let mut input = Reader::new(&self.feed.payload[offset..], &self.feed.limits);
         let value = self.decode(index, self.owner.decoder().filter(|_| is_new), &mut input);
-        self.values[index] = value.map_err(|error| at(error, &self.source.info, id))?;
+        self.values[index] = value.map_err(|error| at(error, &self.feed.info, id))?;
         Ok(())
     }
 
@@ -286,7 +283,7 @@ where
                 None => {
                     let message = "the actor's class cannot have this component";
                     let error = Error::new(ErrorKind::Mismatch, message);
-                    return Err(at(error, &self.source.info, record.id));
+                    return Err(at(error, &self.feed.info, record.id));
                 }
             }
         }
@@ -297,7 +294,7 @@ where
         if !self.needs_filling {
             return Ok(true);
         }
-        let (owner, home) = (&self.owner, &self.source.home);
+        let (owner, home) = (&self.owner, &self.feed.home);
         let key_at = |game: &mut G, census: &Census, slot: u32| {
             let slot = &census.slots[slot as usize];
             let key = census

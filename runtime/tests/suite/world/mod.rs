@@ -9,6 +9,7 @@ mod frames;
 mod kept;
 mod levels;
 mod links;
+mod migrating;
 mod unloadable;
 mod versions;
 

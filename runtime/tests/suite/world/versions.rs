@@ -43,7 +43,7 @@ pub fn scale(health: u8) -> Result<u32, &'static str> {
         .ok_or("has no health")
 }
 
-fn world<T: FromSave + 'static>() -> World<Vec<Actor<T>>> {
+pub fn world<T: FromSave + 'static>() -> World<Vec<Actor<T>>> {
     let mut world = World::new();
     world.class(|actors: &mut Vec<Actor<T>>| actors).unwrap();
     world.set_map_builder(|_, _| Ok(()));
@@ -51,7 +51,7 @@ fn world<T: FromSave + 'static>() -> World<Vec<Actor<T>>> {
 }
 
 /// Two gobs in town who target each other, and one in the cave.
-fn launch_save(cave_hp: u8) -> Document {
+pub fn launch_save(cave_hp: u8) -> Document {
     let gob = |hp, target| Gob {
         hp,
         skin: Asset::new("old.png"),

@@ -1,48 +1,49 @@
-//! Runs: the records of one class or component in one level.
+//! Batches: the records of one class or component in one level.
 
 use super::HashSet;
 use super::format::Role;
 use super::registry::Info;
-use super::scope::{self, Place};
+use super::scope::{self, RecordAt};
 use crate::path::Segment;
-use crate::wire::migrate::walk_run;
 use crate::wire::trial::{Trial, try_payload, try_value};
 use crate::wire::{Limits, Reader, Target, Writer};
 use crate::{Error, ErrorKind, Result, SaveGame, Section, unwind};
 
 #[derive(Clone, Debug)]
-pub(super) struct Run {
+pub(super) struct Batch {
     pub name: String,
     pub role: Role,
     pub section: Section,
 }
 
-impl Run {
+impl Batch {
     pub fn of(info: &Info, payload: Vec<u8>) -> Self {
         Self {
             name: info.name.clone(),
             role: info.role,
-            section: Section::of_run(info.target, &info.run_shape, payload),
+            section: Section::of_batch(info.target, payload),
         }
     }
 
-    /// Shows each id with the bytes of its record.
-    pub fn walk(&self, limits: &Limits, visit: impl FnMut(u64, &[u8])) -> Result<()> {
-        let (_, shape) = self.section.typed()?;
-        walk_run(shape, &self.section.payload(limits)?, limits, visit)
+    pub fn named(&self, name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            ..self.clone()
+        }
     }
 
-    /// The run with only the records to `keep`, unless that leaves none.
+    /// The batch with only the records to `keep`, unless that leaves none.
     pub fn retain(
         &self,
         limits: &Limits,
         mut keep: impl FnMut(u64) -> bool,
     ) -> Result<Option<Self>> {
-        let (mut kept, mut is_whole) = (RunWriter::new(limits, 0), true);
-        self.walk(limits, |id, record| match keep(id) {
-            true => kept.record(id).raw(record),
-            false => is_whole = false,
-        })?;
+        let (mut kept, mut is_whole) = (BatchWriter::new(limits, 0), true);
+        self.section
+            .each_record(limits, |id, record| match keep(id) {
+                true => kept.record(id).raw(record),
+                false => is_whole = false,
+            })?;
         if is_whole {
             return Ok(Some(self.clone()));
         }
@@ -59,10 +60,10 @@ impl Run {
         (self.role, ours.stamp(), ours.shape()) == (other.role, theirs.stamp(), theirs.shape())
     }
 
-    /// A level has one run of each name. Where both have a record of an actor, the level's stays.
-    pub fn add_to(self, runs: &mut Vec<Self>, limits: &Limits) -> Result<()> {
-        let Some(first) = runs.iter_mut().find(|run| run.name == self.name) else {
-            runs.push(self);
+    /// A level has one batch of each name. Where both have a record of an actor, the level's stays.
+    pub fn add_to(self, batches: &mut Vec<Self>, limits: &Limits) -> Result<()> {
+        let Some(first) = batches.iter_mut().find(|batch| batch.name == self.name) else {
+            batches.push(self);
             return Ok(());
         };
         if !first.is_like(&self) {
@@ -72,9 +73,9 @@ impl Run {
             );
             return Err(Error::new(ErrorKind::Mismatch, message));
         }
-        let (mut both, mut seen) = (RunWriter::new(limits, 0), HashSet::default());
-        for run in [&*first, &self] {
-            run.walk(limits, |id, record| {
+        let (mut both, mut seen) = (BatchWriter::new(limits, 0), HashSet::default());
+        for batch in [&*first, &self] {
+            batch.section.each_record(limits, |id, record| {
                 if seen.insert(id) {
                     both.record(id).raw(record);
                 }
@@ -87,14 +88,14 @@ impl Run {
         Ok(())
     }
 
-    /// The trial for a run that takes records from this one.
+    /// The trial for a batch that takes records from this one.
     fn inherited_trial(&self) -> Option<Trial> {
         self.section.trial.as_ref()?.inherited()
     }
 }
 
-/// The trial load of a run of `T`.
-pub(super) fn try_run<T: SaveGame>(payload: &[u8], limits: &Limits) -> Result<()> {
+/// The trial load of a batch of `T`.
+pub(super) fn try_batch<T: SaveGame>(payload: &[u8], limits: &Limits) -> Result<()> {
     let load = |input: &mut Reader<'_>| try_records(input, Target::of::<T>()?, try_value::<T>);
     scope::on_trial(&|| try_payload(payload, limits, load))
 }
@@ -106,7 +107,7 @@ fn try_records(
 ) -> Result<()> {
     for _ in 0..input.length()? {
         let id = input.varint()?;
-        scope::start_record(Place::default());
+        scope::start_record(RecordAt::default());
         // Each record has its own guard, so that a panic names the actor too.
         let verdict = unwind::guard(|| try_record(input));
         verdict.map_err(|error| error.at(Segment::Record(target.stamp().root(), id)))?;
@@ -114,7 +115,7 @@ fn try_records(
     Ok(())
 }
 
-pub(super) struct RunWriter {
+pub(super) struct BatchWriter {
     out: Writer,
     expected: usize,
     written: usize,
@@ -122,7 +123,7 @@ pub(super) struct RunWriter {
     prefix: usize,
 }
 
-impl RunWriter {
+impl BatchWriter {
     /// If there are not `expected` records in the end, all bytes may have to move.
     pub fn new(limits: &Limits, expected: usize) -> Self {
         let mut out = Writer::new(limits);
@@ -143,13 +144,13 @@ impl RunWriter {
         &mut self.out
     }
 
-    /// The run of the live values that were written, unless there were none.
-    pub fn into_run(self, info: &Info) -> Result<Option<Run>> {
-        let trial = self.out.trial(info.try_run);
+    /// The batch of the live values that were written, unless there were none.
+    pub fn into_batch(self, info: &Info) -> Result<Option<Batch>> {
+        let trial = self.out.trial(info.try_batch);
         Ok(self.finish()?.map(|payload| {
-            let mut run = Run::of(info, payload);
-            run.section.trial = trial;
-            run
+            let mut batch = Batch::of(info, payload);
+            batch.section.trial = trial;
+            batch
         }))
     }
 

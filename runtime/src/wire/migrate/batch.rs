@@ -1,0 +1,65 @@
+//! Batches: many records of one root in one payload, as a `Map<u64, Root>` under the root's stamp.
+
+use crate::wire::shape::{Layout, Number, Shape, Type, Walker};
+use crate::wire::{Limits, root};
+use crate::{Error, Result};
+use std::borrow::Cow;
+
+/// How many values of its root a payload holds. The stamp does not say, so the caller does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Contents {
+    One,
+    Batch,
+}
+
+impl Contents {
+    /// The shape of such a payload, for a root of this layout.
+    pub(super) fn shape(self, root: &Layout) -> Cow<'_, Shape> {
+        match self {
+            Self::One => Cow::Borrowed(&root.shape),
+            Self::Batch => Cow::Owned(Shape {
+                root: Type::Map([Type::Number(Number::U64), root.shape.root.clone()].into()),
+                definitions: root.shape.definitions.clone(),
+            }),
+        }
+    }
+
+    /// [`shape`](Self::shape), encoded.
+    pub(super) fn shape_bytes(self, root: &Layout) -> Cow<'_, [u8]> {
+        match self {
+            Self::One => Cow::Borrowed(&root.bytes),
+            Self::Batch => Cow::Owned(self.shape(root).to_bytes()),
+        }
+    }
+}
+
+impl Shape {
+    /// The type of each record, if this is the shape of a batch.
+    pub(crate) fn record_type(&self) -> Result<&Type> {
+        match &self.root {
+            Type::Map(pair) if pair[0] == Type::Number(Number::U64) => Ok(&pair[1]),
+            _ => Err(Error::damaged(
+                "the section is not a map from ids to values",
+            )),
+        }
+    }
+
+    /// Shows each key of a batch with the bytes of its record. It needs no type of the game.
+    pub(crate) fn each_record<'a>(
+        &self,
+        payload: &'a [u8],
+        limits: &Limits,
+        mut visit: impl FnMut(u64, &'a [u8]),
+    ) -> Result<()> {
+        let (record, walker) = (
+            self.record_type()?,
+            Walker::new(self, payload.len(), limits),
+        );
+        root::read(payload, limits, |input| {
+            for _ in 0..input.length()? {
+                visit(input.varint()?, walker.skip(record, input)?);
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,6 +1,7 @@
 //! A file's bytes as text, whatever editor wrote them.
 
 use super::{Problem, ProblemKind};
+use encoding_rs::UTF_8;
 use std::ops::Range;
 use toml_edit::{Document, TomlError};
 
@@ -18,19 +19,16 @@ pub(super) struct Text {
 
 impl Text {
     pub(super) fn decode(bytes: &[u8]) -> Result<Self, Problem> {
-        let text = match bytes {
-            [0xff, 0xfe, ..] => utf16(bytes, u16::from_le_bytes),
-            [0xfe, 0xff, ..] => utf16(bytes, u16::from_be_bytes),
-            _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
-                let sound = String::from_utf8_lossy(&bytes[..error.utf8_error().valid_up_to()]);
-                Some(line_at(&sound, sound.len()))
-            }),
-        };
-        let message = "the text is not Unicode; save the file as UTF-8";
-        let text = text.map_err(|line| Problem::of_file(ProblemKind::Syntax, line, message))?;
+        // A byte order mark selects UTF-16, and is left out of the text.
+        let (text, encoding, is_malformed) = UTF_8.decode(bytes);
+        if is_malformed {
+            let line = text.find('\u{fffd}').map(|at| line_at(&text, at));
+            let message = "the text is not Unicode; save the file as UTF-8";
+            return Err(Problem::of_file(ProblemKind::Syntax, line, message));
+        }
         Ok(Self {
             lines: (text.trim_start_matches(BOM).replace("\r\n", "\n")).replace('\r', "\n"),
-            has_bom: text.starts_with(BOM),
+            has_bom: encoding != UTF_8 || bytes.starts_with(BOM.as_bytes()),
             has_crlf: text.contains("\r\n"),
         })
     }
@@ -42,15 +40,6 @@ impl Text {
             .concat()
             .into()
     }
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Option<usize>> {
-    let (pairs, odd) = bytes.as_chunks();
-    let units: Vec<_> = pairs.iter().copied().map(unit).collect();
-    String::from_utf16(&units)
-        .ok()
-        .filter(|_| odd.is_empty())
-        .ok_or(None)
 }
 
 pub(super) fn line_at(text: &str, offset: usize) -> usize {
@@ -102,7 +91,7 @@ fn first_fault(text: &str, mut error: TomlError) -> (Option<usize>, TomlError) {
             return (Some(end), error);
         };
         span = earlier.span();
-        // That only says that the step back has cut a statement short.
+        // An "unclosed" error comes from our cut through a statement, not from the player.
         if !earlier.message().starts_with("unclosed") {
             error = earlier;
         }

@@ -1,86 +1,44 @@
 //! A field's default, as a schema writes values.
 
-use crate::FromSave;
-use crate::wire::shape::{Body, Field, Numeric, Shape, Type, variant};
-use crate::wire::{Limits, Reader, Writer};
+use crate::wire::shape::{Cursor, Field, Head, Numeric, Scalar, Shape, Type};
+use crate::{Error, ErrorKind, Limits, Result};
 use std::time::Duration;
 
-/// There is none if the code declares none, if it is not the same each time, as with a random
-/// seed, or if TOML cannot hold it.
+/// Gives `None` if the code declares no default, if the default is not the same each time, as with
+/// a random seed, or if TOML cannot hold it.
 pub(super) fn default_of(shape: &Shape, field: &Field) -> Option<String> {
     let evaluate = || {
-        let limits = Limits::default();
-        let mut out = Writer::new(&limits);
-        (field.default?)(&mut out).ok()?;
-        let bytes = out.finish().ok()?;
-        let input = Reader::new(&bytes, &limits);
-        Literal { shape, input }.value(&field.ty)
+        let payload = field.default_payload()?;
+        let mut cursor = Cursor::new(shape, &payload, &Limits::default());
+        cursor.fold((&field.ty).into(), &value).ok()
     };
     evaluate().filter(|first| evaluate().as_ref() == Some(first))
 }
 
-struct Literal<'a> {
-    shape: &'a Shape,
-    input: Reader<'a>,
-}
-
-impl Literal<'_> {
-    fn value(&mut self, ty: &Type) -> Option<String> {
-        let input = &mut self.input;
-        Some(match ty {
-            Type::Number(kind) => number(kind.read(input).ok()?),
-            Type::Packed(kind) => number(kind.read_packed(input).ok()?),
-            Type::Bool => input.bool().ok()?.to_string(),
-            Type::Char => quoted(&input.char().ok()?.to_string()),
-            Type::String => quoted(input.str().ok()?),
-            Type::Blob => format!("{:?}", input.bytes().ok()?),
-            Type::Duration => seconds(Duration::decode(input).ok()?)?,
-            Type::Option(item) if input.bool().ok()? => some(self.value(item)?),
-            Type::Option(_) => quoted("None"),
-            Type::Result(both) => {
-                let (index, ty) = variant(&both[..], input).ok()?;
-                let tag = if index == 0 { "Ok" } else { "Err" };
-                format!("{{ {tag} = {} }}", self.value(ty)?)
-            }
-            Type::Vec(item) => array(&self.items(|this| this.value(item))?),
-            Type::Set(item) => array(&sorted(self.items(|this| this.value(item))?)),
-            Type::Map(pair) if pair[0] == Type::String => {
-                let entry = |this: &mut Self| Some(this.values(&pair[..])?.join(" = "));
-                table(&sorted(self.items(entry)?))
-            }
-            Type::Map(pair) => {
-                let entry = |this: &mut Self| Some(array(&this.values(&pair[..])?));
-                array(&sorted(self.items(entry)?))
-            }
-            Type::Array(item, length) => array(&self.values((0..*length).map(|_| &**item))?),
-            Type::Tuple(items) => array(&self.values(items)?),
-            Type::Named(index) => match &self.shape.definitions[*index].body {
-                Body::Struct(fields) => self.record(fields)?,
-                Body::Enum(variants) => match variant(variants, input).ok()?.1 {
-                    unit if unit.fields.is_empty() => quoted(&unit.name),
-                    other => table(&[entry(&other.name, &self.record(&other.fields)?)]),
-                },
-            },
-        })
-    }
-
-    fn values<'t>(&mut self, types: impl IntoIterator<Item = &'t Type>) -> Option<Vec<String>> {
-        types.into_iter().map(|ty| self.value(ty)).collect()
-    }
-
-    fn items(&mut self, item: impl Fn(&mut Self) -> Option<String>) -> Option<Vec<String>> {
-        (0..self.input.length().ok()?).map(|_| item(self)).collect()
-    }
-
-    fn record(&mut self, fields: &[Field]) -> Option<String> {
-        let values = self.values(fields.iter().map(|field| &field.ty))?;
-        if fields.first().is_some_and(Field::is_positional) {
-            return Some(array(&values));
+fn value(head: Head<'_>, parts: Vec<String>) -> Result<String> {
+    Ok(match head {
+        Head::Scalar(_, Scalar::Number(value)) => number(value),
+        Head::Scalar(_, Scalar::Bool(value)) => value.to_string(),
+        Head::Scalar(_, Scalar::Char(value)) => quoted(&value.to_string()),
+        Head::Scalar(_, Scalar::String(text)) => quoted(text),
+        Head::Scalar(_, Scalar::Blob(bytes)) => format!("{bytes:?}"),
+        Head::Scalar(_, Scalar::Duration(value)) => seconds(value)
+            .ok_or_else(|| Error::new(ErrorKind::Unsavable, "TOML has no such number"))?,
+        Head::Option(Some(_)) => some(parts.concat()),
+        Head::Option(None) => quoted("None"),
+        Head::Variant(_, name, _) if parts.is_empty() => quoted(name),
+        Head::Variant(_, name, _) => table(&[entry(name, &parts[0])]),
+        Head::Fields(fields) if !fields.iter().any(Field::is_positional) => {
+            let entries = fields.iter().zip(&parts);
+            table(&Vec::from_iter(
+                entries.map(|(field, part)| entry(&field.name, part)),
+            ))
         }
-        let entries = fields.iter().zip(&values);
-        let entries = entries.map(|(field, value)| entry(&field.name, value));
-        Some(table(&entries.collect::<Vec<_>>()))
-    }
+        Head::Fields(_) | Head::Tuple(_) | Head::Array(..) | Head::Vec(..) => array(&parts),
+        Head::Set(..) => array(&sorted(parts)),
+        Head::Map([Type::String, _], _) => table(&sorted(parts.chunks(2).map(|it| it.join(" = ")))),
+        Head::Map(..) => array(&sorted(parts.chunks(2).map(array))),
+    })
 }
 
 fn number(value: Numeric) -> String {
@@ -129,8 +87,9 @@ fn entry(name: &str, value: &str) -> String {
     }
 }
 
-/// A hash map's order differs from run to run.
-fn sorted(mut items: Vec<String>) -> Vec<String> {
+/// Sets and maps are sorted, because a hash map's order differs from run to run.
+fn sorted(items: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut items = Vec::from_iter(items);
     items.sort();
     items
 }

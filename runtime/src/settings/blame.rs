@@ -1,4 +1,4 @@
-//! Which settings a `validate` function or an adapter objects to, when it only says no to all.
+//! Finds the settings at fault when a `validate` function or an adapter refuses the whole value.
 
 use super::node::{Node, Path};
 use crate::{Error, Result};
@@ -18,7 +18,7 @@ pub(super) fn revert_refused(
         changed.copy(path, Some(source));
         check(&changed).map(|()| changed)
     };
-    // Alone first, which keeps other settings that are only valid together.
+    // Try reverting one setting first, which keeps others that are only valid together.
     for path in &changes {
         if let Ok(mended) = with(node, path, defaults) {
             *node = mended;

@@ -7,14 +7,14 @@ use toml_edit::{Decor, DocumentMut, InlineTable, Item, RawString, TableLike, Val
 
 /// A value to write, with what is known of its place.
 #[derive(Clone, Copy)]
-pub(super) struct Change<'a> {
+pub(super) struct Update<'a> {
     pub(super) new: &'a Node,
-    /// What the text there reads as. Where that is `new` too, the text stays, even a bad value.
+    /// What the text there reads as. If that equals `new`, the text is left alone, even if it is bad.
     pub(super) old: Option<&'a Node>,
     pub(super) default: Option<&'a Node>,
 }
 
-pub(super) fn write(document: &mut DocumentMut, version: u32, change: Change<'_>) {
+pub(super) fn write(document: &mut DocumentMut, version: u32, change: Update<'_>) {
     let mut editor = Editor::default();
     let version = Value::from(i64::from(version));
     match document.get_mut(VERSION_KEY) {
@@ -37,7 +37,7 @@ struct Editor {
 }
 
 impl Editor {
-    fn update(&mut self, item: &mut Item, change: Change<'_>) {
+    fn update(&mut self, item: &mut Item, change: Update<'_>) {
         if change.old.is_none() && Toml::from(&*item).is_removal() {
             self.replace(item, InlineTable::new().into());
         }
@@ -66,19 +66,13 @@ impl Editor {
             }
             (new, _) => {
                 self.replace(item, new.to_toml());
-                // Now that the text has its form, a map gets to say what it lacks of the default.
+                // A second pass marks the default's entries that a map lacks as `_removed`.
                 if let Node::Table(_)
                 | Node::Variant {
                     fields: Some(_), ..
                 } = new
                 {
-                    self.update(
-                        item,
-                        Change {
-                            old: None,
-                            ..change
-                        },
-                    );
+                    self.update(item, Update::fresh(new, change.default));
                 }
             }
         }
@@ -89,7 +83,7 @@ impl Editor {
         table: &mut dyn TableLike,
         has_headers: bool,
         new: &Table,
-        change: Change<'_>,
+        change: Update<'_>,
     ) {
         let [old, default] = [change.old, change.default].map(|it| it.and_then(Node::as_table));
         let all = [Some(new), old, default].into_iter().flatten();
@@ -105,20 +99,13 @@ impl Editor {
             unused.retain(|it| *it != key);
             let had_header = table.get(&key).is_some_and(|it| !it.is_value());
             match (new.get(name), table.get_mut(&key)) {
-                (Some(new), Some(item)) => self.update(item, Change { new, old, default }),
+                (Some(new), Some(item)) => self.update(item, Update { new, old, default }),
                 (Some(new), None) => {
                     let mut item = match new {
                         Node::Table(_) if has_headers => toml_edit::table(),
                         _ => Item::Value(false.into()),
                     };
-                    self.update(
-                        &mut item,
-                        Change {
-                            new,
-                            old: None,
-                            default,
-                        },
-                    );
+                    self.update(&mut item, Update::fresh(new, default));
                     table.insert(&key, item);
                 }
                 (None, Some(item)) if default.is_some() => self.replace(item, removal()),
@@ -132,7 +119,8 @@ impl Editor {
                     .for_each(|mut key| key.fmt());
             }
         }
-        // Nothing tells a map's former entries from the player's own, and they would come back.
+        // Without `old`, any other key may be an entry that the game removed. Drop those keys, or
+        // the next read would bring them back.
         if new.keys != Keys::Fields && old.is_none() {
             unused.iter().for_each(|key| self.remove(table, key));
         }
@@ -140,11 +128,7 @@ impl Editor {
 
     /// Updates a list item by item, if the text has one that can hold these.
     fn list(&mut self, item: &mut Item, new: &[Node]) -> bool {
-        let fresh = |new| Change {
-            new,
-            old: None,
-            default: None,
-        };
+        let fresh = |new| Update::fresh(new, None);
         match item {
             Item::Value(Value::Array(array)) => {
                 for (value, new) in array.iter_mut().zip(new) {
@@ -192,10 +176,7 @@ impl Editor {
     }
 
     fn remove(&mut self, table: &mut dyn TableLike, key: &str) {
-        table
-            .key(key)
-            .iter()
-            .for_each(|it| self.adopt_decor(it.leaf_decor()));
+        self.adopt_key(table, key);
         table.remove(key).iter().for_each(|item| self.adopt(item));
     }
 
@@ -212,12 +193,15 @@ impl Editor {
         }
         if let Some(table) = item.as_table_like() {
             for (key, item) in table.iter() {
-                table
-                    .key(key)
-                    .iter()
-                    .for_each(|it| self.adopt_decor(it.leaf_decor()));
+                self.adopt_key(table, key);
                 self.adopt(item);
             }
+        }
+    }
+
+    fn adopt_key(&mut self, table: &dyn TableLike, key: &str) {
+        if let Some(key) = table.key(key) {
+            self.adopt_decor(key.leaf_decor());
         }
     }
 
@@ -237,7 +221,13 @@ impl Editor {
     }
 }
 
-impl<'a> Change<'a> {
+impl<'a> Update<'a> {
+    /// A change that does not know what the text there reads as.
+    fn fresh(new: &'a Node, default: Option<&'a Node>) -> Self {
+        let old = None;
+        Self { new, old, default }
+    }
+
     /// The change of what an option or a variant holds, which is `new`.
     fn inside(self, new: &'a Node) -> Self {
         let content = |node: &'a Node| match (node, self.new) {
@@ -247,12 +237,7 @@ impl<'a> Change<'a> {
             }
             _ => None,
         };
-        let default = self.default.and_then(content);
-        Self {
-            new,
-            old: None,
-            default,
-        }
+        Self::fresh(new, self.default.and_then(content))
     }
 }
 

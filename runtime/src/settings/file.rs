@@ -2,7 +2,7 @@
 
 use super::node::{Keys, Node};
 use super::reading::{Model, Reading};
-use super::typed::{self, Of};
+use super::typed;
 use super::{Problem, ProblemKind};
 use crate::backend::FileBackend;
 use crate::wire::{self, Limits, Policy, Target};
@@ -126,7 +126,7 @@ impl<T: SaveGame> Settings<T> {
         let mut value = defaults;
         restore(&reading.node, &mut value)?;
         Ok(Self {
-            // Before `after_load`, so that what it mends is saved.
+            // This is the value before `after_load` ran, so what that hook mends counts as a change.
             unchanged: reading.node.clone(),
             value,
             path,
@@ -264,7 +264,7 @@ impl<T: SaveGame> Settings<T> {
 fn to_node<T: SaveGame>(value: &T) -> Result<Node> {
     let shape = Target::of::<T>()?.shape();
     let bytes = wire::encode(value, &Limits::default())?;
-    typed::decode(shape, Of::Type(&shape.root), &bytes)
+    typed::decode(shape, &shape.root, &bytes)
 }
 
 fn restore<T: SaveGame>(node: &Node, value: &mut T) -> Result<()> {

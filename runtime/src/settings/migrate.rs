@@ -87,7 +87,7 @@ fn run_steps(route: &Route, node: &Node, policy: &Policy<'_>) -> Result<(Node, R
         )
     };
     let (payload, _) = unwind::guard(apply)?;
-    let node = typed::decode(to.shape(), Of::Type(&to.shape().root), &payload)?;
+    let node = typed::decode(to.shape(), &to.shape().root, &payload)?;
     Ok((node, report))
 }
 

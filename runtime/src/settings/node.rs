@@ -1,12 +1,13 @@
 //! A value as a tree, which becomes a payload or TOML without its type.
 
 use super::{NONE, SOME_KEY};
-use crate::wire::{Limits, Writer};
+use crate::Limits;
+use crate::wire::shape::Builder;
 use toml_edit::{InlineTable, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Node {
-    Scalar(Scalar),
+    Scalar(Leaf),
     Option(Option<Box<Node>>),
     /// A `Vec`, a set, or the pairs of a map whose keys are not text.
     List(Vec<Node>),
@@ -20,8 +21,9 @@ pub(super) enum Node {
     },
 }
 
+/// A scalar, both encoded and as TOML.
 #[derive(Clone, Debug)]
-pub(super) struct Scalar {
+pub(super) struct Leaf {
     pub(super) bytes: Vec<u8>,
     pub(super) toml: Value,
 }
@@ -36,9 +38,9 @@ pub(super) struct Table {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Keys {
     Fields,
-    /// Of a map, where `jump` finds `Jump`.
+    /// A map's keys are variants, so `jump` finds `Jump`.
     Variants,
-    /// Of a map, where case matters.
+    /// A map's keys are text or numbers, so case matters.
     Text,
 }
 
@@ -53,7 +55,7 @@ pub(super) struct Entry {
 /// The names that lead through tables to a value.
 pub(super) type Path = Vec<String>;
 
-impl PartialEq for Scalar {
+impl PartialEq for Leaf {
     fn eq(&self, other: &Self) -> bool {
         self.bytes == other.bytes
     }
@@ -97,35 +99,35 @@ impl Node {
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {
-        let mut out = Writer::new(&Limits::default());
+        let mut out = Builder::new(&Limits::default());
         self.encode(&mut out);
-        out.bytes
+        out.written().to_vec()
     }
 
-    fn encode(&self, out: &mut Writer) {
+    fn encode(&self, out: &mut Builder) {
         match self {
-            Self::Scalar(scalar) => out.raw(&scalar.bytes),
+            Self::Scalar(scalar) => out.copy(&scalar.bytes),
             Self::Option(item) => {
-                out.byte(item.is_some().into());
+                out.option(item.is_some());
                 item.iter().for_each(|item| item.encode(out));
             }
             Self::List(items) | Self::Tuple(items) => {
                 if let Self::List(_) = self {
-                    out.length(items.len());
+                    out.collection(items.len());
                 }
                 items.iter().for_each(|item| item.encode(out));
             }
             Self::Table(table) => {
                 if table.keys != Keys::Fields {
-                    out.length(table.entries.len());
+                    out.collection(table.entries.len());
                 }
                 for entry in &table.entries {
-                    out.raw(&entry.key);
+                    out.copy(&entry.key);
                     entry.value.encode(out);
                 }
             }
             Self::Variant { index, fields, .. } => {
-                out.length(*index);
+                out.variant(*index);
                 fields.iter().for_each(|fields| fields.encode(out));
             }
         }

@@ -6,7 +6,6 @@ use super::toml::{Toml, key_for, meant};
 use super::typed::{self, Form, Of};
 use super::{NONE, Problem, ProblemKind, SOME_KEY, VERSION_KEY, scalar};
 use crate::wire::shape::{Field, Shape, Type};
-use crate::wire::{Limits, Writer};
 use std::collections::HashMap;
 use toml_edit::{TableLike, Value};
 
@@ -25,7 +24,7 @@ pub(super) struct Overlay {
 
 /// `text` is what `toml` was parsed from.
 pub(super) fn overlay(shape: &Shape, toml: Toml<'_>, text: &str, defaults: &Node) -> Overlay {
-    let mut reader = Reader {
+    let mut reader = TomlReader {
         shape,
         text,
         path: Path::new(),
@@ -44,7 +43,7 @@ pub(super) fn overlay(shape: &Shape, toml: Toml<'_>, text: &str, defaults: &Node
     reader.found
 }
 
-struct Reader<'a> {
+struct TomlReader<'a> {
     shape: &'a Shape,
     text: &'a str,
     path: Path,
@@ -52,11 +51,11 @@ struct Reader<'a> {
     found: Overlay,
 }
 
-/// A problem goes up to the nearest entry that has a default.
-type Read<T = Node> = Result<T, Problem>;
+/// A problem is passed up to the nearest entry that has a default to use instead.
+type Parsed<T = Node> = Result<T, Problem>;
 
-impl<'a> Reader<'a> {
-    fn value(&mut self, of: Of<'a>, toml: Toml<'_>, default: Option<&Node>) -> Read {
+impl<'a> TomlReader<'a> {
+    fn value(&mut self, of: Of<'a>, toml: Toml<'_>, default: Option<&Node>) -> Parsed {
         if self.depth == MAX_DEPTH {
             return Err(self.expected("something less deeply nested", toml));
         }
@@ -66,7 +65,7 @@ impl<'a> Reader<'a> {
         read
     }
 
-    fn by_form(&mut self, form: Form<'a>, toml: Toml<'_>, default: Option<&Node>) -> Read {
+    fn by_form(&mut self, form: Form<'a>, toml: Toml<'_>, default: Option<&Node>) -> Parsed {
         let default_table = default.and_then(Node::as_table);
         match (form, toml.table(), toml.items()) {
             (Form::Scalar(ty), ..) => {
@@ -98,7 +97,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn option(&mut self, item: Of<'a>, toml: Toml<'_>, default: Option<&Node>) -> Read {
+    fn option(&mut self, item: Of<'a>, toml: Toml<'_>, default: Option<&Node>) -> Parsed {
         let inner = match toml.only_entry() {
             Some((SOME_KEY, inner)) => inner,
             _ if toml.text() == Some(NONE) => return Ok(Node::Option(None)),
@@ -122,7 +121,7 @@ impl<'a> Reader<'a> {
         variants: &[(&str, Option<Of<'a>>)],
         toml: Toml<'_>,
         default: Option<&Node>,
-    ) -> Read {
+    ) -> Parsed {
         let names: Vec<_> = variants.iter().map(|it| it.0).collect();
         let (typed, content) = toml.only_entry().unzip();
         let Some((index, name)) = typed.or(toml.text()).and_then(|it| meant(it, &names)) else {
@@ -150,7 +149,7 @@ impl<'a> Reader<'a> {
         &mut self,
         types: impl Iterator<Item = Of<'a>>,
         items: Vec<Toml<'_>>,
-    ) -> Read<Vec<Node>> {
+    ) -> Parsed<Vec<Node>> {
         let items = types.zip(items).enumerate();
         let item =
             |(index, (of, toml))| self.inside(&format!("[{index}]"), |it| it.value(of, toml, None));
@@ -163,7 +162,7 @@ impl<'a> Reader<'a> {
         toml: Toml<'_>,
         table: &dyn TableLike,
         defaults: Option<&Table>,
-    ) -> Read {
+    ) -> Parsed {
         let names: Vec<_> = fields.iter().map(|field| &*field.name).collect();
         let keys = names
             .iter()
@@ -242,7 +241,7 @@ impl<'a> Reader<'a> {
         Node::Table(map)
     }
 
-    fn entry(&mut self, name: &str, of: Of<'a>, toml: Toml<'_>, default: Option<Node>) -> Read {
+    fn entry(&mut self, name: &str, of: Of<'a>, toml: Toml<'_>, default: Option<Node>) -> Parsed {
         self.inside(name, |reader| {
             let line = reader.line(toml).map(|line| (reader.path.clone(), line));
             reader.found.lines.extend(line);
@@ -258,12 +257,10 @@ impl<'a> Reader<'a> {
 
     /// What a field gets where the game's defaults do not reach, as in an item of a list.
     fn declared_default(&self, field: &Field) -> Option<Node> {
-        let Some(write) = field.default else {
-            return matches!(field.ty, Type::Option(_)).then_some(Node::Option(None));
-        };
-        let mut out = Writer::new(&Limits::default());
-        write(&mut out).ok()?;
-        typed::decode(self.shape, Of::Type(&field.ty), &out.bytes).ok()
+        match field.default_payload() {
+            Some(payload) => typed::decode(self.shape, &field.ty, &payload).ok(),
+            None => matches!(field.ty, Type::Option(_)).then_some(Node::Option(None)),
+        }
     }
 
     fn inside<T>(&mut self, name: &str, work: impl FnOnce(&mut Self) -> T) -> T {

@@ -1,6 +1,6 @@
 //! A whole file as the game's settings, and the same file with other settings.
 
-use super::edit::{self, Change};
+use super::edit::{self, Update};
 use super::node::Node;
 use super::read::{Overlay, dotted, overlay};
 use super::text::{self, Text, line_at};
@@ -29,7 +29,7 @@ pub(super) struct Reading {
     pub(super) report: Report,
     /// The file's version, if it went through steps.
     pub(super) migrated_from: Option<u32>,
-    /// With the settings that the steps did away with commented out.
+    /// The file's text, with the settings that the steps removed commented out.
     text: Text,
 }
 
@@ -98,12 +98,12 @@ impl Model {
         Ok(())
     }
 
-    /// A file that says nothing is one that a player wrote, for today's game.
+    /// A file without `_version` was written by a player, so it counts as today's version.
     fn version(&self, document: &Document<String>, text: &Text) -> Result<u32> {
         let is_version = |line: &str| line.trim_start().starts_with(VERSION_KEY);
         let version = match document.get(VERSION_KEY) {
             Some(item) => item.as_value(),
-            // Its line did not parse.
+            // The `_version` line did not parse, and was commented out.
             None if text.lines.lines().any(is_version) && document.raw() != text.lines => None,
             None => return Ok(self.target.stamp().version()),
         };
@@ -126,7 +126,7 @@ impl Model {
     ) -> Result<Overlay> {
         let (mut old, report) =
             migrate::migrate(route, document.as_item().into(), document.raw(), policy)?;
-        // By name, since a draft's code may be ahead of the last step.
+        // Match the result by name, since a draft's code may be ahead of the last step.
         let mut new = self.overlay(Toml::Value(&old.node.to_toml()), "");
         for path in std::mem::take(&mut old.removed) {
             new.node.remove_from_map(&path);
@@ -158,14 +158,15 @@ impl Model {
     /// The file of `reading`, changed so that it reads as `new`.
     pub(super) fn render(&self, reading: &Reading, new: &Node) -> Result<(Vec<u8>, Reading)> {
         let known = reading.migrated_from.is_none().then_some(&reading.node);
-        // A value that was refused may be valid beside the new ones, and then has to go after all.
+        // First keep the text of refused values. One may turn valid beside the new values and so
+        // change the result, in which case the second try overwrites it.
         for old in [known, None] {
             let Ok(mut document) = reading.text.lines.parse::<DocumentMut>() else {
                 break;
             };
             let default = Some(&self.defaults);
             let version = self.target.stamp().version();
-            edit::write(&mut document, version, Change { new, old, default });
+            edit::write(&mut document, version, Update { new, old, default });
             let bytes = reading.text.encode(&document.to_string());
             let again = self.read(&bytes, &Policy::default());
             if again.obstacle().is_none() && again.node == *new {

@@ -1,64 +1,48 @@
 //! Numbers, text, bytes and durations to and from TOML, in the ways that people type them.
 
-use super::node::Scalar;
-use crate::wire::shape::{Number, Numeric, Type};
-use crate::wire::{Limits, Reader, Writer};
-use crate::{FromSave, Result, SaveGame};
+use super::node::Leaf;
+use crate::wire::shape::{Builder, Number, Numeric, Scalar, Type};
+use crate::wire::value::text::unhex;
+use crate::{Limits, Result};
 use std::time::Duration;
 use toml_edit::Value;
 
 /// Up to here, a float that is whole is also exactly what was typed.
 const MAX_EXACT_FLOAT: f64 = (1_u64 << 53) as f64;
 
-pub(super) fn decode(ty: &Type, input: &mut Reader<'_>) -> Result<Scalar> {
-    let start = input.rest;
-    let toml = match ty {
-        Type::Number(number) => number_to_toml(number.read(input)?),
-        Type::Packed(number) => number_to_toml(number.read_packed(input)?),
-        Type::Bool => input.bool()?.into(),
-        Type::Char => input.char()?.to_string().into(),
-        Type::String => input.str()?.into(),
-        Type::Duration => duration_to_toml(Duration::decode(input)?),
-        _ => String::from_iter(input.bytes()?.iter().map(|it| format!("{it:02x}"))).into(),
+pub(super) fn leaf(ty: &Type, value: Scalar<'_>) -> Result<Leaf> {
+    let toml = match value {
+        Scalar::Number(value) => number_to_toml(value),
+        Scalar::Bool(value) => value.into(),
+        Scalar::Char(value) => value.to_string().into(),
+        Scalar::String(text) => text.into(),
+        Scalar::Duration(value) => duration_to_toml(value),
+        Scalar::Blob(bytes) => String::from_iter(bytes.iter().map(|it| format!("{it:02x}"))).into(),
     };
-    let bytes = start[..start.len() - input.rest.len()].to_vec();
-    Ok(Scalar { bytes, toml })
+    let mut out = Builder::new(&Limits::default());
+    out.scalar(ty, value)?;
+    out.finish().map(|bytes| Leaf { bytes, toml })
 }
 
 /// Gives `None` unless the value is what [`expectation`] says.
-pub(super) fn read(ty: &Type, value: &Value) -> Option<Scalar> {
-    let limits = Limits::default();
-    let mut out = Writer::new(&limits);
-    match ty {
-        Type::Number(ty) => ty.write(number(*ty, value)?, &mut out).ok()?,
-        Type::Packed(ty) => ty.write_packed(number(*ty, value)?, &mut out),
-        Type::Bool => out.byte(boolean(value)?.into()),
-        Type::Char => value
-            .as_str()?
-            .parse::<char>()
-            .ok()?
-            .encode(&mut out)
-            .ok()?,
-        Type::String => out.str(value.as_str()?),
-        Type::Duration => duration(value)?.encode(&mut out).ok()?,
-        _ => out.bytes(&hex(value.as_str()?)?),
-    }
-    decode(ty, &mut Reader::new(&out.bytes, &limits)).ok()
+pub(super) fn read(ty: &Type, value: &Value) -> Option<Leaf> {
+    let value = match ty {
+        Type::Number(ty) | Type::Packed(ty) => Scalar::Number(ty.nearest(number(*ty, value)?)),
+        Type::Bool => Scalar::Bool(boolean(value)?),
+        Type::Char => Scalar::Char(value.as_str()?.parse().ok()?),
+        Type::String => Scalar::String(value.as_str()?),
+        Type::Duration => Scalar::Duration(duration(value)?),
+        _ => Scalar::Blob(&unhex(value.as_str()?)?),
+    };
+    leaf(ty, value).ok()
 }
 
 pub(super) fn expectation(ty: &Type) -> String {
     match ty {
+        Type::Number(ty) | Type::Packed(ty) if ty.is_float() => "a number",
         Type::Number(ty) | Type::Packed(ty) => {
-            let bound = |far| number_to_toml(nearest(*ty, far));
-            return match ty {
-                Number::F32 | Number::F64 => "a number".to_owned(),
-                _ => format!(
-                    "a whole number from {} to {}",
-                    bound(Numeric::Signed(i128::MIN)),
-                    bound(Numeric::Unsigned(u128::MAX))
-                )
-                .replace('"', ""),
-            };
+            let (least, most) = ty.bounds();
+            return format!("a whole number from {least} to {most}");
         }
         Type::Bool => "true or false",
         Type::Char => "one character in quotes",
@@ -87,7 +71,7 @@ fn number_to_toml(number: Numeric) -> Value {
 }
 
 fn number(ty: Number, value: &Value) -> Option<Numeric> {
-    if let Number::F32 | Number::F64 = ty {
+    if ty.is_float() {
         let float = float(value).filter(|it| !it.is_nan())?;
         let overflows = ty == Number::F32 && float.is_finite() && (float as f32).is_infinite();
         return (!overflows).then_some(Numeric::F64(float));
@@ -104,17 +88,9 @@ fn number(ty: Number, value: &Value) -> Option<Numeric> {
         None => (value.as_integer().map(i128::from))
             .or(value.as_float().filter(is_whole).map(|it| it as i128))?,
     };
-    let kept = nearest(ty, Numeric::Signed(whole));
-    let unsigned = u128::try_from(whole).map(Numeric::Unsigned);
-    (kept == Numeric::Signed(whole) || Ok(kept) == unsigned).then_some(kept)
-}
-
-fn nearest(ty: Number, value: Numeric) -> Numeric {
-    let limits = Limits::default();
-    let mut out = Writer::new(&limits);
-    ty.write_packed(value, &mut out);
-    let read = ty.read_packed(&mut Reader::new(&out.bytes, &limits));
-    read.expect("a number reads as it was written")
+    let (least, most) = ty.bounds();
+    let fits = u128::try_from(whole).map_or(whole >= least, |it| it <= most);
+    fits.then_some(Numeric::Signed(whole))
 }
 
 fn float(value: &Value) -> Option<f64> {
@@ -167,14 +143,4 @@ fn duration(value: &Value) -> Option<Duration> {
     }
     let nanos = format!("{fraction:0<9}").parse().ok()?;
     Some(Duration::new(seconds.parse().ok()?, nanos))
-}
-
-fn hex(text: &str) -> Option<Vec<u8>> {
-    let digits: Vec<_> = text
-        .chars()
-        .map(|it| it.to_digit(16))
-        .collect::<Option<_>>()?;
-    let (pairs, odd) = digits.as_chunks();
-    let bytes = pairs.iter().map(|[high, low]| (high << 4 | low) as u8);
-    odd.is_empty().then(|| bytes.collect())
 }

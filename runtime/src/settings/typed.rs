@@ -2,9 +2,8 @@
 
 use super::node::{Entry, Keys, Node, Table};
 use super::scalar;
-use crate::Result;
-use crate::wire::shape::{Body, Field, Number, Shape, Type, variant};
-use crate::wire::{Limits, Reader};
+use crate::wire::shape::{Content, Cursor, Field, Head, Shape, Type};
+use crate::{Limits, Result};
 
 /// A type, or what a variant holds.
 #[derive(Clone, Copy)]
@@ -43,10 +42,6 @@ impl<'a> Of<'a> {
         };
         match ty {
             Type::Option(item) => Form::Option(Of::Type(item)),
-            Type::Result(both) => {
-                let [ok, err] = both.each_ref().map(|it| Some(Of::Type(it)));
-                Form::Enum(vec![("Ok", ok), ("Err", err)])
-            }
             Type::Vec(item) | Type::Set(item) => Form::List(Of::Type(item)),
             Type::Array(item, length) => Form::Tuple(vec![Of::Type(item); *length]),
             Type::Tuple(items) => Form::Tuple(items.iter().map(Of::Type).collect()),
@@ -54,18 +49,18 @@ impl<'a> Of<'a> {
                 Some(keys) => Form::Map(keys, Of::Type(&pair[0]), Of::Type(&pair[1])),
                 None => Form::List(Of::Pair(pair)),
             },
-            Type::Named(index) => match &shape.definitions[*index].body {
-                Body::Struct(fields) => Of::Fields(fields).form(shape),
-                Body::Enum(variants) => {
-                    let fields = |it: &'a [Field]| (!it.is_empty()).then_some(Of::Fields(it));
-                    Form::Enum(
-                        variants
-                            .iter()
-                            .map(|it| (&*it.name, fields(&it.fields)))
-                            .collect(),
-                    )
-                }
-            },
+            _ if let Some(fields) = Content::Type(ty).fields(shape) => {
+                Of::Fields(fields).form(shape)
+            }
+            Type::Named(_) | Type::Result(_) => {
+                let variant = |(name, content)| match content {
+                    Content::Fields([]) => (name, None),
+                    Content::Fields(fields) => (name, Some(Of::Fields(fields))),
+                    Content::Type(ty) => (name, Some(Of::Type(ty))),
+                };
+                let variants = Content::Type(ty).variants(shape);
+                Form::Enum(variants.into_iter().map(variant).collect())
+            }
             scalar => Form::Scalar(scalar),
         }
     }
@@ -75,7 +70,7 @@ impl<'a> Of<'a> {
             return None;
         }
         match self.form(shape) {
-            Form::Scalar(Type::Number(Number::F32 | Number::F64)) => None,
+            Form::Scalar(Type::Number(number)) if number.is_float() => None,
             Form::Scalar(Type::String | Type::Char | Type::Number(_)) => Some(Keys::Text),
             Form::Wrapper(inner) => inner.as_keys(shape),
             Form::Enum(all) if all.iter().all(|it| it.1.is_none()) => Some(Keys::Variants),
@@ -85,39 +80,32 @@ impl<'a> Of<'a> {
 }
 
 /// The tree of a payload that this build made.
-pub(super) fn decode(shape: &Shape, of: Of<'_>, bytes: &[u8]) -> Result<Node> {
-    decode_from(shape, of, &mut Reader::new(bytes, &Limits::default()))
+pub(super) fn decode(shape: &Shape, ty: &Type, bytes: &[u8]) -> Result<Node> {
+    let mut cursor = Cursor::new(shape, bytes, &Limits::default());
+    cursor.fold(ty.into(), &|head, nodes| join(shape, head, nodes))
 }
 
-fn decode_from(shape: &Shape, of: Of<'_>, input: &mut Reader<'_>) -> Result<Node> {
-    let next = |of, input: &mut Reader<'_>| decode_from(shape, of, input);
-    Ok(match of.form(shape) {
-        Form::Scalar(ty) => Node::Scalar(scalar::decode(ty, input)?),
-        Form::Option(item) if input.bool()? => Node::Option(Some(next(item, input)?.into())),
-        Form::Option(_) => Node::Option(None),
-        Form::Wrapper(inner) => next(inner, input)?,
-        Form::List(item) => {
-            let items = (0..input.length()?).map(|_| next(item, input));
-            Node::List(items.collect::<Result<_>>()?)
+fn join(shape: &Shape, head: Head<'_>, mut nodes: Vec<Node>) -> Result<Node> {
+    Ok(match head {
+        Head::Scalar(ty, value) => Node::Scalar(scalar::leaf(ty, value)?),
+        Head::Option(_) => Node::Option(nodes.pop().map(Box::new)),
+        Head::Variant(index, name, _) => variant_of(index, name, nodes.pop()),
+        Head::Fields([only]) if only.is_positional() => nodes.remove(0),
+        Head::Fields(fields) if !fields.iter().any(Field::is_positional) => {
+            struct_of(fields, nodes)
         }
-        Form::Tuple(items) => {
-            let items = items.into_iter().map(|item| next(item, input));
-            Node::Tuple(items.collect::<Result<_>>()?)
-        }
-        Form::Struct(fields) => {
-            let values = fields.iter().map(|field| next(Of::Type(&field.ty), input));
-            struct_of(fields, values.collect::<Result<_>>()?)
-        }
-        Form::Map(keys, key, value) => {
-            let length = input.length()?;
-            let entry = |_| Ok(map_entry(&next(key, input)?, next(value, input)?));
-            let entries = (0..length).map(entry).collect::<Result<_>>()?;
-            Node::Table(Table { keys, entries })
-        }
-        Form::Enum(variants) => {
-            let (index, (name, fields)) = variant(&variants, input)?;
-            let fields = fields.map(|it| next(it, input)).transpose()?;
-            variant_of(index as usize, name, fields)
+        Head::Fields(_) | Head::Tuple(_) | Head::Array(..) => Node::Tuple(nodes),
+        Head::Vec(..) | Head::Set(..) => Node::List(nodes),
+        Head::Map([key, _], _) => {
+            let mut nodes = nodes.into_iter();
+            let pairs = std::iter::from_fn(|| nodes.next().zip(nodes.next()));
+            match Of::Type(key).as_keys(shape) {
+                Some(keys) => {
+                    let entries = pairs.map(|(key, value)| map_entry(&key, value)).collect();
+                    Node::Table(Table { keys, entries })
+                }
+                None => Node::List(pairs.map(|(k, v)| Node::Tuple(vec![k, v])).collect()),
+            }
         }
     })
 }
@@ -143,12 +131,7 @@ pub(super) fn variant_of(index: usize, name: &str, fields: Option<Node>) -> Node
 }
 
 pub(super) fn map_entry(key: &Node, value: Node) -> Entry {
-    let toml = key.to_toml();
-    Entry {
-        name: toml
-            .as_str()
-            .map_or_else(|| toml.to_string(), str::to_owned),
-        key: key.to_bytes(),
-        value,
-    }
+    let (toml, key) = (key.to_toml(), key.to_bytes());
+    let name = toml.as_str().map_or_else(|| toml.to_string(), Into::into);
+    Entry { name, key, value }
 }

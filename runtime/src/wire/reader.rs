@@ -20,9 +20,9 @@ pub struct Reader<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct CollectionStart {
+pub(super) struct CollectionStart {
     length: usize,
-    to_read: usize,
+    pub(super) to_read: usize,
     /// The bytes that were left before the first item.
     left: usize,
 }
@@ -225,7 +225,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn start_collection(&mut self) -> Result<CollectionStart> {
+    pub(super) fn start_collection(&mut self) -> Result<CollectionStart> {
         let length = self.length()?;
         let left = self.rest.len();
         // Either every value of a type takes some bytes or none does. Where the length is too
@@ -240,7 +240,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn end_collection(&mut self, start: CollectionStart) -> Result<()> {
+    pub(super) fn end_collection(&mut self, start: CollectionStart) -> Result<()> {
         if self.rest.len() == start.left && start.length > 0 {
             self.budget.spend_empty_items(start.length)
         } else if start.to_read != start.length {

@@ -1,9 +1,8 @@
 //! The two styles of value: plausible for samples, and anything at all for finding panics.
 
 use super::Style;
-use crate::wire::Writer;
-use crate::wire::shape::{Number, Numeric, Type};
-use crate::{Result, SaveGame};
+use crate::Result;
+use crate::wire::shape::{Builder, Number, Numeric, Scalar, Type};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -49,7 +48,7 @@ impl Retries {
     }
 }
 
-/// Leaves out the steps that an error's path has and the generator's lacks.
+/// A path without `Ok`, `Err` and positions, on which errors and the generator do not agree.
 fn key<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let is_kept = |name: &&str| !matches!(name.as_bytes(), b"Ok" | b"Err" | [b'0'..=b'9', ..]);
     names.filter(is_kept).map(str::to_owned).collect()
@@ -111,28 +110,25 @@ impl Style for Plausible<'_> {
         if self.sample == 1 { 0 } else { 2 }
     }
 
-    fn leaf(&mut self, ty: &Type, path: &[&str], out: &mut Writer) -> Result<()> {
+    fn leaf(&mut self, ty: &Type, path: &[&str], out: &mut Builder) -> Result<()> {
         self.leaves += 1;
         let (count, retry) = (self.leaves, self.retries.under(path));
-        match ty {
-            Type::Number(number) => return number.write(self.number(*number, retry), out),
-            Type::Packed(number) => number.write_packed(self.number(*number, retry), out),
-            Type::Bool => {
-                return (count + self.sample / 2 + retry)
-                    .is_multiple_of(2)
-                    .encode(out);
+        let value = match ty {
+            Type::Number(ty) | Type::Packed(ty) => Scalar::Number(self.number(*ty, retry)),
+            Type::Bool => Scalar::Bool((count + self.sample / 2 + retry).is_multiple_of(2)),
+            Type::Char => Scalar::Char(char::from(b'a' + (count % 26) as u8)),
+            Type::String if retry > 0 => {
+                Scalar::String(RETRIED_TEXTS[(retry - 1) % RETRIED_TEXTS.len()])
             }
-            Type::Char => return char::from(b'a' + (count % 26) as u8).encode(out),
-            Type::String if retry > 0 => out.str(RETRIED_TEXTS[(retry - 1) % RETRIED_TEXTS.len()]),
             Type::String => {
                 let name = key(path.iter().copied()).pop();
-                out.str(&format!("{}_{count}", name.as_deref().unwrap_or("text")));
+                Scalar::String(&format!("{}_{count}", name.as_deref().unwrap_or("text")))
             }
-            Type::Duration => return Duration::from_millis(count as u64 * 1250).encode(out),
+            Type::Duration => Scalar::Duration(Duration::from_millis(count as u64 * 1250)),
             // bincode reads zeros as a value of most types, if there are just enough of them.
-            _ => out.bytes(&vec![0; retry]),
-        }
-        Ok(())
+            _ => Scalar::Blob(&vec![0; retry]),
+        };
+        out.scalar(ty, value)
     }
 }
 
@@ -151,18 +147,17 @@ impl Random {
         mixed ^ (mixed >> 31)
     }
 
-    /// Writing turns this into the nearest value of the type, so the extremes are any type's.
+    /// The builder writes the nearest value of the type, so these extremes serve for every type.
     fn number(&mut self, ty: Number) -> Numeric {
-        let is_float = matches!(ty, Number::F32 | Number::F64);
         let any = self.next();
         match self.pick(10) {
             0 => Numeric::Unsigned(0),
             1 => Numeric::Unsigned(u128::MAX),
             2 => Numeric::Signed(i128::MIN),
-            3 if is_float => {
+            3 if ty.is_float() => {
                 Numeric::F64([f64::NAN, f64::INFINITY, -f64::INFINITY, -0.0][self.pick(4)])
             }
-            4 if is_float => Numeric::F64((any % 2000) as f64 / 1000.0 - 1.0),
+            4 if ty.is_float() => Numeric::F64((any % 2000) as f64 / 1000.0 - 1.0),
             3..=5 => Numeric::Signed((any.cast_signed() >> self.pick(64)).into()),
             6 => Numeric::Unsigned((any % 256).into()),
             _ => Numeric::Unsigned((any % 10).into()),
@@ -179,24 +174,23 @@ impl Style for Random {
         [0, 0, 1, 1, 2, 3, 5][self.pick(7)]
     }
 
-    fn leaf(&mut self, ty: &Type, _: &[&str], out: &mut Writer) -> Result<()> {
-        match ty {
-            Type::Number(number) => return number.write(self.number(*number), out),
-            Type::Packed(number) => number.write_packed(self.number(*number), out),
-            Type::Bool => return (self.pick(2) == 1).encode(out),
-            Type::Char => return ['a', '7', '\0', 'é', char::MAX][self.pick(5)].encode(out),
-            Type::String => out.str(
-                &RANDOM_TEXTS[self.pick(RANDOM_TEXTS.len())].repeat(1 + self.pick(4) / 3 * 40),
-            ),
+    fn leaf(&mut self, ty: &Type, _: &[&str], out: &mut Builder) -> Result<()> {
+        let value = match ty {
+            Type::Number(ty) | Type::Packed(ty) => Scalar::Number(self.number(*ty)),
+            Type::Bool => Scalar::Bool(self.pick(2) == 1),
+            Type::Char => Scalar::Char(['a', '7', '\0', 'é', char::MAX][self.pick(5)]),
+            Type::String => {
+                let text = RANDOM_TEXTS[self.pick(RANDOM_TEXTS.len())];
+                Scalar::String(&text.repeat(1 + self.pick(4) / 3 * 40))
+            }
             Type::Duration => {
                 let any = Duration::from_nanos(self.next() >> self.pick(64));
-                return [Duration::ZERO, Duration::MAX, any, any][self.pick(4)].encode(out);
+                Scalar::Duration([Duration::ZERO, Duration::MAX, any, any][self.pick(4)])
             }
-            _ => {
-                let bytes: Vec<_> = (0..self.pick(12)).map(|_| self.pick(3) as u8).collect();
-                out.bytes(&bytes);
-            }
-        }
-        Ok(())
+            _ => Scalar::Blob(&Vec::from_iter(
+                (0..self.pick(12)).map(|_| self.pick(3) as u8),
+            )),
+        };
+        out.scalar(ty, value)
     }
 }

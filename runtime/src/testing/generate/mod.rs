@@ -5,9 +5,8 @@ mod leaves;
 
 pub(super) use leaves::{Plausible, Retries};
 
-use crate::wire::shape::{Body, Field, Shape, Type};
-use crate::wire::{Limits, Writer};
-use crate::{Result, SaveGame};
+use crate::wire::shape::{Body, Builder, Field, Shape, Type};
+use crate::{Limits, Result};
 use coverage::Coverage;
 use leaves::Random;
 use std::collections::HashSet;
@@ -29,7 +28,7 @@ pub(super) trait Style {
     /// The length of a collection. An `Option` is empty if it is 0.
     fn length(&mut self) -> usize;
     /// Writes a value that holds no other, for the field at the end of `path`.
-    fn leaf(&mut self, ty: &Type, path: &[&str], out: &mut Writer) -> Result<()>;
+    fn leaf(&mut self, ty: &Type, path: &[&str], out: &mut Builder) -> Result<()>;
 }
 
 /// Makes payloads of one shape, and keeps track of the variants that none of them has.
@@ -57,21 +56,22 @@ impl<'s> Generator<'s> {
 
     /// Makes a payload with as many of the missing variants as fit.
     pub(super) fn next(&mut self, style: &mut dyn Style) -> Result<Vec<u8>> {
-        let mut run = Run {
+        let mut generation = Generation {
             shape: self.shape,
             coverage: &mut self.coverage,
             style,
             open: Vec::new(),
             path: Vec::new(),
             fuel: FUEL,
-            out: Writer::new(&Limits::NONE),
+            out: Builder::new(&Limits::NONE),
         };
-        run.value(&self.shape.root)?;
-        run.out.finish()
+        generation.value(&self.shape.root)?;
+        generation.out.finish()
     }
 }
 
-struct Run<'r, 's> {
+/// One payload while it is generated.
+struct Generation<'r, 's> {
     shape: &'s Shape,
     coverage: &'r mut Coverage<'s>,
     style: &'r mut dyn Style,
@@ -80,21 +80,21 @@ struct Run<'r, 's> {
     /// The names of the variants and fields on the way here.
     path: Vec<&'s str>,
     fuel: usize,
-    out: Writer,
+    out: Builder,
 }
 
-impl<'s> Run<'_, 's> {
+impl<'s> Generation<'_, 's> {
     fn value(&mut self, ty: &'s Type) -> Result<()> {
         self.fuel = self.fuel.saturating_sub(1);
         match ty {
             Type::Option(_) => {
                 let is_some = self.length(ty.arguments()) > 0;
-                is_some.encode(&mut self.out)?;
+                self.out.option(is_some);
                 self.values(ty.arguments().iter().filter(|_| is_some))
             }
             Type::Result(both) => {
                 let index = self.choose(both.iter().map(|ty| vec![ty]).collect());
-                self.out.length(index);
+                self.out.variant(index);
                 self.value(&both[index])
             }
             Type::Vec(_) | Type::Set(_) | Type::Map(_) => self.collection(ty),
@@ -123,7 +123,7 @@ impl<'s> Run<'_, 's> {
             let types = |fields: &'s [Field]| fields.iter().map(|field| &field.ty).collect();
             self.choose(variants.iter().map(|it| types(&it.fields)).collect())
         });
-        self.out.length(index);
+        self.out.variant(index);
         self.path.push(&variants[index].name);
         self.fields(&variants[index].fields)?;
         self.path.pop();
@@ -140,28 +140,26 @@ impl<'s> Run<'_, 's> {
     }
 
     fn collection(&mut self, ty: &'s Type) -> Result<()> {
-        let (start, types) = (self.out.bytes.len(), ty.arguments());
+        let (prefix, types) = (self.out.collection(0), ty.arguments());
         let least = self.length(types);
         let mut keys = HashSet::new();
         let (mut length, mut left) = (0, usize::MAX);
-        // It goes on only while each item brings a variant.
+        // Past `least`, the collection grows only while each item adds a missing variant.
         for attempt in 0..MAX_LENGTH {
             let left_before = std::mem::replace(&mut left, self.coverage.left());
             if attempt >= least && !(left < left_before && self.is_wanted(types)) {
                 break;
             }
-            let key = self.out.bytes.len();
+            let key = self.out.written().len();
             self.value(&types[0])?;
-            if matches!(ty, Type::Vec(_)) || keys.insert(self.out.bytes[key..].to_vec()) {
+            if matches!(ty, Type::Vec(_)) || keys.insert(self.out.written()[key..].to_vec()) {
                 self.values(&types[1..])?;
                 length += 1;
             } else {
-                self.out.bytes.truncate(key);
+                self.out.truncate(key);
             }
         }
-        let items = self.out.bytes.split_off(start);
-        self.out.length(length);
-        self.out.raw(&items);
+        self.out.set_length(prefix, length);
         Ok(())
     }
 

@@ -1,10 +1,10 @@
 //! Matching by name: rewrites a payload under another shape, where no step says how.
 //!
-//! [`plan`] compares the two shapes and refuses what it would have to guess. [`run`] follows the
-//! plan through the bytes.
+//! [`plan`] compares the two shapes and refuses what it would have to guess. [`rewrite`] follows
+//! the plan through the bytes.
 
 mod plan;
-mod run;
+mod rewrite;
 
 use super::Policy;
 use super::shape::{Definition, Shape};
@@ -29,12 +29,12 @@ pub(super) fn match_by_name(
     policy: &Policy<'_>,
     report: &mut Report,
 ) -> Result<(Vec<u8>, Loss)> {
-    let mut plan = plan::Plan::new(from, to)?;
+    let mut plan = plan::MatchPlan::new(from, to)?;
     plan.refusals.extend(resets(&plan.entries, last));
     if !policy.lossy && !plan.refusals.is_empty() {
         return Err(refuse(&plan.refusals));
     }
-    let (bytes, mut forced) = run::run(&plan, payload, policy)?;
+    let (bytes, mut forced) = rewrite::rewrite(&plan, payload, policy)?;
     forced.extend(plan.refusals.into_iter().map(|refusal| refusal.reason));
     let is_dropped = |entry: &ReportEntry| matches!(entry, ReportEntry::Dropped { .. });
     let loss = if !forced.is_empty() {

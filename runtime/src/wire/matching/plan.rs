@@ -19,38 +19,44 @@ pub(super) enum Conversion<'s> {
     Array(Box<Self>, usize),
     ArrayIntoVec(Box<Self>, usize),
     Tuple(Vec<Self>),
-    /// An index into [`Plan::named`].
+    /// An index into [`MatchPlan::named`].
     Named(usize),
 }
 
-pub(super) enum Named<'s> {
-    Struct(Vec<Step<'s>>),
+pub(super) enum BodyPlan<'s> {
+    Struct(Vec<FieldPlan<'s>>),
     /// In the order of the saved variants.
     Enum(Vec<VariantPlan<'s>>),
 }
 
 pub(super) enum VariantPlan<'s> {
-    Known { index: u32, steps: Vec<Step<'s>> },
-    Unknown { name: String, fields: &'s [Field] },
+    Known {
+        index: usize,
+        plans: Vec<FieldPlan<'s>>,
+    },
+    Unknown {
+        name: String,
+        fields: &'s [Field],
+    },
 }
 
 /// Both shapes list their fields in the same order, so one pass merges them.
-pub(super) enum Step<'s> {
+pub(super) enum FieldPlan<'s> {
     Keep(&'s Field, Conversion<'s>),
     Drop(&'s Type),
     Fill(&'s Field),
 }
 
-pub(super) struct Plan<'s> {
+pub(super) struct MatchPlan<'s> {
     pub(super) from: &'s Shape,
     pub(super) to: &'s Shape,
     pub(super) root: Conversion<'s>,
-    pub(super) named: Vec<Named<'s>>,
+    pub(super) named: Vec<BodyPlan<'s>>,
     pub(super) entries: Vec<ReportEntry>,
     pub(super) refusals: Vec<Refusal>,
 }
 
-impl<'s> Plan<'s> {
+impl<'s> MatchPlan<'s> {
     pub(super) fn new(from: &'s Shape, to: &'s Shape) -> Result<Self> {
         let mut planner = Planner {
             from,
@@ -203,11 +209,11 @@ impl<'s> Planner<'s> {
         }
     }
 
-    fn named(&mut self, from: usize, to: usize) -> Named<'s> {
+    fn named(&mut self, from: usize, to: usize) -> BodyPlan<'s> {
         let (from, to) = (&self.from.definitions[from], &self.to.definitions[to]);
         let (saved, known) = match (&from.body, &to.body) {
             (Body::Struct(a), Body::Struct(b)) => {
-                return Named::Struct(self.fields(&to.name, a, b));
+                return BodyPlan::Struct(self.fields(&to.name, a, b));
             }
             (Body::Enum(a), Body::Enum(b)) => (a, b),
             _ => unreachable!("`pair` takes only two structs or two enums"),
@@ -217,38 +223,44 @@ impl<'s> Planner<'s> {
             let fields = &variant.fields;
             match known.binary_search_by(|other| other.name.cmp(&variant.name)) {
                 Ok(index) => VariantPlan::Known {
-                    index: index as u32,
-                    steps: self.fields(&name, fields, &known[index].fields),
+                    index,
+                    plans: self.fields(&name, fields, &known[index].fields),
                 },
                 Err(_) => VariantPlan::Unknown { name, fields },
             }
         });
-        Named::Enum(plans.collect())
+        BodyPlan::Enum(plans.collect())
     }
 
-    fn fields(&mut self, owner: &str, from: &'s [Field], to: &'s [Field]) -> Vec<Step<'s>> {
-        let mut steps = Vec::new();
+    fn fields(&mut self, owner: &str, from: &'s [Field], to: &'s [Field]) -> Vec<FieldPlan<'s>> {
+        let mut plans = Vec::new();
         let mut rest = from;
         for field in to {
             let Some(position) = rest.iter().position(|saved| saved.name == field.name) else {
-                steps.push(self.gain(owner, field));
+                plans.push(self.gain(owner, field));
                 continue;
             };
-            steps.extend(rest[..position].iter().map(|saved| self.lose(owner, saved)));
-            self.keep(owner, &rest[position].ty, field, &mut steps);
+            plans.extend(rest[..position].iter().map(|saved| self.lose(owner, saved)));
+            self.keep(owner, &rest[position].ty, field, &mut plans);
             rest = &rest[position + 1..];
         }
-        steps.extend(rest.iter().map(|saved| self.lose(owner, saved)));
-        steps
+        plans.extend(rest.iter().map(|saved| self.lose(owner, saved)));
+        plans
     }
 
-    fn keep(&mut self, owner: &str, saved: &'s Type, new: &'s Field, steps: &mut Vec<Step<'s>>) {
+    fn keep(
+        &mut self,
+        owner: &str,
+        saved: &'s Type,
+        new: &'s Field,
+        plans: &mut Vec<FieldPlan<'s>>,
+    ) {
         let mut fidelity = Fidelity::Exact;
         match self.convert(saved, &new.ty, &mut fidelity) {
-            Some(conversion) => steps.push(Step::Keep(new, conversion)),
+            Some(conversion) => plans.push(FieldPlan::Keep(new, conversion)),
             None => {
                 fidelity = Fidelity::Lossy;
-                steps.extend([Step::Drop(saved), Step::Fill(new)]);
+                plans.extend([FieldPlan::Drop(saved), FieldPlan::Fill(new)]);
             }
         }
         let field = format!("{owner}.{}", new.name);
@@ -267,7 +279,7 @@ impl<'s> Planner<'s> {
         }
     }
 
-    fn gain(&mut self, owner: &str, new: &'s Field) -> Step<'s> {
+    fn gain(&mut self, owner: &str, new: &'s Field) -> FieldPlan<'s> {
         let field = format!("{owner}.{}", new.name);
         let can_be_empty = matches!(
             new.ty,
@@ -283,10 +295,10 @@ impl<'s> Planner<'s> {
             });
         }
         self.gained.insert(field);
-        Step::Fill(new)
+        FieldPlan::Fill(new)
     }
 
-    fn lose(&mut self, owner: &str, saved: &'s Field) -> Step<'s> {
+    fn lose(&mut self, owner: &str, saved: &'s Field) -> FieldPlan<'s> {
         let field = format!("{owner}.{}", saved.name);
         if saved.is_positional() {
             self.refusals.push(Refusal {
@@ -298,7 +310,7 @@ impl<'s> Planner<'s> {
         }
         self.lost.insert(field.clone());
         self.entries.push(ReportEntry::Dropped { field });
-        Step::Drop(&saved.ty)
+        FieldPlan::Drop(&saved.ty)
     }
 
     fn refuse_possible_renames(&mut self) {

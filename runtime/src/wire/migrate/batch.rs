@@ -1,9 +1,10 @@
 //! Batches: many records of one root in one payload, as a `Map<u64, Root>` under the root's stamp.
 
-use crate::wire::shape::{Layout, Number, Shape, Type, Walker};
-use crate::wire::{Limits, root};
-use crate::{Error, Result};
+use crate::wire::shape::{Cursor, Layout, Number, Numeric, Scalar, Shape, Type};
+use crate::{Error, Limits, Result};
 use std::borrow::Cow;
+
+const KEY: Type = Type::Number(Number::U64);
 
 /// How many values of its root a payload holds. The stamp does not say, so the caller does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +19,7 @@ impl Contents {
         match self {
             Self::One => Cow::Borrowed(&root.shape),
             Self::Batch => Cow::Owned(Shape {
-                root: Type::Map([Type::Number(Number::U64), root.shape.root.clone()].into()),
+                root: Type::Map([KEY, root.shape.root.clone()].into()),
                 definitions: root.shape.definitions.clone(),
             }),
         }
@@ -37,7 +38,7 @@ impl Shape {
     /// The type of each record, if this is the shape of a batch.
     pub(crate) fn record_type(&self) -> Result<&Type> {
         match &self.root {
-            Type::Map(pair) if pair[0] == Type::Number(Number::U64) => Ok(&pair[1]),
+            Type::Map(pair) if pair[0] == KEY => Ok(&pair[1]),
             _ => Err(Error::damaged(
                 "the section is not a map from ids to values",
             )),
@@ -45,21 +46,20 @@ impl Shape {
     }
 
     /// Shows each key of a batch with the bytes of its record. It needs no type of the game.
-    pub(crate) fn each_record<'a>(
+    pub(crate) fn each_record(
         &self,
-        payload: &'a [u8],
+        payload: &[u8],
         limits: &Limits,
-        mut visit: impl FnMut(u64, &'a [u8]),
+        mut visit: impl FnMut(u64, &[u8]),
     ) -> Result<()> {
-        let (record, walker) = (
-            self.record_type()?,
-            Walker::new(self, payload.len(), limits),
-        );
-        root::read(payload, limits, |input| {
-            for _ in 0..input.length()? {
-                visit(input.varint()?, walker.skip(record, input)?);
+        let record = self.record_type()?;
+        limits.check_size(payload.len())?;
+        let mut cursor = Cursor::new(self, payload, limits);
+        for _ in 0..cursor.head((&self.root).into())?.children().len() / 2 {
+            if let Scalar::Number(Numeric::Unsigned(key)) = cursor.scalar(&KEY)? {
+                visit(key as u64, cursor.skip(record)?);
             }
-            Ok(())
-        })
+        }
+        cursor.finish()
     }
 }

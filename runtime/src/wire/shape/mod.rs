@@ -2,20 +2,31 @@
 //!
 //! Generated code describes a type as a constant [`Node`], which the compiler can compare with the
 //! schema. At run time nodes become a [`Shape`], the table that every section embeds.
+//!
+//! Code that has a shape but not the type reads a payload with a [`Cursor`] and writes one with a
+//! [`Builder`]. Nothing else knows which bytes a [`Type`] stands for.
 
+mod builder;
 mod builtins;
 mod bytes;
+mod content;
+mod cursor;
 mod depth;
 mod layout;
 mod node;
 mod number;
 mod table;
-mod walk;
 
+pub(crate) use builder::Builder;
+pub(crate) use content::Content;
+use content::RESULT_VARIANTS;
+#[cfg(feature = "json")]
+pub(crate) use cursor::Allowance;
+pub(crate) use cursor::{Cursor, Head, Scalar};
 pub use depth::{At, Broken, Depth, Describe, node};
 pub(crate) use layout::{Layout, PerType};
 pub(crate) use node::{BodyNode, WriteDefault};
 pub use node::{Builtin, FieldNode, NamedNode, Node, VariantNode};
-pub(crate) use number::{Number, Numeric};
-pub(crate) use table::{Body, Definition, Field, Shape, Type, Variant};
-pub(crate) use walk::{Walker, variant};
+pub use number::Number;
+pub(crate) use number::Numeric;
+pub use table::{Body, Definition, Field, Shape, Type, Variant};

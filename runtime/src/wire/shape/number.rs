@@ -16,8 +16,9 @@ macro_rules! numbers {
     ($($name:ident $ty:ident $class:ident = $tag:literal,)*) => {
         /// The number types. The values are their tags in a saved shape.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
         pub enum Number {
-            $($name = $tag,)*
+            $(#[doc = concat!("`", stringify!($ty), "`.")] $name = $tag,)*
         }
 
         impl Number {
@@ -34,27 +35,35 @@ macro_rules! numbers {
                 }
             }
 
-            pub(crate) fn read(self, input: &mut Reader<'_>) -> Result<Numeric> {
+            pub(super) fn read(self, input: &mut Reader<'_>) -> Result<Numeric> {
                 Ok(match self {
                     $(Self::$name => Numeric::$class(<$ty>::decode(input)?.into()),)*
                 })
             }
 
-            pub(crate) fn read_packed(self, input: &mut Reader<'_>) -> Result<Numeric> {
+            pub(super) fn read_packed(self, input: &mut Reader<'_>) -> Result<Numeric> {
                 Ok(match self {
                     $(Self::$name => Numeric::$class(<$ty>::from_le_bytes(input.array()?).into()),)*
                 })
             }
 
+            /// The nearest value that this type has.
+            #[cfg(feature = "settings")]
+            pub(crate) fn nearest(self, value: Numeric) -> Numeric {
+                match self {
+                    $(Self::$name => Numeric::$class(nearest!($class $ty, value).into()),)*
+                }
+            }
+
             /// Writes the nearest value that this type has.
-            pub(crate) fn write(self, value: Numeric, out: &mut Writer) -> Result<()> {
+            pub(super) fn write(self, value: Numeric, out: &mut Writer) -> Result<()> {
                 match self {
                     $(Self::$name => nearest!($class $ty, value).encode(out),)*
                 }
             }
 
             /// Writes the nearest value that this type has, at full width.
-            pub(crate) fn write_packed(self, value: Numeric, out: &mut Writer) {
+            pub(super) fn write_packed(self, value: Numeric, out: &mut Writer) {
                 match self {
                     $(Self::$name => out.raw(&nearest!($class $ty, value).to_le_bytes()),)*
                 }
@@ -106,36 +115,38 @@ numbers! {
 impl Number {
     /// Whether `wider` holds every value of this type.
     pub(crate) fn fits_in(self, wider: Self) -> bool {
-        let (from, to) = (self.range(), wider.range());
-        from.digits <= to.digits && from.has_sign <= to.has_sign && from.is_float <= to.is_float
+        self.digits() <= wider.digits()
+            && self.has_sign() <= wider.has_sign()
+            && self.is_float() <= wider.is_float()
     }
 
-    fn range(self) -> Range {
-        let (digits, has_sign, is_float) = match self {
-            Self::U8 => (8, false, false),
-            Self::U16 => (16, false, false),
-            Self::U32 => (32, false, false),
-            Self::U64 => (64, false, false),
-            Self::U128 => (128, false, false),
-            Self::I8 => (7, true, false),
-            Self::I16 => (15, true, false),
-            Self::I32 => (31, true, false),
-            Self::I64 => (63, true, false),
-            Self::I128 => (127, true, false),
-            Self::F32 => (f32::MANTISSA_DIGITS, true, true),
-            Self::F64 => (f64::MANTISSA_DIGITS, true, true),
+    /// The least and the greatest value of an integer type.
+    #[cfg(any(feature = "json", feature = "settings"))]
+    pub(crate) fn bounds(self) -> (i128, u128) {
+        let most = u128::MAX >> (128 - self.digits());
+        let least = !most.cast_signed();
+        (if self.has_sign() { least } else { 0 }, most)
+    }
+
+    pub(crate) fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
+    fn has_sign(self) -> bool {
+        self as u8 >= Self::I8 as u8
+    }
+
+    /// How many binary digits are kept exactly.
+    fn digits(self) -> u32 {
+        let width = match self {
+            Self::F32 => return f32::MANTISSA_DIGITS,
+            Self::F64 => return f64::MANTISSA_DIGITS,
+            Self::U8 | Self::I8 => 8,
+            Self::U16 | Self::I16 => 16,
+            Self::U32 | Self::I32 => 32,
+            Self::U64 | Self::I64 => 64,
+            Self::U128 | Self::I128 => 128,
         };
-        Range {
-            digits,
-            has_sign,
-            is_float,
-        }
+        width - u32::from(self.has_sign())
     }
-}
-
-struct Range {
-    /// Binary digits that are kept exactly.
-    digits: u32,
-    has_sign: bool,
-    is_float: bool,
 }

@@ -5,56 +5,87 @@ use std::fmt;
 
 /// The structure of one section's payload.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Shape {
-    pub(crate) root: Type,
-    /// In byte order of their names, so that equal shapes have equal tables.
-    pub(crate) definitions: Vec<Definition>,
+#[non_exhaustive]
+pub struct Shape {
+    /// The type of the whole payload.
+    pub root: Type,
+    /// Its structs and enums, in byte order of their names so that equal shapes have equal tables.
+    pub definitions: Vec<Definition>,
 }
 
+/// A type as it is saved.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Type {
+#[non_exhaustive]
+pub enum Type {
+    /// An integer or a float.
     Number(Number),
+    /// A number that is saved at its full width.
     Packed(Number),
+    /// A `bool`.
     Bool,
+    /// A `char`.
     Char,
+    /// Any string.
     String,
+    /// Bytes that no shape describes.
     Blob,
+    /// A `Duration`.
     Duration,
+    /// An `Option`.
     Option(Box<Type>),
+    /// A `Result`: the types in `Ok` and in `Err`.
     Result(Box<[Type; 2]>),
+    /// Any list.
     Vec(Box<Type>),
+    /// Any set.
     Set(Box<Type>),
+    /// Any map: the types of its keys and of its values.
     Map(Box<[Type; 2]>),
+    /// An array, and its length.
     Array(Box<Type>, usize),
+    /// A tuple.
     Tuple(Vec<Type>),
-    /// An index into [`Shape::definitions`].
+    /// A struct or an enum, as an index into [`Shape::definitions`].
     Named(usize),
 }
 
+/// A struct or an enum.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Definition {
-    /// With any generic arguments: `Slot<Item>`.
-    pub(crate) name: String,
-    pub(crate) body: Body,
+#[non_exhaustive]
+pub struct Definition {
+    /// Its saved name, with any generic arguments: `Slot<Item>`.
+    pub name: String,
+    /// Its fields or variants.
+    pub body: Body,
 }
 
+/// The members of a [`Definition`], in saved order.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Body {
+pub enum Body {
+    /// A struct's fields.
     Struct(Vec<Field>),
+    /// An enum's variants.
     Enum(Vec<Variant>),
 }
 
+/// A variant of an enum.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Variant {
-    pub(crate) name: String,
-    pub(crate) fields: Vec<Field>,
+#[non_exhaustive]
+pub struct Variant {
+    /// Its saved name.
+    pub name: String,
+    /// Its fields, in saved order.
+    pub fields: Vec<Field>,
 }
 
+/// A field of a struct or a variant.
 #[derive(Clone, Debug)]
-pub(crate) struct Field {
-    pub(crate) name: String,
-    pub(crate) ty: Type,
-    /// Known only for the shape of compiled code, and no part of its identity.
+pub struct Field {
+    /// Its saved name, which is `0`, `1`, … in a tuple struct or a tuple variant.
+    pub name: String,
+    /// Its type.
+    pub ty: Type,
+    /// Only the shape of compiled code has defaults, and they do not count in a comparison.
     pub(crate) default: Option<WriteDefault>,
 }
 
@@ -66,14 +97,14 @@ impl PartialEq for Field {
 
 impl Field {
     /// Whether this is a field of a tuple struct or a tuple variant.
-    pub(crate) fn is_positional(&self) -> bool {
+    pub fn is_positional(&self) -> bool {
         self.name.starts_with(|first: char| first.is_ascii_digit())
     }
 }
 
 impl Type {
     /// The types directly inside, not counting the fields of a named one.
-    pub(crate) fn arguments(&self) -> &[Type] {
+    pub fn arguments(&self) -> &[Type] {
         match self {
             Self::Option(item) | Self::Vec(item) | Self::Set(item) | Self::Array(item, _) => {
                 std::slice::from_ref(item)
@@ -108,15 +139,21 @@ impl Definition {
 }
 
 impl Shape {
-    /// Writes `ty` as a schema does.
-    pub(crate) fn display<'a>(&'a self, ty: &'a Type) -> impl fmt::Display + 'a {
-        fmt::from_fn(move |f| write_type(f, ty, &|index| &self.definitions[index].name))
+    /// Writes one of this shape's types as a schema does, such as `Vec<Item>`.
+    pub fn display<'a>(&'a self, ty: &'a Type) -> impl fmt::Display + 'a {
+        let name_of = |index: usize| self.definitions.get(index).map_or("?", |it| &it.name);
+        fmt::from_fn(move |f| write_type(f, ty, &name_of))
     }
 
     /// Every type, variant and field as a line, for saying how two shapes differ.
     pub(crate) fn lines(&self) -> Vec<String> {
+        let all = self.definitions.iter();
+        all.flat_map(|it| self.lines_of(it)).collect()
+    }
+
+    pub(crate) fn lines_of(&self, definition: &Definition) -> Vec<String> {
         let mut lines = Vec::new();
-        for (owner, fields) in self.definitions.iter().flat_map(Definition::field_lists) {
+        for (owner, fields) in definition.field_lists() {
             let line =
                 |field: &Field| format!("{owner}.{}: {}", field.name, self.display(&field.ty));
             lines.extend(fields.iter().map(line));

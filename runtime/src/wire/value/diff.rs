@@ -18,8 +18,8 @@ pub struct Difference<'a> {
     pub new: Option<Part<'a>>,
 }
 
-type Pair<'a> = (Option<PathSegment<'a>>, Option<Part<'a>>, Option<Part<'a>>);
-type Pairs<'a> = Box<dyn Iterator<Item = Pair<'a>> + 'a>;
+type SideBySide<'a> = (Option<PathSegment<'a>>, Option<Part<'a>>, Option<Part<'a>>);
+type Siblings<'a> = Box<dyn Iterator<Item = SideBySide<'a>> + 'a>;
 
 impl<'a> Part<'a> {
     /// The differences from this to `new`.
@@ -29,7 +29,7 @@ impl<'a> Part<'a> {
     pub fn diff(self, new: Self) -> impl Iterator<Item = Difference<'a>> + use<'a> {
         let same_shape = self.shape == new.shape;
         let mut path = String::new();
-        let whole: Pairs<'a> = Box::new(iter::once((None, Some(self), Some(new))));
+        let whole: Siblings<'a> = Box::new(iter::once((None, Some(self), Some(new))));
         // What is left of each open level, and the length of the path to it.
         let mut levels = vec![(whole, 0)];
         iter::from_fn(move || {
@@ -58,7 +58,7 @@ impl<'a> Part<'a> {
 }
 
 fn is_identical(old: Part<'_>, new: Part<'_>) -> bool {
-    old.bytes == new.bytes && old.form == new.form
+    old.bytes == new.bytes && old.content == new.content
 }
 
 fn same_leaf(old: PartKind<'_>, new: PartKind<'_>) -> bool {
@@ -86,7 +86,7 @@ fn as_float(kind: PartKind<'_>) -> Option<f64> {
 }
 
 /// The children side by side, unless the two differ as wholes.
-fn pairs_in<'a>(old: Part<'a>, new: Part<'a>) -> Option<Pairs<'a>> {
+fn pairs_in<'a>(old: Part<'a>, new: Part<'a>) -> Option<Siblings<'a>> {
     Some(match (old.kind(), new.kind()) {
         (PartKind::Variant(a), PartKind::Variant(b)) if a != b => return None,
         (PartKind::List(a), PartKind::List(b)) if a != b => {
@@ -118,7 +118,7 @@ fn shared_end(old: Part<'_>, old_length: usize, new: Part<'_>, new_length: usize
     })
 }
 
-fn by_index<'a>(old: Part<'a>, new: Part<'a>, shared_end: usize) -> Pairs<'a> {
+fn by_index<'a>(old: Part<'a>, new: Part<'a>, shared_end: usize) -> Siblings<'a> {
     let items = |part: Part<'a>| {
         let length = match part.kind() {
             PartKind::List(length) => length - shared_end,
@@ -134,7 +134,7 @@ fn by_index<'a>(old: Part<'a>, new: Part<'a>, shared_end: usize) -> Pairs<'a> {
     }))
 }
 
-fn by_key<'a>(old: Part<'a>, new: Part<'a>) -> Pairs<'a> {
+fn by_key<'a>(old: Part<'a>, new: Part<'a>) -> Siblings<'a> {
     let keys = Fingerprints::default();
     let key_of = move |step: PathSegment<'_>| match step {
         PathSegment::Key { key, .. } => keys.of(&key),

@@ -1,11 +1,11 @@
 //! Edits: each replaces a stretch of the bytes, and stands only if the whole is sound after it.
 
-use super::part::{Form, Layout, Part, PartKind, PathSegment};
-use super::path::{Place, Token, locate};
+use super::part::{Part, PathSegment};
+use super::path::{Located, Token, locate};
 use super::{Value, check};
 use crate::path::Segment;
-use crate::wire::shape::{self, Shape, Type};
-use crate::wire::{Limits, Writer, root};
+use crate::wire::shape::{self, Builder, Content, Head, Shape, Type};
+use crate::wire::{Limits, root};
 use crate::{Error, ErrorKind, Result, SaveGame};
 use std::collections::HashSet;
 use std::ops::Range;
@@ -24,8 +24,8 @@ impl Value {
     /// If nothing is at the path, the types differ, or a set would hold an item twice.
     pub fn set<T: SaveGame>(&mut self, path: &str, value: &T) -> Result<()> {
         let (given, limits) = (shape::Layout::of::<T::Save>()?, self.limits);
-        self.put(path, |shape, form| {
-            let expected = form.name(shape);
+        self.put(path, |shape, content| {
+            let expected = content.name(shape);
             if expected != given.name {
                 let message = format!("expected `{expected}`, found `{}`", given.name);
                 return Err(Error::new(ErrorKind::Mismatch, message));
@@ -43,8 +43,8 @@ impl Value {
     #[cfg(feature = "json")]
     pub fn set_json(&mut self, path: &str, json: &str) -> Result<()> {
         let limits = self.limits;
-        self.put(path, |shape, form| {
-            super::json::encode(shape, form, super::json::Json::parse(json)?, &limits)
+        self.put(path, |shape, content| {
+            super::json::encode(shape, content, super::json::Json::parse(json)?, &limits)
         })
     }
 
@@ -54,10 +54,10 @@ impl Value {
     ///
     /// If the path leads to anything else.
     pub fn remove(&mut self, path: &str) -> Result<()> {
-        let place = locate(self.root(), path)?;
-        let mut range = self.range(place.part()?.bytes);
-        let resized = match place {
-            Place::Child { parent, step, .. } => {
+        let reached = locate(self.root(), path)?;
+        let mut range = self.range(reached.part()?.bytes);
+        let resized = match reached {
+            Located::Child { parent, step, .. } => {
                 if let PathSegment::Key { key, .. } = step {
                     range.start = self.range(key.bytes).start;
                 }
@@ -74,24 +74,24 @@ impl Value {
     fn put(
         &mut self,
         path: &str,
-        encode: impl FnOnce(&Shape, Form<'_>) -> Result<Vec<u8>>,
+        encode: impl FnOnce(&Shape, Content<'_>) -> Result<Vec<u8>>,
     ) -> Result<()> {
-        let encode = |form| encode(&self.shape, form).map_err(at(path));
+        let encode = |content| encode(&self.shape, content).map_err(at(path));
         let splices = match locate(self.root(), path)? {
-            Place::Root(part) | Place::Child { part, .. } => {
-                vec![(self.range(part.bytes), encode(part.form)?)]
+            Located::Root(part) | Located::Child { part, .. } => {
+                vec![(self.range(part.bytes), encode(part.content)?)]
             }
-            Place::Vacant(parent, token) => {
+            Located::Vacant(parent, token) => {
                 let length = self.resize(parent, |length| length + 1);
                 let length = length.ok_or_else(|| token.not_in(parent))?;
-                let (mut entry, ty) = match parent.open().1 {
-                    Layout::List(item, end) if token.text.parse() == Ok(end) => (Vec::new(), item),
-                    Layout::Map([key, value], _) if token.position().is_none() => {
+                let (mut entry, ty) = match parent.open().0 {
+                    Head::Vec(item, end) if token.text.parse() == Ok(end) => (Vec::new(), item),
+                    Head::Map([key, value], _) if token.position().is_none() => {
                         (self.new_key(key, token).map_err(at(path))?, value)
                     }
                     _ => return Err(token.not_in(parent)),
                 };
-                entry.extend(encode(Form::Type(ty))?);
+                entry.extend(encode(Content::Type(ty))?);
                 let end = self.range(parent.bytes).end;
                 vec![length, (end..end, entry)]
             }
@@ -102,14 +102,8 @@ impl Value {
     #[cfg(feature = "json")]
     fn new_key(&self, ty: &Type, token: Token<'_>) -> Result<Vec<u8>> {
         use super::json::{Json, encode};
-        let read = |text: &str| {
-            encode(
-                &self.shape,
-                Form::Type(ty),
-                Json::parse(text)?,
-                &self.limits,
-            )
-        };
+        let (shape, limits) = (&self.shape, &self.limits);
+        let read = |text: &str| encode(shape, ty.into(), Json::parse(text)?, limits);
         read(token.text).or_else(|error| match token.text.starts_with(['"', '[', '{']) {
             true => Err(error),
             false => read(&super::text::quoted(token.text).to_string()),
@@ -124,15 +118,15 @@ impl Value {
 
     /// Changes a collection's length, unless that is fixed.
     fn resize(&self, collection: Part<'_>, new: impl Fn(usize) -> usize) -> Option<Splice> {
-        let (PartKind::List(length) | PartKind::Set(length) | PartKind::Map(length), _, input) =
+        let (Head::Vec(_, length) | Head::Set(_, length) | Head::Map(_, length), cursor) =
             collection.open()
         else {
             return None;
         };
-        let prefix = self.range(collection.bytes).start..self.range(input.rest).start;
-        let mut out = Writer::new(&Limits::NONE);
-        out.length(new(length));
-        (!prefix.is_empty()).then_some((prefix, out.bytes))
+        let prefix = self.range(collection.bytes).start..self.range(cursor.rest()).start;
+        let mut out = Builder::new(&Limits::NONE);
+        out.collection(new(length));
+        Some((prefix, out.written().to_vec()))
     }
 
     /// Where a slice of the value's bytes is among them.
@@ -171,15 +165,11 @@ fn check_keys(part: Part<'_>, edited: *const u8) -> Result<()> {
     Ok(())
 }
 
-/// Equal names are not enough, since the save may be of another version.
+/// Compares the members of equally named types, since the save may be of another version.
 fn check_definitions(given: &Shape, saved: &Shape) -> Result<()> {
     let outline = |shape: &Shape, name: &str| {
         let definition = shape.definitions.iter().find(|it| it.name == name)?;
-        let lists = definition.field_lists().into_iter().map(|(owner, fields)| {
-            let field = |it: &shape::Field| (it.name.clone(), shape.display(&it.ty).to_string());
-            (owner, fields.iter().map(field).collect::<Vec<_>>())
-        });
-        Some(lists.collect::<Vec<_>>())
+        Some(shape.lines_of(definition))
     };
     let mut names = given.definitions.iter().map(|it| &it.name);
     match names.find(|name| outline(given, name) != outline(saved, name)) {

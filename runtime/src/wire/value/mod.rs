@@ -48,7 +48,28 @@ pub(crate) mod text;
 pub use diff::Difference;
 pub use part::{Part, PartKind, PathSegment};
 
-use super::shape::{Shape, Walker};
+pub mod shape {
+    //! The names and types that a save describes itself with, read-only.
+    //!
+    //! ```
+    //! use savegame::SaveGame;
+    //! use savegame::value::{Value, shape::Body};
+    //!
+    //! #[derive(SaveGame)]
+    //! struct Game { bag: Vec<u32> }
+    //!
+    //! let value = Value::of(&Game { bag: vec![] })?;
+    //! let shape = value.shape();
+    //! let Body::Struct(fields) = &shape.definitions[0].body else { panic!() };
+    //! assert_eq!(fields[0].name, "bag");
+    //! assert_eq!(shape.display(&fields[0].ty).to_string(), "Vec<u32>");
+    //! # Ok::<(), savegame::Error>(())
+    //! ```
+
+    pub use crate::wire::shape::{Body, Definition, Field, Number, Shape, Type, Variant};
+}
+
+use super::shape::{Cursor, Shape};
 use super::{Limits, Stamp, Target, root};
 use crate::{Result, SaveGame};
 use std::fmt;
@@ -85,7 +106,10 @@ impl Value {
         bytes: Vec<u8>,
         limits: &Limits,
     ) -> Result<Self> {
-        let shape = Shape::from_bytes(shape)?;
+        Self::checked(stamp, Shape::from_bytes(shape)?, bytes, limits)
+    }
+
+    fn checked(stamp: &Stamp, shape: Shape, bytes: Vec<u8>, limits: &Limits) -> Result<Self> {
         check(&shape, &bytes, limits)?;
         Ok(Self {
             stamp: stamp.clone(),
@@ -98,6 +122,11 @@ impl Value {
     /// The schema, version and root type that it was saved with.
     pub fn stamp(&self) -> &Stamp {
         &self.stamp
+    }
+
+    /// Its [types](shape), including those of which it holds no value.
+    pub fn shape(&self) -> &Shape {
+        &self.shape
     }
 
     /// The whole value.
@@ -125,10 +154,12 @@ impl Value {
     }
 }
 
-/// One bounded walk, which also bounds every later walk over the same bytes.
+/// Walks the bytes once within the limits, so that later walks over them need no limits.
 fn check(shape: &Shape, bytes: &[u8], limits: &Limits) -> Result<()> {
-    let walker = Walker::new(shape, bytes.len(), limits);
-    root::read(bytes, limits, |input| walker.skip(&shape.root, input)).map(drop)
+    limits.check_size(bytes.len())?;
+    let mut cursor = Cursor::new(shape, bytes, limits);
+    cursor.skip(&shape.root)?;
+    cursor.finish()
 }
 
 impl fmt::Debug for Value {

@@ -1,7 +1,8 @@
 //! Finds the part that a path names.
 
-use super::part::{Form, Part, PartKind, PathSegment};
+use super::part::{Part, PartKind, PathSegment};
 use super::text::quoted;
+use crate::wire::shape::Content;
 use crate::{Error, ErrorKind, Result};
 
 /// How many names an error offers.
@@ -18,7 +19,7 @@ pub(super) struct Token<'p> {
 }
 
 /// Where a path leads.
-pub(super) enum Place<'a, 'p> {
+pub(super) enum Located<'a, 'p> {
     Root(Part<'a>),
     Child {
         parent: Part<'a>,
@@ -29,7 +30,7 @@ pub(super) enum Place<'a, 'p> {
     Vacant(Part<'a>, Token<'p>),
 }
 
-impl<'a> Place<'a, '_> {
+impl<'a> Located<'a, '_> {
     pub(super) fn part(&self) -> Result<Part<'a>> {
         match *self {
             Self::Root(part) | Self::Child { part, .. } => Ok(part),
@@ -38,15 +39,16 @@ impl<'a> Place<'a, '_> {
     }
 }
 
-pub(super) fn locate<'a, 'p>(root: Part<'a>, path: &'p str) -> Result<Place<'a, 'p>> {
-    let mut place = Place::Root(root);
+pub(super) fn locate<'a, 'p>(root: Part<'a>, path: &'p str) -> Result<Located<'a, 'p>> {
+    let mut reached = Located::Root(root);
     for (position, token) in tokens(path.trim())?.into_iter().enumerate() {
-        place = token.step_from(place.part()?);
-        if position == 0 && matches!(place, Place::Vacant(..)) && token.text == root.type_name() {
-            place = Place::Root(root);
+        reached = token.step_from(reached.part()?);
+        if position == 0 && matches!(reached, Located::Vacant(..)) && token.text == root.type_name()
+        {
+            reached = Located::Root(root);
         }
     }
-    Ok(place)
+    Ok(reached)
 }
 
 fn tokens(path: &str) -> Result<Vec<Token<'_>>> {
@@ -109,22 +111,22 @@ fn without_spaces(json: &str) -> impl Iterator<Item = char> {
 }
 
 impl<'p> Token<'p> {
-    fn step_from<'a>(self, mut parent: Part<'a>) -> Place<'a, 'p> {
+    fn step_from<'a>(self, mut parent: Part<'a>) -> Located<'a, 'p> {
         while let Some(part) = parent.unwrapped() {
             let is_option = part.size() < parent.size();
             if !is_option && !self.is_bracketed && self.text == "0" {
                 let step = PathSegment::Index(0);
-                return Place::Child { parent, step, part };
+                return Located::Child { parent, step, part };
             }
             parent = part;
         }
         if let Some((step, part)) = parent.children().find(|(step, _)| self.names(*step)) {
-            return Place::Child { parent, step, part };
+            return Located::Child { parent, step, part };
         }
         // A variant's name may be left out.
         match (parent.kind(), parent.children().next()) {
             (PartKind::Variant(_), Some((_, fields))) => self.step_from(fields),
-            _ => Place::Vacant(parent, self),
+            _ => Located::Vacant(parent, self),
         }
     }
 
@@ -156,8 +158,8 @@ impl<'p> Token<'p> {
     }
 
     pub(super) fn not_in(self, parent: Part<'_>) -> Error {
-        let owner = match (self.before, parent.form) {
-            ("", Form::Type(_)) => parent.type_name(),
+        let owner = match (self.before, parent.content) {
+            ("", Content::Type(_)) => parent.type_name(),
             (before, _) => before.to_owned(),
         };
         let (owner, text) = (owner.escape_debug(), self.text);

@@ -3,8 +3,8 @@
 //! This is not left to a JSON crate, because paths and diffs need it in every build, and because
 //! the text must be safe to print: those escape only the ASCII control codes.
 
-use super::part::{Form, Layout, Part, PartKind, PathSegment};
-use crate::wire::shape::Type;
+use super::part::{Part, PartKind, PathSegment, kind_of};
+use crate::wire::shape::{Content, Head, Type};
 use std::fmt::{self, Display, Formatter, Write};
 use std::time::Duration;
 
@@ -70,21 +70,28 @@ impl Part<'_> {
 
     /// Writes indented text that starts at the level `indent`, or else one line.
     pub(crate) fn write(self, indent: Option<usize>, out: &mut dyn Write) -> fmt::Result {
-        let (kind, layout, _) = self.open();
-        let is_object = match layout {
-            Layout::Leaf | Layout::Variant(_, Form::Fields([])) => return write_leaf(kind, out),
-            Layout::Map([key, _], _) => *key == Type::String,
+        let head = self.open().0;
+        let kind = kind_of(head);
+        let is_object = match head {
+            Head::Scalar(..) | Head::Option(None) | Head::Variant(.., Content::Fields([])) => {
+                return write_leaf(kind, out);
+            }
+            Head::Map([key, _], _) => *key == Type::String,
             _ => matches!(kind, PartKind::Struct | PartKind::Variant(_)),
         };
-        // Trying a large value would read its first child at every level.
+        // Only a small value is tried on one line, or its first child would be read at every level.
         if indent.is_some()
             && self.size() <= 4 * LINE_WIDTH
             && let Ok(line) = self.short(LINE_WIDTH)
         {
             return out.write_str(&line);
         }
-        let per_line = match layout {
-            Layout::List(Type::Number(_) | Type::Packed(_), _) => NUMBERS_PER_LINE,
+        let per_line = match head {
+            Head::Array(ty, _) | Head::Vec(ty, _)
+                if matches!(ty, Type::Number(_) | Type::Packed(_)) =>
+            {
+                NUMBERS_PER_LINE
+            }
             _ => 1,
         };
         let inner = indent.map(|level| level + 1);
@@ -173,6 +180,16 @@ pub(crate) fn hex(bytes: &[u8]) -> impl Display {
         bytes.iter().try_for_each(|byte| write!(f, "{byte:02x}"))?;
         f.write_char('"')
     })
+}
+
+#[cfg(any(feature = "json", feature = "settings"))]
+pub(crate) fn unhex(text: &str) -> Option<Vec<u8>> {
+    let digit = |byte: u8| char::from(byte).to_digit(16);
+    let bytes = text.as_bytes().chunks(2).map(|pair| match *pair {
+        [high, low] => u8::try_from(digit(high)? * 16 + digit(low)?).ok(),
+        _ => None,
+    });
+    bytes.collect()
 }
 
 /// A JSON string that is safe to print.

@@ -1,28 +1,22 @@
 //! Numbers, text, bytes and durations from JSON. Nothing is rounded to make it fit an integer.
 
 use super::Json;
-use crate::wire::Writer;
-use crate::wire::shape::{Number, Numeric, Type};
-use crate::wire::value::text::{MAX_EXACT_INTEGER, PLAIN_NAN_32, PLAIN_NAN_64};
-use crate::{Result, SaveGame};
+use crate::Result;
+use crate::wire::shape::{Builder, Number, Numeric, Scalar, Type};
+use crate::wire::value::text::{MAX_EXACT_INTEGER, PLAIN_NAN_32, PLAIN_NAN_64, unhex};
 use std::time::Duration;
 
-pub(super) fn encode(ty: &Type, json: Json<'_>, out: &mut Writer) -> Result<()> {
-    match ty {
-        Type::Number(number) => return number.write(json.number(*number)?, out),
-        Type::Packed(number) => number.write_packed(json.number(*number)?, out),
-        Type::Bool => return json.bool()?.encode(out),
-        Type::Char => {
-            let char: Option<char> = json.string()?.parse().ok();
-            return char
-                .ok_or_else(|| json.expected("one character"))?
-                .encode(out);
-        }
-        Type::String => out.str(&json.string()?),
-        Type::Duration => return json.duration()?.encode(out),
-        _ => out.bytes(&json.hex()?),
-    }
-    Ok(())
+pub(super) fn encode(ty: &Type, json: Json<'_>, out: &mut Builder) -> Result<()> {
+    let not_a_char = |_| json.expected("one character");
+    let value = match ty {
+        Type::Number(number) | Type::Packed(number) => Scalar::Number(json.number(*number)?),
+        Type::Bool => Scalar::Bool(json.bool()?),
+        Type::Char => Scalar::Char(json.string()?.parse().map_err(not_a_char)?),
+        Type::String => Scalar::String(&json.string()?),
+        Type::Duration => Scalar::Duration(json.duration()?),
+        _ => Scalar::Blob(&json.hex()?),
+    };
+    out.scalar(ty, value)
 }
 
 impl Json<'_> {
@@ -39,13 +33,7 @@ impl Json<'_> {
     }
 
     pub(crate) fn hex(self) -> Result<Vec<u8>> {
-        let text = self.string()?;
-        let digit = |byte: u8| char::from(byte).to_digit(16);
-        let bytes = text.as_bytes().chunks(2).map(|pair| match *pair {
-            [high, low] => u8::try_from(digit(high)? * 16 + digit(low)?).ok(),
-            _ => None,
-        });
-        let bytes: Option<_> = bytes.collect();
+        let bytes = unhex(&self.string()?);
         bytes.ok_or_else(|| self.expected("two hex digits for each byte"))
     }
 
@@ -61,22 +49,11 @@ impl Json<'_> {
     }
 
     fn number(self, ty: Number) -> Result<Numeric> {
-        let (least, most): (i128, u128) = match ty {
-            Number::F32 | Number::F64 => {
-                let expected = || self.expected(&format!("a number that fits {}", ty.name()));
-                return self.float(ty).ok_or_else(expected);
-            }
-            Number::U8 => (0, u8::MAX.into()),
-            Number::U16 => (0, u16::MAX.into()),
-            Number::U32 => (0, u32::MAX.into()),
-            Number::U64 => (0, u64::MAX.into()),
-            Number::U128 => (0, u128::MAX),
-            Number::I8 => (i8::MIN.into(), i8::MAX as u128),
-            Number::I16 => (i16::MIN.into(), i16::MAX as u128),
-            Number::I32 => (i32::MIN.into(), i32::MAX as u128),
-            Number::I64 => (i64::MIN.into(), i64::MAX as u128),
-            Number::I128 => (i128::MIN, i128::MAX as u128),
-        };
+        if ty.is_float() {
+            let expected = || self.expected(&format!("a number that fits {}", ty.name()));
+            return self.float(ty).ok_or_else(expected);
+        }
+        let (least, most) = ty.bounds();
         let may_be_quoted = most > MAX_EXACT_INTEGER;
         match self
             .whole_number()?
@@ -117,23 +94,17 @@ impl Json<'_> {
             "\"-Infinity\"" => return Some(Numeric::F64(f64::NEG_INFINITY)),
             "\"NaN\"" if is_narrow => PLAIN_NAN_32.into(),
             "\"NaN\"" => PLAIN_NAN_64,
-            text => match text.strip_prefix("\"NaN:") {
-                Some(digits) => u64::from_str_radix(digits.strip_suffix('"')?, 16).ok()?,
-                None if is_narrow => {
-                    return text
-                        .parse()
-                        .ok()
-                        .filter(|it: &f32| it.is_finite())
-                        .map(Numeric::F32);
-                }
-                None => {
-                    return text
-                        .parse()
-                        .ok()
-                        .filter(|it: &f64| it.is_finite())
-                        .map(Numeric::F64);
-                }
-            },
+            text if let Some(digits) = text.strip_prefix("\"NaN:") => {
+                u64::from_str_radix(digits.strip_suffix('"')?, 16).ok()?
+            }
+            text if is_narrow => {
+                let value: f32 = text.parse().ok()?;
+                return value.is_finite().then_some(Numeric::F32(value));
+            }
+            text => {
+                let value: f64 = text.parse().ok()?;
+                return value.is_finite().then_some(Numeric::F64(value));
+            }
         };
         if is_narrow {
             let value = f32::from_bits(bits.try_into().ok()?);

@@ -1,5 +1,6 @@
 //! The one error type.
 
+use crate::Hint;
 use crate::path::Segment;
 use std::borrow::Cow;
 use std::fmt;
@@ -12,7 +13,7 @@ pub(crate) type Cause = Box<dyn std::error::Error + Send + Sync>;
 /// Why a save or a load failed.
 ///
 /// [`kind`](Self::kind) is for the game to act on. The message is for its developer, and names
-/// the slot, the [`path`](Self::path) to the value and the cause.
+/// the slot, the [`path`](Self::path) to the value, the cause and the [fix](Self::hints).
 ///
 /// ```
 /// # #[derive(savegame::SaveGame)] struct Game { score: u32 }
@@ -36,7 +37,7 @@ struct Details {
     section: Option<String>,
     path: String,
     source: Option<Cause>,
-    has_earlier_save: bool,
+    hints: Vec<Hint>,
 }
 
 /// The kinds of [`Error`] that a game may want to tell apart.
@@ -112,7 +113,7 @@ impl Error {
             section: None,
             path: String::new(),
             source: None,
-            has_earlier_save: false,
+            hints: Vec::new(),
         }))
     }
 
@@ -123,6 +124,13 @@ impl Error {
         source: impl Into<Box<dyn std::error::Error + Send + Sync>>,
     ) -> Self {
         self.0.source = Some(source.into());
+        self
+    }
+
+    /// Adds a fix, which is displayed last.
+    #[must_use]
+    pub fn with_hint(mut self, hint: impl Into<Hint>) -> Self {
+        self.0.hints.push(hint.into());
         self
     }
 
@@ -146,12 +154,36 @@ impl Error {
     /// Whether the slot that failed to load has a sound backup or kept file, which
     /// [`earlier_saves`](crate::Store::earlier_saves) lists. Offer the player to go back to it.
     pub fn has_earlier_save(&self) -> bool {
-        self.0.has_earlier_save
+        self.0.hints.contains(&Hint::EarlierSave)
     }
 
-    pub(crate) fn with_earlier_save(mut self) -> Self {
-        self.0.has_earlier_save = true;
-        self
+    /// What can be done about it. The message ends with these.
+    pub fn hints(&self) -> &[Hint] {
+        &self.0.hints
+    }
+
+    /// The message without its hints, for a tool that has fixes of its own to offer.
+    pub fn without_hints(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| {
+            if let Some(slot) = &self.0.slot {
+                write!(f, "slot {slot:?}: ")?;
+            }
+            if let Some(section) = &self.0.section {
+                write!(f, "section {section:?}: ")?;
+            }
+            if let Some(path) = self.path() {
+                write!(f, "{path}: ")?;
+            }
+            f.write_str(&self.0.message)?;
+            self.0.source.iter().try_for_each(|it| write!(f, ": {it}"))
+        })
+    }
+
+    /// The error that was given to [`with_source`](Self::with_source), to downcast.
+    ///
+    /// The message shows it already, so [`source`](std::error::Error::source) starts at its cause.
+    pub fn underlying(&self) -> Option<&(dyn std::error::Error + Send + Sync + 'static)> {
+        self.0.source.as_deref()
     }
 
     #[cold]
@@ -168,14 +200,6 @@ impl Error {
     pub(crate) fn into_unsavable(mut self) -> Self {
         self.0.message = format!("the value would not load again: {}", self.0.message).into();
         self.with_kind(ErrorKind::Unsavable)
-    }
-
-    /// Ends the message with one more clause, after the words of the source.
-    pub(crate) fn with_hint(mut self, hint: &str) -> Self {
-        let cause = self.0.source.as_ref().map(|source| format!(": {source}"));
-        let message = format!("{}{}; {hint}", self.0.message, cause.unwrap_or_default());
-        (self.0.message, self.0.source) = (message.into(), None);
-        self
     }
 
     #[cfg(feature = "settings")]
@@ -211,23 +235,8 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(slot) = &self.0.slot {
-            write!(f, "slot {slot:?}: ")?;
-        }
-        if let Some(section) = &self.0.section {
-            write!(f, "section {section:?}: ")?;
-        }
-        if let Some(path) = self.path() {
-            write!(f, "{path}: ")?;
-        }
-        f.write_str(&self.0.message)?;
-        if let Some(source) = &self.0.source {
-            write!(f, ": {source}")?;
-        }
-        if self.0.has_earlier_save {
-            f.write_str("; the slot has an earlier save, which `earlier_saves` lists")?;
-        }
-        Ok(())
+        write!(f, "{}", self.without_hints())?;
+        self.0.hints.iter().try_for_each(|it| write!(f, "; {it}"))
     }
 }
 
@@ -240,6 +249,6 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        Some(self.0.source.as_deref()?)
+        self.0.source.as_ref()?.source()
     }
 }

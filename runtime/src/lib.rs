@@ -68,6 +68,7 @@
 
 mod envelope;
 mod error;
+mod hint;
 #[cfg(feature = "manager")]
 pub mod manager;
 mod path;
@@ -90,6 +91,7 @@ pub mod __private;
 pub use envelope::{Compression, Document, Header, LoadOptions, Loaded, Metadata, SaveId};
 pub use envelope::{SaveOptions, Section, from_bytes, from_bytes_with, to_bytes, to_bytes_with};
 pub use error::{Error, ErrorKind, Result};
+pub use hint::Hint;
 pub use report::{Report, ReportEntry};
 pub use savegame_macros::{SaveGame, schema};
 pub use store::{

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use savegame::inspect::Diagnosis;
 use savegame::protection::{Key, Protection, ProtectionMode};
 use savegame::value::Value;
-use savegame::{Document, Error, ErrorKind, Header, Limits, LoadOptions};
+use savegame::{Document, Error, ErrorKind, Header, Hint, Limits, LoadOptions};
 use savegame::{SaveOptions, Section};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -235,7 +235,9 @@ impl Access {
 }
 
 fn in_section(name: &str, error: &Error) -> Error {
-    Error::new(error.kind(), format!("section {name:?}: {error}"))
+    let message = format!("section {name:?}: {}", error.without_hints());
+    let hints = error.hints().iter().cloned();
+    hints.fold(Error::new(error.kind(), message), Error::with_hint)
 }
 
 fn in_file(path: &Path) -> impl Fn(Error) -> anyhow::Error {
@@ -244,24 +246,22 @@ fn in_file(path: &Path) -> impl Fn(Error) -> anyhow::Error {
 
 /// The runtime's message, with a fix that a command line can apply.
 pub fn explain(error: &Error) -> String {
-    let message = error.to_string();
-    let cause = message
-        .rsplit_once("; ")
-        .map_or(&*message, |(cause, _)| cause);
-    let limit = message
-        .split_once("`Limits::")
-        .map(|(_, name)| name.trim_end_matches('`'));
-    match (error.kind(), limit) {
-        (ErrorKind::WrongKey, _) => {
-            format!("the save is under a key that was not given; {GIVE_A_KEY}")
+    let cause = error.without_hints();
+    let in_own_words = |hint: &Hint| match hint {
+        Hint::RaiseLimit(field) => format!("; raise --{}", field.replace('_', "-")),
+        Hint::EnableFeature(name) => {
+            format!("; run `cargo install cargo-savegame --features {name}`")
         }
-        (ErrorKind::Unsigned, _) => format!("{cause}; to check the rest, give no key"),
-        (ErrorKind::Limit, Some(name)) => format!("{cause}; raise --{}", name.replace('_', "-")),
-        (ErrorKind::TooNew, _) if message.contains("zstd") => {
-            format!("{cause}; run `cargo install cargo-savegame --features zstd`")
-        }
-        (ErrorKind::TooNew, _) => format!("{cause}; update cargo-savegame"),
-        _ => message,
+        Hint::Update => "; update cargo-savegame".to_owned(),
+        hint => format!("; {hint}"),
+    };
+    match error.kind() {
+        ErrorKind::WrongKey => format!("the save is under a key that was not given; {GIVE_A_KEY}"),
+        ErrorKind::Unsigned => format!("{cause}; to check the rest, give no key"),
+        _ => format!(
+            "{cause}{}",
+            String::from_iter(error.hints().iter().map(in_own_words))
+        ),
     }
 }
 

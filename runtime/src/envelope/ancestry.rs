@@ -219,6 +219,7 @@ impl FromStr for Ancestry {
 }
 
 fn not_an_id(text: &str) -> Error {
-    let message = format!("{text:?} is not a save id; write one like \"12-00c0ffee00c0ffee\"");
-    Error::new(ErrorKind::Invalid, message)
+    let message = format!("{text:?} is not a save id");
+    let hint = "write one like \"12-00c0ffee00c0ffee\"";
+    Error::new(ErrorKind::Invalid, message).with_hint(hint)
 }

@@ -13,7 +13,7 @@ pub(super) const MAX_SHAPES_SIZE: u64 = 16 << 20;
 const MIN_COMPRESSED_SHAPE_SIZE: usize = 1024;
 
 /// The parts after the header, as they are stored.
-struct Body {
+struct StoredParts {
     parts: Vec<Arc<Vec<u8>>>,
     signer: Option<Signer>,
 }
@@ -25,7 +25,7 @@ pub(super) fn assemble(
     options: &SaveOptions,
 ) -> Result<Vec<u8>> {
     let signer = options.protection.as_ref().map(|it| it.signer());
-    let mut body = Body {
+    let mut body = StoredParts {
         parts: Vec::new(),
         signer: signer.transpose()?,
     };
@@ -43,7 +43,7 @@ pub(super) fn assemble(
     Ok(file)
 }
 
-impl Body {
+impl StoredParts {
     fn fill(&mut self, document: &Document, compression: Compression) -> Result<Contents> {
         let mut shapes: Vec<&[u8]> = Vec::new();
         let mut index_of = |shape| {

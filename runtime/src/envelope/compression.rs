@@ -1,7 +1,7 @@
 //! The ways to compress one block.
 
 use super::frame::too_new;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Hint, Result};
 
 /// How payloads are compressed when they are written. A load needs no setting.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -124,7 +124,6 @@ fn unknown_method(code: u8) -> Error {
         ZSTD => "zstd",
         _ => return too_new(&format!("compression method {code}")),
     };
-    let message =
-        format!("the save is compressed with {feature}; turn on savegame's feature `{feature}`");
-    Error::new(ErrorKind::Unsupported, message)
+    let message = format!("the save is compressed with {feature}");
+    Error::new(ErrorKind::Unsupported, message).with_hint(Hint::EnableFeature(feature))
 }

@@ -3,7 +3,7 @@
 //! They locate and check the header before its version is believed, so that a flipped bit is
 //! damage and never "too new".
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Hint, Result};
 use std::ops::Range;
 
 /// As in PNG, the odd bytes show a transfer that stripped the high bit or changed line ends.
@@ -84,11 +84,10 @@ pub(super) fn begin() -> Vec<u8> {
 pub(super) fn set_length(header: &mut [u8]) -> Result<()> {
     let length = header.len() - FIELDS_AT;
     if length > MAX_FIELDS_LENGTH {
-        let message = format!(
-            "the header takes {length} bytes, over the limit of {MAX_FIELDS_LENGTH}; \
-             move large metadata into a section"
-        );
-        return Err(Error::new(ErrorKind::Limit, message));
+        let message =
+            format!("the header takes {length} bytes, over the limit of {MAX_FIELDS_LENGTH}");
+        let hint = "move large metadata into a section";
+        return Err(Error::new(ErrorKind::Limit, message).with_hint(hint));
     }
     header[LENGTH].copy_from_slice(&(length as u32).to_le_bytes());
     Ok(())
@@ -101,9 +100,8 @@ pub(super) fn set_checksum(header: &mut [u8]) {
 
 #[cold]
 pub(super) fn too_new(feature: &str) -> Error {
-    let message =
-        format!("the save uses {feature}, which is newer than this build; update the game");
-    Error::new(ErrorKind::TooNew, message)
+    let message = format!("the save uses {feature}, which is newer than this build");
+    Error::new(ErrorKind::TooNew, message).with_hint(Hint::Update)
 }
 
 #[cold]
@@ -116,7 +114,8 @@ fn unframed(file: &[u8]) -> Error {
     } else if file.iter().take(FIELDS_AT).all(|&byte| byte == 0) {
         Error::damaged("the file starts with zeros, as after a power cut")
     } else if file.starts_with(&MAGIC[..4]) {
-        Error::damaged("the file was changed as if it were text; copy it again as binary")
+        Error::damaged("the file was changed as if it were text")
+            .with_hint("copy it again as binary")
     } else {
         Error::new(ErrorKind::NotASave, "the file is not a save")
     }

@@ -151,8 +151,8 @@ impl Header {
 
     fn no_main_section(&self) -> Error {
         let names: Vec<_> = self.sections().iter().map(SectionInfo::name).collect();
-        let message = format!("the save has only the sections {names:?}; read it as a `Document`");
-        Error::new(ErrorKind::WrongRoot, message)
+        let message = format!("the save has only the sections {names:?}");
+        Error::new(ErrorKind::WrongRoot, message).with_hint("read it as a `Document`")
     }
 
     pub(crate) fn check_file_size(&self, actual: u64) -> Result<()> {

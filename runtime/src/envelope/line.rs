@@ -10,10 +10,10 @@ const MAX_UNCONFIRMED: usize = 16;
 ///
 /// The default is a new game, which continues nothing.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Line(Arc<Mutex<State>>);
+pub(crate) struct Line(Arc<Mutex<Lineage>>);
 
 #[derive(Clone, Debug, Default)]
-struct State {
+struct Lineage {
     /// The file that the line starts from. The first save judges how much of it was applied.
     start: Option<Arc<Uptake>>,
     saved: Heritage,
@@ -32,9 +32,9 @@ pub(crate) struct Heritage {
 
 impl Line {
     pub(crate) fn starting_from(file: &Arc<Uptake>) -> Self {
-        Self::of(State {
+        Self::of(Lineage {
             start: Some(Arc::clone(file)),
-            ..State::default()
+            ..Lineage::default()
         })
     }
 
@@ -102,11 +102,11 @@ impl Line {
         state.play_time = written.metadata().play_time;
     }
 
-    fn of(state: State) -> Self {
+    fn of(state: Lineage) -> Self {
         Self(Arc::new(Mutex::new(state)))
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, Lineage> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -86,6 +86,12 @@ pub enum RequestKind {
     ChooseProfile,
 }
 
+impl RequestKind {
+    pub(super) fn is_save(self) -> bool {
+        matches!(self, Self::Save(_) | Self::Update | Self::SaveProfileData)
+    }
+}
+
 /// What [`Manager::poll`](super::Manager::poll) gives.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

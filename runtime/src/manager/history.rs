@@ -46,9 +46,9 @@ pub enum Outcome {
 }
 
 #[derive(Default)]
-pub(super) struct History(pub(super) VecDeque<HistoryEntry>);
+pub(super) struct Journal(pub(super) VecDeque<HistoryEntry>);
 
-impl History {
+impl Journal {
     pub(super) fn add(&mut self, record: HistoryEntry, length: usize) {
         log::log!(target: LOG_TARGET, record.level(), "{record}");
         self.0.push_back(record);

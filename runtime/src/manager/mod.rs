@@ -6,11 +6,12 @@
 mod autosave;
 mod clock;
 mod descent;
+mod dispatcher;
 mod driver;
 mod event;
 mod front;
 mod history;
-mod marks;
+mod ironman;
 mod options;
 mod profile;
 mod queue;

@@ -57,6 +57,10 @@ impl Default for ManagerOptions {
 }
 
 impl ManagerOptions {
+    pub(super) fn waiting_limit(&self) -> usize {
+        self.queue_length.max(1).into()
+    }
+
     pub(super) fn ring(&self, kind: SlotKind) -> Ring {
         let size = match kind {
             SlotKind::Quick => self.quick_slots,

@@ -121,8 +121,8 @@ impl<T: SaveGame> ProfileData<T> {
                 Ok(&self.value)
             }
             false => {
-                let message = "the chosen profile's data has not been loaded; load it first";
-                Err(Error::new(ErrorKind::Blocked, message))
+                let message = "the chosen profile's data has not been loaded";
+                Err(Error::new(ErrorKind::Blocked, message).with_hint("load it first"))
             }
         };
         let ticket = saves.save_profile_data(&self.name, value)?;

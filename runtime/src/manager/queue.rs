@@ -41,12 +41,12 @@ struct Waiting {
 
 #[derive(Default)]
 pub(super) struct Queue {
-    state: Mutex<State>,
+    state: Mutex<QueueState>,
     changed: Condvar,
 }
 
 #[derive(Default)]
-struct State {
+struct QueueState {
     waiting: VecDeque<Waiting>,
     /// The callers of the running job, with the one whose work it is last.
     running: Vec<Caller>,
@@ -73,8 +73,10 @@ impl Queue {
         }
         // The first in line is as good as running, whether or not the worker has woken up yet.
         if state.jobs() > length {
-            let message = format!("{length} requests are waiting; ask again once one is done");
-            return Err(Error::new(ErrorKind::QueueFull, message));
+            let message = format!("{length} requests are waiting");
+            return Err(
+                Error::new(ErrorKind::QueueFull, message).with_hint("ask again once one is done")
+            );
         }
         let admission = match state.jobs() {
             0 => Admission::Accepted,
@@ -97,7 +99,8 @@ impl Queue {
 
     /// Sleeps until there are no jobs, the queue is woken as a [`Waker`], or the time is up.
     pub(super) fn wait(&self, limit: Duration) {
-        let is_stuck = |state: &mut State| state.jobs() > 0 && !std::mem::take(&mut state.is_woken);
+        let is_stuck =
+            |state: &mut QueueState| state.jobs() > 0 && !std::mem::take(&mut state.is_woken);
         let waited = (self.changed).wait_timeout_while(self.state(), limit, is_stuck);
         drop(waited);
     }
@@ -158,12 +161,12 @@ impl Queue {
             };
             state.answer(vec![caller], done);
         }
-        // Before `works`, which hold the game's closures.
+        // Unlock first: dropping `works` runs the game's destructors.
         drop(state);
         self.changed.notify_all();
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, QueueState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -175,7 +178,7 @@ impl Wake for Queue {
     }
 }
 
-impl State {
+impl QueueState {
     fn jobs(&self) -> usize {
         self.waiting.len() + usize::from(!self.running.is_empty())
     }
@@ -211,13 +214,14 @@ impl State {
 }
 
 /// The waker may be the queue itself, so the lock goes first.
-fn wake_worker(mut state: MutexGuard<'_, State>) {
+fn wake_worker(mut state: MutexGuard<'_, QueueState>) {
     let worker = state.worker.take();
     drop(state);
     worker.into_iter().for_each(Waker::wake);
 }
 
 fn worker_gone() -> Error {
-    let message = "the manager's worker was dropped; keep it running for as long as the manager";
-    Error::new(ErrorKind::Aborted, message)
+    let message = "the manager's worker was dropped";
+    let hint = "keep it running for as long as the manager";
+    Error::new(ErrorKind::Aborted, message).with_hint(hint)
 }

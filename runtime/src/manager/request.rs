@@ -77,14 +77,14 @@ pub(super) type Check =
 /// the others as they are, and the [`Session`](super::Session) carries those into later saves.
 #[must_use]
 pub struct Load {
-    pub(super) source: Source,
+    pub(super) source: Wanted,
     pub(super) checks: Vec<Check>,
     pub(super) claimed: Vec<String>,
     pub(super) is_lossy: bool,
 }
 
 #[derive(Debug)]
-pub(super) enum Source {
+pub(super) enum Wanted {
     Slot(String),
     Newest(Option<SlotKind>),
     /// The run's last checkpoint, once the manager has filled it in.
@@ -94,24 +94,24 @@ pub(super) enum Source {
 impl Load {
     /// The save in the slot of that name.
     pub fn slot(slot: &str) -> Self {
-        Self::of(Source::Slot(slot.to_owned()))
+        Self::of(Wanted::Slot(slot.to_owned()))
     }
 
     /// The newest save that passes the checks: "continue". With no save at all, it ends in
     /// [`Output::NoSave`](super::Output).
     pub fn newest() -> Self {
-        Self::of(Source::Newest(None))
+        Self::of(Wanted::Newest(None))
     }
 
     /// The newest save of one kind that passes the checks.
     pub fn newest_of(kind: SlotKind) -> Self {
-        Self::of(Source::Newest(Some(kind)))
+        Self::of(Wanted::Newest(Some(kind)))
     }
 
     /// The run's last checkpoint, or the save it was loaded from if that is later. Before any run,
     /// it is the newest checkpoint in the store. It passes over a checkpoint that a check refuses.
     pub fn retry() -> Self {
-        Self::of(Source::Retry(None))
+        Self::of(Wanted::Retry(None))
     }
 
     /// Requires the [main](Document::MAIN) section to load as a `T`.
@@ -167,7 +167,7 @@ impl Load {
         self.check(move |document, options| check(document, &name, options))
     }
 
-    fn of(source: Source) -> Self {
+    fn of(source: Wanted) -> Self {
         Self {
             source,
             checks: Vec::new(),

@@ -21,7 +21,7 @@
 //! # Ok::<(), savegame::Error>(())
 //! ```
 
-use super::{Manager, SlotKind, marks};
+use super::{Manager, SlotKind, ironman};
 use crate::ancestry::PlaythroughId;
 use crate::envelope::Rank;
 use crate::{EarlierSave, Header, Metadata, SlotInfo, SlotStatus};
@@ -234,7 +234,7 @@ impl Row {
 
     /// Whether the save is an ironman run's.
     pub fn is_ironman(&self) -> bool {
-        marks::is_ironman(self.header())
+        ironman::is_ironman(self.header())
     }
 
     /// The playthrough that the save belongs to.
@@ -250,8 +250,8 @@ impl Row {
     /// The rows for the slot's [`Output::EarlierSaves`](super::Output::EarlierSaves).
     pub fn earlier(&self, saves: &[EarlierSave]) -> Vec<EarlierRow> {
         let row = |save: &EarlierSave| {
-            let is_rollback =
-                (self.info.as_ref()).is_some_and(|it| marks::is_ironman_rollback(it, save));
+            let is_rollback = (self.info.as_ref())
+                .is_some_and(|it| ironman::check_can_put_back(it, save).is_err());
             EarlierRow {
                 save: save.clone(),
                 actions: Vec::from_iter((save.loads() && !is_rollback).then_some(Action::PutBack)),

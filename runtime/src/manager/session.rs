@@ -1,10 +1,11 @@
 //! What a run has besides the game's own values.
 
+use super::Clock;
 use super::descent::{Descent, StandIn};
-use super::{Clock, RequestId, marks};
+use super::ironman::Ironman;
 use crate::ancestry::PlaythroughId;
 use crate::envelope::Line;
-use crate::{Document, Error, ErrorKind, Header, Report, Result, SaveId, Section};
+use crate::{Document, Header, Report, SaveId, Section};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
@@ -69,12 +70,10 @@ pub struct Session {
     played: Duration,
     running_since: Option<Duration>,
     carried: BTreeMap<String, Section>,
-    pub(super) ironman_slot: Option<String>,
+    pub(super) ironman: Ironman,
     pub(super) retry: Retry,
     /// Whether the run has been loaded or saved.
     pub(super) has_begun: bool,
-    /// The request that deletes the ironman run's slot, which ends the run.
-    pub(super) ended_by: Option<RequestId>,
     pub(super) descent: Descent,
     /// The save that the run was loaded from.
     loaded: Option<SaveId>,
@@ -110,10 +109,9 @@ impl Session {
             running_since: Some(clock.elapsed()),
             clock,
             carried: BTreeMap::new(),
-            ironman_slot: None,
+            ironman: Ironman::No,
             retry: Retry::Stored,
             has_begun: false,
-            ended_by: None,
             descent: Descent::default(),
             loaded: None,
         }
@@ -138,7 +136,7 @@ impl Session {
 
     /// The one slot of an ironman run.
     pub fn ironman_slot(&self) -> Option<&str> {
-        self.ironman_slot.as_deref()
+        self.ironman.slot()
     }
 
     /// The sections that the last load held and nobody claimed. Every save writes them again.
@@ -192,14 +190,6 @@ impl Session {
         }
     }
 
-    pub(super) fn check_can_go_back(&self) -> Result<()> {
-        let Some(slot) = &self.ironman_slot else {
-            return Ok(());
-        };
-        let message = "an ironman run cannot go back to an earlier state";
-        Err(Error::new(ErrorKind::Blocked, message).in_slot(slot))
-    }
-
     pub(super) fn resume(&mut self, snapshot: &Snapshot) {
         let document = &snapshot.document;
         let mut carried: BTreeMap<_, _> = (document.sections())
@@ -215,7 +205,7 @@ impl Session {
             self.start(carried);
             self.has_begun = true;
             self.played = metadata.play_time;
-            self.ironman_slot = marks::is_ironman(document.header()).then(|| slot.clone());
+            self.ironman = Ironman::of_load(slot, document.header());
             self.descent = Descent::of_load(snapshot);
             self.loaded = document.header().map(Header::id);
             self.retry = Retry::To(document.clone());
@@ -271,7 +261,7 @@ impl Session {
         if metadata.play_time == was_read.unwrap_or_default() {
             metadata.play_time = self.play_time();
         }
-        marks::set_ironman(metadata, self.ironman_slot.is_some());
+        self.ironman.write_to(metadata);
     }
 }
 
@@ -281,7 +271,7 @@ impl fmt::Debug for Session {
             .field("title", &self.title)
             .field("play_time", &self.play_time())
             .field("carried", &self.carried.keys())
-            .field("ironman_slot", &self.ironman_slot)
+            .field("ironman", &self.ironman)
             .finish_non_exhaustive()
     }
 }

@@ -191,7 +191,7 @@ impl<T: SaveGame> Settings<T> {
         if let Some(obstacle) = reading.obstacle() {
             let path = self.path.display();
             let hint = format!("{path} stays as it is; mend it, or call `Settings::replace_file`");
-            return Err(obstacle.with_hint(&hint));
+            return Err(obstacle.with_hint(hint));
         }
         let mut merged = reading.node.clone();
         for path in self.unchanged.differences(&ours) {

@@ -2,7 +2,7 @@
 
 use super::backend::{Backend, Chunk};
 use super::names;
-use super::record::Records;
+use super::record::SlotRecords;
 use crate::envelope::{Opened, header_end};
 use crate::{Document, Header, Result, SaveOptions};
 use std::collections::HashMap;
@@ -13,7 +13,7 @@ use std::time::SystemTime;
 /// Enough for the whole of nearly any header.
 const FIRST_READ: u64 = 4096;
 
-type Clock = dyn Fn() -> SystemTime + Send + Sync;
+type Now = dyn Fn() -> SystemTime + Send + Sync;
 
 /// A [`Store`](crate::Store) for backends that cannot block, as in a browser or on a server.
 ///
@@ -37,8 +37,8 @@ pub struct AsyncStore {
     pub(super) options: SaveOptions,
     pub(super) detects_conflicts: bool,
     /// By folder. Clones share them.
-    records: Arc<Mutex<HashMap<String, Records>>>,
-    clock: Option<Arc<Clock>>,
+    records: Arc<Mutex<HashMap<String, SlotRecords>>>,
+    clock: Option<Arc<Now>>,
 }
 
 impl AsyncStore {
@@ -51,7 +51,7 @@ impl AsyncStore {
             options: SaveOptions::new(),
             detects_conflicts: false,
             records: Arc::default(),
-            clock: has_clock.then(|| Arc::new(SystemTime::now) as Arc<Clock>),
+            clock: has_clock.then(|| Arc::new(SystemTime::now) as Arc<Now>),
         }
     }
 
@@ -107,7 +107,7 @@ impl AsyncStore {
         self.clock.as_ref().map(|now| now())
     }
 
-    pub(super) fn records<T>(&self, work: impl FnOnce(&mut Records) -> T) -> T {
+    pub(super) fn records<T>(&self, work: impl FnOnce(&mut SlotRecords) -> T) -> T {
         let mut folders = self.records.lock().unwrap_or_else(PoisonError::into_inner);
         work(folders.entry(self.folder.clone()).or_default())
     }

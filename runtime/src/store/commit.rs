@@ -21,12 +21,12 @@ const MAX_ATTEMPTS: usize = 1000;
 /// A save on its way into a slot.
 pub(super) struct Incoming<'a> {
     pub(super) document: &'a Document,
-    pub(super) source: Source<'a>,
+    pub(super) source: Arrival<'a>,
     pub(super) replace: Replace,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Source<'a> {
+pub(super) enum Arrival<'a> {
     /// New progress on this line.
     Game(&'a Line),
     /// The file with this header, migrated: the same progress under the same id and time.
@@ -49,12 +49,12 @@ impl AsyncStore {
                 continue;
             };
             match incoming.source {
-                Source::Game(line) => {
+                Arrival::Game(line) => {
                     line.advance(&header);
                     self.records(|it| it.note_saved(name, incoming.document, line, &header));
                 }
-                Source::Migration(_) => {}
-                Source::File(..) | Source::Earlier(_) => {
+                Arrival::Migration(_) => {}
+                Arrival::File(..) | Arrival::Earlier(_) => {
                     self.records(|it| it.note_placed(name, header.id()))
                 }
             }
@@ -64,8 +64,8 @@ impl AsyncStore {
             }
             return Ok(header);
         }
-        let message = "other writers keep changing the slot; try again later";
-        Err(Error::new(ErrorKind::Conflict, message))
+        let message = "other writers keep changing the slot";
+        Err(Error::new(ErrorKind::Conflict, message).with_hint("try again later"))
     }
 
     /// Gives `None` if another writer got in between.
@@ -74,7 +74,7 @@ impl AsyncStore {
         let named = self.check_expectation(slot, incoming, &held)?;
         let heritage = heritage(incoming, &held, named);
         let is_protected = match incoming.source {
-            Source::File(..) | Source::Earlier(_) => {
+            Arrival::File(..) | Arrival::Earlier(_) => {
                 (incoming.document.header()).is_some_and(|it| it.protection().is_some())
             }
             _ => self.options.protection.is_some(),
@@ -90,16 +90,16 @@ impl AsyncStore {
         }
 
         let bytes = match incoming.source {
-            Source::File(bytes, _) | Source::Earlier(bytes) => Cow::Borrowed(bytes),
-            Source::Migration(origin) => {
+            Arrival::File(bytes, _) | Arrival::Earlier(bytes) => Cow::Borrowed(bytes),
+            Arrival::Migration(origin) => {
                 let (document, ancestry) = (incoming.document, origin.ancestry());
                 Cow::Owned(document.to_bytes_at(None, ancestry, None, &self.options)?)
             }
-            Source::Game(_) => Cow::Owned(self.render(incoming.document, &heritage)?),
+            Arrival::Game(_) => Cow::Owned(self.render(incoming.document, &heritage)?),
         };
         let header = Header::from_bytes(&bytes)?;
         let mut own_id = None;
-        if let Source::Game(line) = incoming.source {
+        if let Arrival::Game(line) = incoming.source {
             line.note_unconfirmed(header.id());
             own_id = Some(header.id());
         }
@@ -124,24 +124,25 @@ impl AsyncStore {
         incoming: &Incoming<'_>,
         held: &'a Holdings,
     ) -> Result<Option<&'a Header>> {
-        let conflict = |message| Err(Error::new(ErrorKind::Conflict, message));
-        let changed = "the slot has changed since it was read; read it again";
+        let conflict =
+            |(message, hint)| Err(Error::new(ErrorKind::Conflict, message).with_hint(hint));
+        let changed = ("the slot has changed since it was read", "read it again");
         // A backup that stands in for a damaged file is older than what was seen.
         let main = held.main.as_ref().filter(|main| !main.is_damaged());
         let main = main.and_then(|main| main.header.as_deref());
         match (incoming.source, incoming.replace, main) {
-            (Source::Migration(origin), _, Some(main))
+            (Arrival::Migration(origin), _, Some(main))
                 if main.fingerprint == origin.fingerprint =>
             {
                 Ok(None)
             }
-            (Source::Migration(_), ..) => conflict(changed),
+            (Arrival::Migration(_), ..) => conflict(changed),
             (_, Replace::Compatible, Some(main)) if self.detects_conflicts => {
                 let seen = self.records(|it| it.check_seen(&slot.name, main.id()));
                 seen.map(|()| None)
             }
             (_, Replace::Nothing, _) if held.main.is_some() => {
-                conflict("the slot already has a save; choose another")
+                conflict(("the slot already has a save", "choose another"))
             }
             (_, Replace::Only(expected), _) => {
                 let named = held.headers().find(|header| {
@@ -269,10 +270,10 @@ fn lost_race(written: Result<()>) -> Result<Option<()>> {
 /// The saves that the incoming one continues.
 fn heritage(incoming: &Incoming<'_>, held: &Holdings, named: Option<&Header>) -> Heritage {
     let (mut heritage, line) = match incoming.source {
-        Source::Game(line) => (line.heritage(Some(incoming.document)), line),
-        Source::Earlier(_) => return Heritage::default(),
+        Arrival::Game(line) => (line.heritage(Some(incoming.document)), line),
+        Arrival::Earlier(_) => return Heritage::default(),
         // A file that exists already has the ancestry in its header, and no other.
-        Source::Migration(_) | Source::File(..) => {
+        Arrival::Migration(_) | Arrival::File(..) => {
             let mut heritage = Heritage::default();
             incoming.document.header().inspect(|it| heritage.add(it));
             return heritage;

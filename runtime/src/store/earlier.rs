@@ -1,11 +1,11 @@
 //! A slot's earlier saves: listing them, and putting one back.
 
-use super::commit::{Incoming, Source};
+use super::commit::{Arrival, Incoming};
 use super::slot::{Slot, on};
 use super::{AsyncStore, FileRole, KeptReason, Replace};
 use crate::envelope::Rank;
 use crate::wire::Target;
-use crate::{Document, Error, ErrorKind, Header, LoadOptions, Result, SaveGame, SaveId};
+use crate::{Document, Error, ErrorKind, Header, Hint, LoadOptions, Result, SaveGame, SaveId};
 use std::cmp::Reverse;
 use std::sync::Arc;
 
@@ -60,9 +60,11 @@ impl AsyncStore {
             .iter_mut()
             .filter(|it| it.reason == KeptReason::Refused)
         {
-            let message = "the build that made it could not load it; only a load can tell whether \
-                           this one does";
-            let error = Error::new(ErrorKind::Invalid, message).in_slot(slot);
+            let message = "the build that made it could not load it";
+            let hint = "list it with the game's type to try";
+            let error = Error::new(ErrorKind::Invalid, message)
+                .with_hint(hint)
+                .in_slot(slot);
             save.problem.get_or_insert(Arc::new(error));
         }
         Ok(saves)
@@ -145,7 +147,7 @@ impl AsyncStore {
             let bytes = self.ranked_first(bytes).await?;
             let incoming = Incoming {
                 document: &self.open_document(&bytes)?,
-                source: Source::Earlier(&bytes),
+                source: Arrival::Earlier(&bytes),
                 replace: Replace::Anything,
             };
             Ok(self.commit(&save.slot, incoming).await?.id())
@@ -164,8 +166,8 @@ impl AsyncStore {
         let is_listed =
             |it: &Vec<u8>| Header::from_bytes(it).ok().map(|it| it.fingerprint) == fingerprint;
         file.filter(is_listed).ok_or_else(|| {
-            let message = "the slot's earlier saves have changed; list them again";
-            Error::new(ErrorKind::Conflict, message)
+            let message = "the slot's earlier saves have changed";
+            Error::new(ErrorKind::Conflict, message).with_hint("list them again")
         })
     }
 
@@ -219,7 +221,7 @@ impl AsyncStore {
                 .and_then(|mut it| check(&mut it))
                 .is_ok()
             {
-                return error.with_earlier_save();
+                return error.with_hint(Hint::EarlierSave);
             }
         }
         error

@@ -1,7 +1,7 @@
 //! Reading and judging the files that a save is about to replace.
 
 use super::backend::{Chunk, Revision};
-use super::commit::{Incoming, Source};
+use super::commit::{Arrival, Incoming};
 use super::fate::{Old, Shapes};
 use super::slot::{Slot, is_damage};
 use super::{AsyncStore, Replace, guard};
@@ -167,9 +167,9 @@ impl AsyncStore {
 
 pub(super) fn check_compatible(old: &Header, incoming: &Incoming<'_>) -> Result<()> {
     match incoming.source {
-        Source::Game(_) => guard::check_replaceable(old, incoming.document),
-        Source::Migration(_) | Source::Earlier(_) => Ok(()),
-        Source::File(_, Some(target)) => guard::unless_too_old(old.check_for(target)),
-        Source::File(_, None) => guard::check_same_game(old, incoming.document),
+        Arrival::Game(_) => guard::check_replaceable(old, incoming.document),
+        Arrival::Migration(_) | Arrival::Earlier(_) => Ok(()),
+        Arrival::File(_, Some(target)) => guard::unless_too_old(old.check_for(target)),
+        Arrival::File(_, None) => guard::check_same_game(old, incoming.document),
     }
 }

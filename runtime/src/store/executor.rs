@@ -22,8 +22,10 @@ pub(crate) fn block_on<T>(future: impl Future<Output = Result<T>>) -> Result<T> 
         match future.as_mut().poll(&mut Context::from_waker(&waker)) {
             Poll::Ready(result) => return result,
             Poll::Pending if cfg!(target_family = "wasm") => {
-                let message = "this backend has to wait, and wasm cannot block; use `AsyncStore`";
-                return Err(Error::new(ErrorKind::Unsupported, message));
+                let message = "this backend has to wait, and wasm cannot block";
+                return Err(
+                    Error::new(ErrorKind::Unsupported, message).with_hint("use `AsyncStore`")
+                );
             }
             Poll::Pending => thread::park(),
         }

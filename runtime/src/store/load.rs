@@ -228,11 +228,11 @@ impl AsyncStore {
             found => return found,
         };
         let Some(backup) = self.read_whole(&slot.backup()).await? else {
-            return Err(damage.with_hint(&format!("it has no backup, {START_ANEW}")));
+            return Err(damage.with_hint(format!("it has no backup, {START_ANEW}")));
         };
         match open(backup.bytes, access, target) {
             Err(error) if is_damage(&error) => {
-                Err(damage.with_hint(&format!("its backup is damaged too, {START_ANEW}")))
+                Err(damage.with_hint(format!("its backup is damaged too, {START_ANEW}")))
             }
             Err(error) => Err(error.with_hint("that is the backup, as the save itself is damaged")),
             Ok(mut found) => {

@@ -1,7 +1,7 @@
 //! Whole files: export, import, copy, rename and delete.
 
 use super::backend::Condition;
-use super::commit::{Incoming, Source};
+use super::commit::{Arrival, Incoming};
 use super::slot::{Slot, missing, on};
 use super::{AsyncStore, FileRole, Replace, names};
 use crate::wire::Target;
@@ -63,7 +63,7 @@ impl AsyncStore {
         let between = to.chars().take(16).collect::<String>() + " (renaming)";
         self.relocate(from, &between).await?;
         let renamed = self.relocate(&between, to).await;
-        renamed.map_err(|error| error.with_hint(&format!("the save is now the slot {between:?}")))
+        renamed.map_err(|error| error.with_hint(format!("the save is now the slot {between:?}")))
     }
 
     /// See [`Store::delete`](crate::Store::delete).
@@ -111,7 +111,7 @@ impl AsyncStore {
             checked.map_err(|error| error.with_hint("nothing was imported"))?;
         let incoming = Incoming {
             document: &document,
-            source: Source::File(bytes, target),
+            source: Arrival::File(bytes, target),
             replace,
         };
         Ok(self.commit(slot, incoming).await?.id())
@@ -143,8 +143,8 @@ impl AsyncStore {
         let mut target = self.claim(to).await?;
         let orphan = self.read_head(&target.backup()).await?;
         if self.read_head(&target.main).await?.is_some() {
-            let message = "the slot already has a save; choose another";
-            return Err(Error::new(ErrorKind::NameTaken, message));
+            let message = "the slot already has a save";
+            return Err(Error::new(ErrorKind::NameTaken, message).with_hint("choose another"));
         }
         self.retire_backup(&mut target, orphan).await?;
         let mut made = Vec::new();

@@ -1,4 +1,4 @@
-//! What a store and its clones know of each slot: one [`Record`].
+//! What a store and its clones know of each slot: one [`SlotRecord`].
 //!
 //! A plain value does not say where it came from. The record stands in for it, with what the game
 //! last loaded from the slot or saved to it.
@@ -14,8 +14,8 @@ const MAX_DOUBTS: usize = 16;
 
 /// The records of one folder.
 #[derive(Default)]
-pub(super) struct Records {
-    slots: HashMap<String, Record>,
+pub(super) struct SlotRecords {
+    slots: HashMap<String, SlotRecord>,
     /// Counts the reads, to tell which was the last.
     reads: u64,
     /// The last sequence number that each of this store's writers gave out.
@@ -25,11 +25,11 @@ pub(super) struct Records {
 }
 
 #[derive(Default)]
-struct Record {
+struct SlotRecord {
     /// What a save of a plain value continues.
     line: Option<Line>,
     /// The last read, which replaces the line once the game applies it.
-    read: Option<Read>,
+    read: Option<LastRead>,
     /// Whether the game has ever asked to load the slot, and does not only save to it.
     was_asked: bool,
     /// How many reads there had been at the slot's last save.
@@ -38,7 +38,7 @@ struct Record {
     doubts: Vec<Doubt>,
 }
 
-struct Read {
+struct LastRead {
     number: u64,
     file: Arc<Uptake>,
     is_settled: bool,
@@ -61,7 +61,7 @@ pub(super) struct Doubt {
     pub(super) expected: SaveId,
 }
 
-impl Records {
+impl SlotRecords {
     /// The line that saving `document` to the slot moves on.
     pub(super) fn line_for(&mut self, slot: &str, document: &Document, replace: Replace) -> Line {
         let record = self.record(slot);
@@ -106,7 +106,7 @@ impl Records {
         if reads == self.reads {
             return None;
         }
-        let load = |record: &Record| {
+        let load = |record: &SlotRecord| {
             let read = record.read.as_ref().filter(|it| it.number > reads)?;
             let is_loaded = read.file.applied(Some(document)) == Applied::Wholly;
             let header = &read.file.header;
@@ -144,7 +144,7 @@ impl Records {
             others.for_each(|(_, record)| record.seen = Seen::Unknown);
         }
         self.reads += 1;
-        let read = Read {
+        let read = LastRead {
             number: self.reads,
             file: Arc::clone(file),
             is_settled: false,
@@ -241,17 +241,17 @@ impl Records {
             return Ok(());
         }
         self.is_in_conflict = true;
-        let message = "another tab, process or device has saved to the slot; load it again, or \
-                       use `overwrite` or `Replace::Anything`";
-        Err(Error::new(ErrorKind::Conflict, message))
+        let message = "another tab, process or device has saved to the slot";
+        let hint = "load it again, or use `overwrite` or `Replace::Anything`";
+        Err(Error::new(ErrorKind::Conflict, message).with_hint(hint))
     }
 
-    fn record(&mut self, slot: &str) -> &mut Record {
+    fn record(&mut self, slot: &str) -> &mut SlotRecord {
         self.slots.entry(slot.to_owned()).or_default()
     }
 }
 
-impl Record {
+impl SlotRecord {
     /// Starts a line from the last read, if the game has loaded it or has failed to.
     fn settle(&mut self, next_save: Option<&Document>) {
         let Some(read) = self.read.as_ref().filter(|it| !it.is_settled) else {

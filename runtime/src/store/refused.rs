@@ -23,7 +23,7 @@ impl AsyncStore {
             drop(self.prune(&slot, None).await);
             Ok::<_, Error>(())
         };
-        why.with_hint(&match kept.await {
+        why.with_hint(match kept.await {
             Ok(()) => "the slot is as it was, and `earlier_saves` lists this state".to_owned(),
             Err(error) => format!("the slot is as it was, and this state was not kept: {error}"),
         })

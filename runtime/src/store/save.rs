@@ -1,8 +1,8 @@
 //! Saving.
 
 use super::AsyncStore;
-use super::commit::{Incoming, Source};
-use super::record::Records;
+use super::commit::{Arrival, Incoming};
+use super::record::SlotRecords;
 use super::slot::on;
 use crate::{Document, Error, ErrorKind, Header, Result, SaveGame, SaveId};
 
@@ -47,7 +47,7 @@ impl AsyncStore {
 
     /// See [`Store::new_game`](crate::Store::new_game).
     pub fn new_game(&self) {
-        self.records(Records::note_new_game);
+        self.records(SlotRecords::note_new_game);
     }
 
     /// See [`Store::write`](crate::Store::write).
@@ -71,15 +71,17 @@ impl AsyncStore {
             return Ok(());
         };
         if origin.protection().is_some() && self.options.protection.is_none() {
-            let message = "the save is protected, and the store is not; give the store its keys";
-            return Err(Error::new(ErrorKind::WrongKey, message).in_slot(slot));
+            let message = "the save is protected, and the store is not";
+            return Err(Error::new(ErrorKind::WrongKey, message)
+                .with_hint("give the store its keys")
+                .in_slot(slot));
         }
         let written = async {
             let mut document = document.clone();
             self.prepare(&mut document)?;
             let incoming = Incoming {
                 document: &document,
-                source: Source::Migration(origin),
+                source: Arrival::Migration(origin),
                 replace: Replace::Compatible,
             };
             self.commit(slot, incoming).await
@@ -115,7 +117,7 @@ impl AsyncStore {
         }
         let incoming = Incoming {
             document: &document,
-            source: Source::Game(&line),
+            source: Arrival::Game(&line),
             replace,
         };
         self.commit(slot, incoming).await

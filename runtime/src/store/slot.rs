@@ -154,10 +154,10 @@ fn new_file_name(files: &[String], name: &str) -> Result<String> {
     let mut slots = files.iter().filter_map(|file| names::slot_of(file));
     if let Some(twin) = slots.find(|slot| names::fold(slot) == folded) {
         let message = format!(
-            "the slot {twin:?} exists, and differs only by case or Unicode form, which some \
-             systems cannot tell apart; use that name or another"
+            "the slot {twin:?} exists, and differs only by case or Unicode form, \
+            which some systems cannot tell apart"
         );
-        return Err(Error::new(ErrorKind::NameTaken, message));
+        return Err(Error::new(ErrorKind::NameTaken, message).with_hint("use that name or another"));
     }
     names::file_name(name)
 }

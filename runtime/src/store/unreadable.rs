@@ -4,7 +4,7 @@
 //! it has none, only an overwrite goes on, and only if it can keep some of the bytes.
 
 use super::backend::{Chunk, Condition};
-use super::commit::{Incoming, Source};
+use super::commit::{Arrival, Incoming};
 use super::examine::{Finding, Held, OVERWRITE_HINT, check_compatible};
 use super::slot::{DAMAGED, Slot};
 use super::{AsyncStore, KeptReason, Replace};
@@ -65,7 +65,7 @@ impl AsyncStore {
         incoming: &Incoming<'_>,
         error: Error,
     ) -> Result<Held> {
-        let is_migration = matches!(incoming.source, Source::Migration(_));
+        let is_migration = matches!(incoming.source, Arrival::Migration(_));
         if error.kind() != ErrorKind::Io || !slot.is_listed || is_migration {
             return Err(error);
         }
@@ -97,8 +97,7 @@ impl AsyncStore {
             return Ok(());
         }
         if let Finding::Unreadable(Some(error)) = &file.finding {
-            let message = format!("{error}; {OVERWRITE_HINT}");
-            return Err(Error::new(error.kind(), message));
+            return Err(Error::new(error.kind(), error.to_string()).with_hint(OVERWRITE_HINT));
         }
         let bytes = self.readable_bytes(&file.key).await?;
         self.keep(slot, KeptReason::Damaged, &bytes).await

@@ -1,6 +1,6 @@
 //! Bounds on what a file can make the game allocate or compute.
 
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Hint};
 
 /// Bounds on one section of a save. They apply to saving too, so whatever saves also loads.
 ///
@@ -50,9 +50,9 @@ impl Limits {
 }
 
 #[cold]
-fn exceeded(what: &str, limit: usize, field: &str) -> Error {
-    let message = format!("{what}, over the limit of {limit}; raise `Limits::{field}`");
-    Error::new(ErrorKind::Limit, message)
+fn exceeded(what: &str, limit: usize, field: &'static str) -> Error {
+    let message = format!("{what}, over the limit of {limit}");
+    Error::new(ErrorKind::Limit, message).with_hint(Hint::RaiseLimit(field))
 }
 
 /// What is used up so far. Reader and writer share it, so that they cannot disagree.

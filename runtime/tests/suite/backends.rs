@@ -261,3 +261,22 @@ fn a_key_cannot_leave_the_folder() {
     }
     assert!(folder.names().is_empty());
 }
+
+#[test]
+fn an_error_names_each_cause_once_and_its_fix_last() {
+    use std::error::Error as _;
+
+    let disk = std::io::Error::other("the disk is on fire");
+    let error = savegame::Error::new(ErrorKind::Io, "cannot write");
+    let error = error.with_hint("put it out").with_source(disk);
+    assert_eq!(
+        error.to_string(),
+        "cannot write: the disk is on fire; put it out"
+    );
+    assert_eq!(
+        error.without_hints().to_string(),
+        "cannot write: the disk is on fire"
+    );
+    assert!(error.source().is_none());
+    assert!(error.underlying().unwrap().is::<std::io::Error>());
+}

@@ -1,7 +1,6 @@
 //! Renamed content, game data, steps that fail, and serde blobs.
 
 use std::collections::{BTreeSet, HashMap};
-use std::error::Error as _;
 use std::fs;
 
 use savegame::data::Blob;
@@ -100,7 +99,7 @@ fn a_step_that_needs_game_data() {
     ];
     assert_eq!(remarks(&loaded), notes);
 
-    let cause = refusal::<Chest>(&old).source().unwrap().to_string();
+    let cause = refusal::<Chest>(&old).underlying().unwrap().to_string();
     assert!(
         cause.contains("lend one with `LoadOptions::lend`"),
         "{cause}"
@@ -132,7 +131,7 @@ fn a_step_that_fails_names_its_place_and_leaves_the_file() {
         "{message}"
     );
     assert_eq!(
-        error.source().unwrap().to_string(),
+        error.underlying().unwrap().to_string(),
         "this item is not for sale"
     );
     assert_eq!(files(), before);

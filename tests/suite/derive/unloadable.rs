@@ -63,7 +63,7 @@ fn what_validate_refuses_is_not_saved() {
     let bodies = vec![SOUND, BROKEN];
     let error = unsavable(&Game { bodies });
     insta::assert_snapshot!(error, @"Game.bodies[1]: the value would not load again: refused: x is not a number");
-    let cause = std::error::Error::source(&error).unwrap();
+    let cause = error.underlying().unwrap();
     assert_eq!(cause.to_string(), "x is not a number");
 }
 

@@ -290,3 +290,12 @@ fn a_file_that_does_not_open_points_to_one_that_does() {
     }
     assert!(!saves.run("get a.sav").exits(2).stderr.contains("earlier"));
 }
+
+#[test]
+#[cfg(not(feature = "zstd"))]
+fn a_save_that_needs_a_feature_names_the_command_to_install_it() {
+    let saves = Saves::new();
+    saves.write("z.sav", include_bytes!("../../../../tests/frozen/zstd.sav"));
+    let run = saves.run("export z.sav").exits(2);
+    run.says("run `cargo install cargo-savegame --features zstd`");
+}

@@ -103,7 +103,8 @@ impl Protection {
 
     pub(crate) fn signer(&self) -> Result<Signer> {
         let keys = self.provider.keys()?;
-        let no_key = || Error::new(ErrorKind::WrongKey, "the provider has no key; give it one");
+        let no_key =
+            || Error::new(ErrorKind::WrongKey, "the provider has no key").with_hint("give it one");
         Ok(Signer::new(keys.first().ok_or_else(no_key)?, self.mode))
     }
 
@@ -112,15 +113,16 @@ impl Protection {
             if self.accept_unsigned {
                 return Ok(Unlocked::readable(Trust::Unprotected));
             }
-            let message = "the save has no signature: it was stripped, or is from before the game \
-                           signed saves; to load it, use `Protection::accept_unsigned`";
-            return Err(Error::new(ErrorKind::Unsigned, message));
+            let message = "the save has no signature: it was stripped, or is from before the \
+                game signed saves";
+            let hint = "to load it, use `Protection::accept_unsigned`";
+            return Err(Error::new(ErrorKind::Unsigned, message).with_hint(hint));
         };
         let keys = self.provider.keys()?;
         let mut signers = keys.iter().map(|key| Signer::new(key, signature.mode));
         let Some(signer) = signers.find(|signer| signer.key_id() == signature.key_id) else {
-            let message = "the save is under a key that the provider lacks; add that key to it";
-            return Err(Error::new(ErrorKind::WrongKey, message));
+            let message = "the save is under a key that the provider lacks";
+            return Err(Error::new(ErrorKind::WrongKey, message).with_hint("add that key to it"));
         };
         let trust = match signer.verify(signature, file, header.file_size()) {
             true => Trust::AsExpected,

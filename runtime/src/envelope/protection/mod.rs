@@ -59,7 +59,7 @@ pub(crate) enum Trust {
     Edited,
 }
 
-/// Leave to read a file's parts.
+/// The result of the signature check, and the decryption key if one is needed.
 pub(crate) struct Unlocked {
     pub(super) trust: Trust,
     /// Only for an encrypted file.
@@ -93,8 +93,9 @@ pub(super) fn unlock(
         (None, None) => Ok(Unlocked::readable(Trust::AsExpected)),
         (None, Some(ProtectionMode::Signed)) => Ok(Unlocked::readable(Trust::Unchecked)),
         (None, Some(ProtectionMode::Encrypted)) => {
-            let message = "the save is encrypted; give its key in the options' `protection`";
-            Err(Error::new(ErrorKind::WrongKey, message))
+            let message = "the save is encrypted";
+            let hint = "give its key in the options' `protection`";
+            Err(Error::new(ErrorKind::WrongKey, message).with_hint(hint))
         }
     }
 }

@@ -47,15 +47,7 @@ impl Manager {
     ///
     /// [`Blocked`](ErrorKind::Blocked) if the run is bound to another slot already.
     pub fn bind_ironman(&mut self, slot: &str) -> Result<()> {
-        let bound = self
-            .session
-            .ironman_slot
-            .get_or_insert_with(|| slot.to_owned());
-        if bound != slot {
-            let message = "the run is bound to this slot already; start a new game first";
-            return Err(Error::new(ErrorKind::Blocked, message).in_slot(bound));
-        }
-        Ok(())
+        self.session.ironman.bind(slot)
     }
 
     /// Asks for an autosave as soon as the minimum gap and the blockers allow one.
@@ -74,13 +66,26 @@ impl Manager {
         let defers = |it| matches!(it, Save(SlotKind::Auto) | Load | ChooseProfile);
         self.timer.is_due(&self.options, now, played)
             && self.blockers.is_empty()
-            && self.session.ended_by.is_none()
+            && !self.session.ironman.has_ended()
             && !self.pending().any(|request| defers(request.kind))
-            && self.queue.jobs() <= self.queue_length()
+            && self.dispatcher.has_room(&self.options)
     }
 
     /// Holds saves back until [`unblock`](Self::unblock) is called with the same name, such as
     /// `"cutscene"`. Blocking a name again only changes what it blocks.
+    ///
+    /// ```
+    /// # #[derive(savegame::SaveGame, Default)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// # use savegame::manager::*;
+    /// # let mut saves = Manager::polled(store);
+    /// # let game = Game::default();
+    /// saves.block("cutscene", BlockScope::AllSaves);
+    /// assert!(saves.quick_save(&game).is_err());
+    /// saves.unblock("cutscene");
+    /// saves.quick_save(&game)?;
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
     pub fn block(&mut self, name: &str, block: BlockScope) {
         self.blockers.insert(name.to_owned(), block);
     }

@@ -1,7 +1,7 @@
 //! Asking for loads, and applying what they give.
 
 use super::{Draft, Manager};
-use crate::manager::request::Source;
+use crate::manager::request::Wanted;
 use crate::manager::session::Retry;
 use crate::manager::worker::{LoadJob, Work};
 use crate::manager::{Load, RequestKind, SlotKind, Snapshot, Ticket};
@@ -32,6 +32,25 @@ impl Manager {
     /// [`load`](Self::load)s the newest save of any kind that loads. Each newer one that does not
     /// is a warning. With no save at all, it ends in [`Output::NoSave`](crate::manager::Output).
     ///
+    /// ```
+    /// # #[derive(savegame::SaveGame, Default)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// # use savegame::manager::*;
+    /// # let mut saves = Manager::polled(store);
+    /// # saves.quick_save(&Game { score: 50 })?;
+    /// # let mut game = Game::default();
+    /// saves.continue_game::<Game>()?;
+    /// for event in saves.poll() {
+    ///     match event {
+    ///         Event::Finished(_, Output::Loaded(save)) => saves.restore(&save, &mut game)?,
+    ///         Event::Finished(_, Output::NoSave) => saves.new_game(),
+    ///         _ => {}
+    ///     }
+    /// }
+    /// assert_eq!(game.score, 50);
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// As [`read`](Self::read).
@@ -58,7 +77,7 @@ impl Manager {
     /// - [`Missing`](ErrorKind::Missing) for a retry in a run that has no checkpoint.
     pub fn read(&mut self, load: Load) -> Result<Ticket> {
         let slot = match &load.source {
-            Source::Slot(slot) => Some(slot.as_str()),
+            Wanted::Slot(slot) => Some(slot.as_str()),
             _ => None,
         };
         let draft = Draft::new(RequestKind::Load, slot);
@@ -131,7 +150,7 @@ impl Manager {
         apply: impl FnOnce(&Document) -> Result<R>,
     ) -> Result<R> {
         if snapshot.slot.is_none() {
-            self.session.check_can_go_back()?;
+            self.session.ironman.check_can_go_back()?;
         }
         let applied = apply(&snapshot.document)?;
         self.session.resume(snapshot);
@@ -143,14 +162,14 @@ impl Manager {
 
     pub(super) fn load_job(&self, mut load: Load) -> Result<LoadJob> {
         self.check_profile_is_settled()?;
-        if let Source::Retry(_) | Source::Newest(Some(_)) = load.source {
-            self.session.check_can_go_back()?;
+        if let Wanted::Retry(_) | Wanted::Newest(Some(_)) = load.source {
+            self.session.ironman.check_can_go_back()?;
         }
         match (&mut load.source, &self.session.retry) {
-            (Source::Retry(point), Retry::To(document)) => {
+            (Wanted::Retry(point), Retry::To(document)) => {
                 *point = Some(Box::new(self.session.retry_point(document)))
             }
-            (Source::Retry(_), Retry::Nowhere) => {
+            (Wanted::Retry(_), Retry::Nowhere) => {
                 let message = "this run has no checkpoint yet";
                 return Err(Error::new(ErrorKind::Missing, message));
             }

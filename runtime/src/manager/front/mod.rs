@@ -1,4 +1,5 @@
-//! The manager as the game's thread sees it. Each file adds the methods of one topic.
+//! The manager as the game's thread sees it. It holds the game's policy, a topic in each file,
+//! and leaves the requests to its dispatcher.
 
 mod flow;
 mod loading;
@@ -11,18 +12,15 @@ mod world;
 
 use super::autosave::{Blockers, Timer};
 use super::clock::SystemClock;
+use super::dispatcher::{Dispatcher, Draft, Terms};
 use super::driver::Driver;
-use super::history::History;
-use super::queue::{Caller, Job, Queue};
+use super::queue::Queue;
 use super::worker::{Lent, Work, Worker};
-use super::{Clock, Event, ManagerOptions, Outcome, Receipt, Request, RequestId, RequestKind};
-use super::{Session, Ticket, Timings};
+use super::{Clock, ManagerOptions, RequestId, Session, Ticket};
 use crate::envelope::Rank;
 use crate::{AsyncStore, Limits, Result};
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 /// Saves and loads in the background.
 ///
@@ -57,33 +55,17 @@ use std::time::Duration;
 /// # Ok::<(), savegame::Error>(())
 /// ```
 pub struct Manager {
-    queue: Arc<Queue>,
-    driver: Driver,
+    dispatcher: Dispatcher,
     options: ManagerOptions,
     limits: Limits,
     lent: Lent,
     session: Session,
     timer: Timer,
     blockers: Blockers,
-    history: History,
-    /// The requests whose results the game has not polled yet.
-    pending: BTreeMap<RequestId, Request>,
-    /// The events that are in the history, but that the game has not polled yet.
-    inbox: Vec<Event>,
-    last_id: RequestId,
     last_rank: Rank,
     profile: Option<String>,
     /// The request that chose the profile, which tells one choice from the next.
     profile_choice: RequestId,
-}
-
-/// A request on its way to the queue.
-struct Draft {
-    kind: RequestKind,
-    slot: Option<String>,
-    capture: Duration,
-    /// Whether it goes in even if the queue is full.
-    is_last_chance: bool,
 }
 
 impl Manager {
@@ -144,99 +126,34 @@ impl Manager {
 
     fn of(queue: Arc<Queue>, driver: Driver, store: &AsyncStore) -> Self {
         Self {
-            queue,
-            driver,
+            dispatcher: Dispatcher::new(queue, driver),
             options: ManagerOptions::default(),
             limits: store.options().limits,
             lent: Lent::new(),
             session: Session::new(Arc::new(SystemClock::new())),
             timer: Timer::default(),
             blockers: Blockers::new(),
-            history: History::default(),
-            pending: BTreeMap::new(),
-            inbox: Vec::new(),
-            last_id: RequestId(0),
             last_rank: Rank::default(),
             profile: None,
             profile_choice: RequestId(0),
         }
     }
 
-    /// Every request comes through here, so each is either pending or in the history as refused.
     fn submit(&mut self, draft: Draft, work: Result<Work>) -> Result<Ticket> {
-        self.last_id.0 += 1;
-        let request = Request {
-            id: self.last_id,
-            kind: draft.kind,
-            slot: draft.slot,
-        };
-        let (capture, clock) = (draft.capture, Arc::clone(&self.session.clock));
-        let caller = Caller {
-            request: request.clone(),
-            asked_at: clock.elapsed(),
-            capture,
-        };
-        let length = match draft.is_last_chance {
-            true => usize::MAX,
-            false => self.queue_length(),
-        };
-        match work.and_then(|work| {
-            self.queue.push(
-                Job {
-                    caller,
-                    work,
-                    clock,
-                },
-                length,
-            )
-        }) {
-            Ok(admission) => {
-                let id = request.id;
-                self.pending.insert(id, request);
-                Ok(Ticket { id, admission })
-            }
-            Err(mut error) => {
-                if let Some(slot) = &request.slot {
-                    error = error.in_slot(slot);
-                }
-                let receipt = Receipt {
-                    request,
-                    merged_into: None,
-                    warnings: Vec::new(),
-                    timings: Timings {
-                        capture,
-                        ..Timings::default()
-                    },
-                };
-                self.record(
-                    receipt,
-                    Outcome::Refused {
-                        kind: error.kind(),
-                        reason: error.to_string(),
-                    },
-                );
-                Err(error)
-            }
-        }
+        let (dispatcher, terms) = self.dispatcher();
+        dispatcher.submit(draft, work, terms)
     }
 
-    fn queue_length(&self) -> usize {
-        self.options.queue_length.max(1).into()
-    }
-
-    fn is_pending(&self, kind: RequestKind) -> bool {
-        self.pending().any(|it| it.kind == kind)
+    fn dispatcher(&mut self) -> (&mut Dispatcher, Terms<'_>) {
+        let (options, clock) = (&self.options, &self.session.clock);
+        (&mut self.dispatcher, Terms { options, clock })
     }
 }
 
-impl Draft {
-    fn new(kind: RequestKind, slot: Option<&str>) -> Self {
-        Self {
-            kind,
-            slot: slot.map(str::to_owned),
-            capture: Duration::ZERO,
-            is_last_chance: false,
-        }
+impl Drop for Manager {
+    fn drop(&mut self) {
+        let (dispatcher, terms) = self.dispatcher();
+        dispatcher.close(terms);
     }
 }
 
@@ -246,7 +163,7 @@ impl fmt::Debug for Manager {
             .field("session", &self.session)
             .field("profile", &self.profile)
             .field("blockers", &self.blockers)
-            .field("pending", &self.pending.len())
+            .field("pending", &self.pending().len())
             .finish_non_exhaustive()
     }
 }

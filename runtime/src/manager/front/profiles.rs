@@ -1,7 +1,7 @@
 //! Asking about profiles and their data.
 
 use super::{Draft, Manager};
-use crate::manager::worker::{Place, ProfileJob, Work};
+use crate::manager::worker::{Destination, ProfileJob, Work};
 use crate::manager::{Load, Output, Request, RequestId, RequestKind, Ticket};
 use crate::{Error, ErrorKind, Result, SaveGame};
 use std::sync::Arc;
@@ -52,6 +52,17 @@ impl Manager {
     /// Earlier requests go to the former profile. Until this one's result is polled, requests for
     /// slots and profile data are refused, since they would reach the wrong player if it failed.
     /// A choice that cannot be stored holds for this manager, with a warning.
+    ///
+    /// ```
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// # use savegame::manager::*;
+    /// # let mut saves = Manager::polled(store);
+    /// saves.create_profile("Ann")?;
+    /// saves.choose_profile(Some("Ann"))?;
+    /// let _events = saves.poll();
+    /// assert_eq!(saves.profile(), Some("Ann"));
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
     pub fn choose_profile(&mut self, name: Option<&str>) -> Result<Ticket> {
         let job = ProfileJob::Choose(name.map(str::to_owned));
         self.request_profiles(RequestKind::ChooseProfile, name, job)
@@ -79,9 +90,11 @@ impl Manager {
     }
 
     pub(super) fn check_profile_is_settled(&self) -> Result<()> {
-        if self.is_pending(RequestKind::ChooseProfile) {
-            let message = "a profile is being chosen; ask again once that is done";
-            return Err(Error::new(ErrorKind::Blocked, message));
+        if self.dispatcher.is_pending(RequestKind::ChooseProfile) {
+            let message = "a profile is being chosen";
+            return Err(
+                Error::new(ErrorKind::Blocked, message).with_hint("ask again once that is done")
+            );
         }
         Ok(())
     }
@@ -111,7 +124,7 @@ impl Manager {
         let mut draft = Draft::new(RequestKind::SaveProfileData, Some(name));
         let value = self.check_profile_is_settled().and(value);
         let document = value.and_then(|value| self.capture(value, &mut draft));
-        let work = document.map(|it| self.save_work(Place::ProfileData(name.to_owned()), it));
+        let work = document.map(|it| self.save_work(Destination::ProfileData(name.to_owned()), it));
         self.submit(draft, work)
     }
 }

@@ -2,8 +2,9 @@
 
 use super::{Draft, Manager};
 use crate::envelope::Rank;
+use crate::manager::dispatcher::Urgency;
 use crate::manager::session::Retry;
-use crate::manager::worker::{Place, SaveJob, Work};
+use crate::manager::worker::{Destination, SaveJob, Work};
 use crate::manager::{BlockScope, RequestKind, Save, SlotKind, Ticket};
 use crate::{Document, Error, ErrorKind, Replace, Result, SaveGame};
 use std::time::Duration;
@@ -15,7 +16,7 @@ impl Manager {
     ///
     /// As [`write`](Self::write), or why the value cannot be saved.
     pub fn save<T: SaveGame>(&mut self, slot: &str, value: &T) -> Result<Ticket> {
-        self.request_save(Save::to(slot, Document::new()), Some(value), false)
+        self.request_save(Save::to(slot, Document::new()), Some(value), Urgency::Usual)
     }
 
     /// [`save`](Self::save) to the quick save ring.
@@ -24,28 +25,60 @@ impl Manager {
     ///
     /// As [`save`](Self::save).
     pub fn quick_save<T: SaveGame>(&mut self, value: &T) -> Result<Ticket> {
-        self.request_save(Save::quick(Document::new()), Some(value), false)
+        self.request_save(Save::quick(Document::new()), Some(value), Urgency::Usual)
     }
 
     /// [`save`](Self::save) to the checkpoint ring, as the point that [`retry`](Self::retry) goes
     /// back to.
     ///
+    /// ```
+    /// # #[derive(savegame::SaveGame, Default)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// # use savegame::manager::*;
+    /// # let mut saves = Manager::polled(store);
+    /// let mut game = Game { score: 50 };
+    /// saves.checkpoint(&game)?;
+    /// game.score = 0; // the hero dies
+    /// saves.retry::<Game>()?;
+    /// if let Some(Event::Finished(_, Output::Loaded(save))) = saves.poll().pop() {
+    ///     saves.restore(&save, &mut game)?;
+    /// }
+    /// assert_eq!(game.score, 50);
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// As [`save`](Self::save).
     pub fn checkpoint<T: SaveGame>(&mut self, value: &T) -> Result<Ticket> {
-        self.request_save(Save::checkpoint(Document::new()), Some(value), false)
+        self.request_save(
+            Save::checkpoint(Document::new()),
+            Some(value),
+            Urgency::Usual,
+        )
     }
 
     /// [`save`](Self::save) to the autosave ring, if one is [due](Self::autosave_due). Call it
     /// once a frame while the game is being played.
+    ///
+    /// ```
+    /// # #[derive(savegame::SaveGame, Default)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// # use savegame::manager::*;
+    /// # let mut saves = Manager::polled(store);
+    /// # let game = Game::default();
+    /// assert!(saves.autosave(&game)?.is_none());
+    /// saves.request_autosave(); // the player has entered a new area
+    /// assert!(saves.autosave(&game)?.is_some());
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
     /// As [`save`](Self::save).
     pub fn autosave<T: SaveGame>(&mut self, value: &T) -> Result<Option<Ticket>> {
         let is_due = self.autosave_due();
-        let save = || self.request_save(Save::auto(Document::new()), Some(value), false);
+        let save = || self.request_save(Save::auto(Document::new()), Some(value), Urgency::Usual);
         is_due.then(save).transpose()
     }
 
@@ -58,7 +91,7 @@ impl Manager {
     /// - [`Blocked`](ErrorKind::Blocked) by a [blocker](Self::block), by an ironman run that is in
     ///   another slot or was deleted, or while a profile is being chosen.
     pub fn write(&mut self, save: Save) -> Result<Ticket> {
-        self.request_save(save, None::<&()>, false)
+        self.request_save(save, None::<&()>, Urgency::Usual)
     }
 
     /// Autosaves now and [flushes](Self::flush), for when the game quits or is suspended. Neither
@@ -90,11 +123,11 @@ impl Manager {
     }
 
     fn exit<T: SaveGame>(&mut self, save: Save, main: Option<&T>, limit: Duration) -> Result<()> {
-        let is_blank = !self.session.has_begun && self.is_pending(RequestKind::Load);
-        if is_blank || self.session.ended_by.is_some() {
+        let is_blank = !self.session.has_begun && self.dispatcher.is_pending(RequestKind::Load);
+        if is_blank || self.session.ironman.has_ended() {
             return self.flush(limit);
         }
-        let asked = self.request_save(save, main, true);
+        let asked = self.request_save(save, main, Urgency::LastChance);
         asked.and(self.flush(limit))
     }
 
@@ -102,7 +135,7 @@ impl Manager {
         &mut self,
         mut save: Save,
         main: Option<&T>,
-        is_last_chance: bool,
+        urgency: Urgency,
     ) -> Result<Ticket> {
         let kind = match save.is_partial {
             true => RequestKind::Update,
@@ -110,7 +143,7 @@ impl Manager {
         };
         let slot = save.slot.as_deref().or(self.session.ironman_slot());
         let mut draft = Draft::new(kind, slot);
-        draft.is_last_chance = is_last_chance;
+        draft.urgency = urgency;
         if save.kind == SlotKind::Auto {
             let now = self.session.clock.elapsed();
             self.timer.attempted(now, self.session.play_time());
@@ -150,7 +183,7 @@ impl Manager {
         document
     }
 
-    pub(super) fn save_work(&mut self, place: Place, document: Document) -> Work {
+    pub(super) fn save_work(&mut self, place: Destination, document: Document) -> Work {
         let time = self.session.clock.now();
         self.last_rank = Rank::at(time).max(self.last_rank.plus(1));
         Work::Save(Box::new(SaveJob {
@@ -165,17 +198,17 @@ impl Manager {
         }))
     }
 
-    fn place_of(&self, save: &Save) -> Result<Place> {
+    fn place_of(&self, save: &Save) -> Result<Destination> {
         self.check_can_save(save.slot.as_deref())?;
         let in_turn = match save.replace {
             Replace::Anything => Replace::Anything,
             _ => Replace::Compatible,
         };
         Ok(match (save.slot.clone(), self.session.ironman_slot()) {
-            (Some(slot), _) if save.is_partial => Place::Sections(slot),
-            (Some(slot), _) => Place::Slot(slot, save.replace),
-            (None, Some(slot)) => Place::Slot(slot.to_owned(), in_turn),
-            (None, None) => Place::Ring(self.options.ring(save.kind), in_turn),
+            (Some(slot), _) if save.is_partial => Destination::Sections(slot),
+            (Some(slot), _) => Destination::Slot(slot, save.replace),
+            (None, Some(slot)) => Destination::Slot(slot.to_owned(), in_turn),
+            (None, None) => Destination::Ring(self.options.ring(save.kind), in_turn),
         })
     }
 
@@ -184,18 +217,10 @@ impl Manager {
         let blocker = self
             .blockers()
             .find(|(_, block)| *block == BlockScope::AllSaves);
-        let message = match (blocker, self.session.ironman_slot()) {
-            (Some((name, _)), _) => {
-                format!("saving is blocked by {name:?}; save once that is over")
-            }
-            _ if self.session.ended_by.is_some() => {
-                "the ironman run ended when its slot was deleted; start a new game".to_owned()
-            }
-            (_, Some(own)) if slot.is_some_and(|slot| slot != own) => {
-                format!("an ironman run is bound to its slot; save to {own:?}")
-            }
-            _ => return Ok(()),
-        };
-        Err(Error::new(ErrorKind::Blocked, message))
+        if let Some((name, _)) = blocker {
+            let error = Error::new(ErrorKind::Blocked, format!("saving is blocked by {name:?}"));
+            return Err(error.with_hint("save once that is over"));
+        }
+        self.session.ironman.check_can_save(slot)
     }
 }

@@ -61,7 +61,7 @@ impl Manager {
         };
         let ticket = self.request_slots(RequestKind::Delete, Some(slot), Ok(job))?;
         if is_own_run {
-            self.session.ended_by.get_or_insert(ticket.id);
+            self.session.ironman.end(ticket.id);
         }
         Ok(ticket)
     }
@@ -70,8 +70,8 @@ impl Manager {
     pub fn rename(&mut self, from: &str, to: &str) -> Result<Ticket> {
         let job = match self.session.ironman_slot() == Some(from) {
             true => {
-                let message = "the current ironman run is bound to it; leave the run first";
-                Err(Error::new(ErrorKind::Blocked, message))
+                let message = "the current ironman run is bound to it";
+                Err(Error::new(ErrorKind::Blocked, message).with_hint("leave the run first"))
             }
             false => Ok(SlotJob::Rename {
                 from: from.to_owned(),

@@ -4,7 +4,7 @@ use super::Notes;
 use super::slots::list_newest_first;
 use crate::envelope::Rank;
 use crate::manager::descent::StandIn;
-use crate::manager::request::Source;
+use crate::manager::request::Wanted;
 use crate::manager::{Event, Load, Output, RequestPhase, SlotKind, Snapshot, Warning};
 use crate::unwind;
 use crate::wire::Loan;
@@ -29,7 +29,7 @@ impl LoadJob {
     pub(super) async fn run(&self, store: &AsyncStore, notes: &mut Notes) -> Result<Output> {
         match (self.find(store, notes).await?, &self.load.source) {
             (Some(snapshot), _) => Ok(Output::Loaded(snapshot)),
-            (None, Source::Newest(None)) => Ok(Output::NoSave),
+            (None, Wanted::Newest(None)) => Ok(Output::NoSave),
             (None, _) => Err(nothing_to_load()),
         }
     }
@@ -37,16 +37,16 @@ impl LoadJob {
     /// `None` if there was no slot to try.
     async fn find(&self, store: &AsyncStore, notes: &mut Notes) -> Result<Option<Snapshot>> {
         let found = match &self.load.source {
-            Source::Slot(slot) => Some(self.read(store, slot, notes).await?),
-            Source::Newest(kind) => self.newest(store, *kind, notes).await?,
-            Source::Retry(None) => {
+            Wanted::Slot(slot) => Some(self.read(store, slot, notes).await?),
+            Wanted::Newest(kind) => self.newest(store, *kind, notes).await?,
+            Wanted::Retry(None) => {
                 self.newest(store, Some(SlotKind::Checkpoint), notes)
                     .await?
             }
-            Source::Retry(Some(point)) => Some(self.retry(store, point, notes).await?),
+            Wanted::Retry(Some(point)) => Some(self.retry(store, point, notes).await?),
         };
         let mut refused = Vec::new();
-        if let Source::Newest(None) = self.load.source {
+        if let Wanted::Newest(None) = self.load.source {
             // The save that was refused may be of a playthrough that has no slot yet.
             let loaded = found.as_ref().and_then(|it| it.document.header());
             refused = store.all_refused_after(loaded).await;
@@ -83,7 +83,7 @@ impl LoadJob {
         notes: &mut Notes,
     ) -> Result<Snapshot> {
         let loaded = self.require(store, notes).await;
-        let (Source::Slot(slot), Err(error)) = (&self.load.source, &loaded) else {
+        let (Wanted::Slot(slot), Err(error)) = (&self.load.source, &loaded) else {
             return loaded;
         };
         if error.kind() != ErrorKind::Missing {

@@ -10,7 +10,7 @@ mod slots;
 pub(super) use load::{Lent, LoadJob};
 pub(super) use profiles::ProfileJob;
 pub(super) use ring::Ring;
-pub(super) use save::{Place, SaveJob};
+pub(super) use save::{Destination, SaveJob};
 pub(super) use slots::SlotJob;
 
 use super::queue::{Done, Job, Queue};

@@ -8,7 +8,7 @@ use crate::{AsyncStore, EarlierSave, Header, Result};
 use std::cmp::Reverse;
 
 /// A stored save that a retry may go back to.
-enum Stored {
+enum Fallback {
     Slot(String),
     Earlier(Box<EarlierSave>),
 }
@@ -26,8 +26,8 @@ impl LoadJob {
         };
         for stored in point.stored(store).await.unwrap_or_default() {
             let document = match &stored {
-                Stored::Slot(slot) => store.peek(slot).await.map(|it| it.loaded.value),
-                Stored::Earlier(save) => {
+                Fallback::Slot(slot) => store.peek(slot).await.map(|it| it.loaded.value),
+                Fallback::Earlier(save) => {
                     let bytes = store.read_earlier(save).await;
                     bytes.and_then(|bytes| store.open_document(&bytes))
                 }
@@ -44,7 +44,7 @@ impl LoadJob {
 
 impl RetryPoint {
     /// The checkpoints that the run continues and the save that it was loaded from, newest first.
-    async fn stored(&self, store: &AsyncStore) -> Result<Vec<Stored>> {
+    async fn stored(&self, store: &AsyncStore) -> Result<Vec<Fallback>> {
         let mut found = Vec::new();
         for info in store.list().await? {
             let is_checkpoint = SlotKind::of(&info.name) == SlotKind::Checkpoint;
@@ -56,11 +56,11 @@ impl RetryPoint {
             if is_checkpoint {
                 for save in store.earlier_saves(&info.name).await? {
                     let rank = rank_if_ours(save.header.as_ref());
-                    found.extend(rank.map(|rank| (rank, Stored::Earlier(Box::new(save)))));
+                    found.extend(rank.map(|rank| (rank, Fallback::Earlier(Box::new(save)))));
                 }
             }
             let rank = rank_if_ours(info.header.as_ref());
-            found.extend(rank.map(|rank| (rank, Stored::Slot(info.name))));
+            found.extend(rank.map(|rank| (rank, Fallback::Slot(info.name))));
         }
         found.sort_by_key(|(rank, _)| Reverse(*rank));
         Ok(found.into_iter().map(|(_, stored)| stored).collect())

@@ -3,7 +3,7 @@
 use super::Notes;
 use crate::ancestry::PlaythroughId;
 use crate::envelope::Rank;
-use crate::manager::{SlotKind, marks};
+use crate::manager::{SlotKind, ironman};
 use crate::{AsyncStore, Document, Error, ErrorKind, Replace, Result, SaveId};
 use crate::{SlotInfo, SlotStatus};
 use std::cmp::Reverse;
@@ -73,7 +73,7 @@ impl Ring {
             .collect();
         saves.sort_by_key(|(info, _)| Reverse(Rank::of_slot(info)));
         let (ironman, mut lasts): (Vec<_>, Vec<_>) =
-            (saves.into_iter()).partition(|(_, header)| marks::is_ironman(Some(header)));
+            (saves.into_iter()).partition(|(_, header)| ironman::is_ironman(Some(header)));
         let mut seen: HashSet<_> = own.into_iter().collect();
         lasts.retain(|(info, header)| {
             seen.insert(header.playthrough()) && SlotKind::of(&info.name) == self.kind

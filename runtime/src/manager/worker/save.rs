@@ -14,7 +14,7 @@ const UPDATE_ATTEMPTS: usize = 8;
 const MAX_SUPERSEDED: usize = 3;
 
 pub(in crate::manager) struct SaveJob {
-    pub place: Place,
+    pub place: Destination,
     pub document: Document,
     /// When the game asked, which is what the save shows and is ordered by.
     pub time: SystemTime,
@@ -29,16 +29,16 @@ pub(in crate::manager) struct SaveJob {
 }
 
 #[derive(PartialEq)]
-pub(in crate::manager) enum Place {
+pub(in crate::manager) enum Destination {
     Slot(String, Replace),
     Sections(String),
     Ring(Ring, Replace),
     ProfileData(String),
 }
 
-impl Place {
+impl Destination {
     pub(super) fn overlaps(&self, other: &Self) -> bool {
-        use Place::{ProfileData, Ring, Sections, Slot};
+        use Destination::{ProfileData, Ring, Sections, Slot};
         match (self, other) {
             (Slot(a, _) | Sections(a), Slot(b, _) | Sections(b)) => a == b,
             (Ring(ring, _), Slot(slot, _) | Sections(slot))
@@ -55,12 +55,12 @@ impl SaveJob {
     /// another run does not continue it.
     pub(super) fn supersedes(&self, earlier: &Self) -> bool {
         let stands_alone = match &self.place {
-            Place::Slot(_, replace) | Place::Ring(_, replace) => {
+            Destination::Slot(_, replace) | Destination::Ring(_, replace) => {
                 matches!(replace, Replace::Compatible | Replace::Anything)
                     && self.line.is(&earlier.line)
             }
-            Place::Sections(_) => false,
-            Place::ProfileData(_) => true,
+            Destination::Sections(_) => false,
+            Destination::ProfileData(_) => true,
         };
         stands_alone && self.place == earlier.place
     }
@@ -99,7 +99,7 @@ impl SaveJob {
 
     async fn write(mut self, folder: &mut Folder, notes: &mut Notes) -> Result<SaveId> {
         let store = match self.place {
-            Place::ProfileData(_) => folder.data(),
+            Destination::ProfileData(_) => folder.data(),
             _ => {
                 // The id keeps saves in the order of their requests, which merging does not.
                 self.rank = self.rank.max(folder.top_rank().await?.plus(notes.id.0));
@@ -115,12 +115,14 @@ impl SaveJob {
         self.document.compress(store.options().compression);
         notes.reach(RequestPhase::Writing);
         match &self.place {
-            Place::Slot(slot, replace) => store.write(slot, &self.document, *replace).await,
-            Place::ProfileData(name) => {
+            Destination::Slot(slot, replace) => store.write(slot, &self.document, *replace).await,
+            Destination::ProfileData(name) => {
                 store.write(name, &self.document, Replace::Compatible).await
             }
-            Place::Sections(slot) => self.update(&store, slot, notes).await,
-            Place::Ring(ring, replace) => ring.write(&store, &self.document, *replace, notes).await,
+            Destination::Sections(slot) => self.update(&store, slot, notes).await,
+            Destination::Ring(ring, replace) => {
+                ring.write(&store, &self.document, *replace, notes).await
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Folder, LoadJob, Notes};
 use crate::envelope::Rank;
-use crate::manager::{Output, marks};
+use crate::manager::{Output, ironman};
 use crate::wire::Target;
 use crate::{AsyncStore, EarlierSave, Error, ErrorKind, Result, SlotInfo};
 use std::cmp::Reverse;
@@ -37,10 +37,7 @@ impl SlotJob {
                 saves.map(Output::EarlierSaves)
             }
             Self::PutBack(save) => {
-                if marks::is_ironman_rollback(&store.info(&save.slot).await?, &save) {
-                    let message = "an ironman run cannot go back to an earlier state";
-                    return Err(Error::new(ErrorKind::Blocked, message).in_slot(&save.slot));
-                }
+                ironman::check_can_put_back(&store.info(&save.slot).await?, &save)?;
                 // The save gets a new rank, which later ones have to be above.
                 folder.top_rank = None;
                 store.put_back(&save).await.map(|_| Output::Done)
@@ -50,7 +47,7 @@ impl SlotJob {
             Self::EndIronman(slot) => store.delete_playthrough(&slot).await.map(|()| Output::Done),
             Self::Rename { from, to } => store.rename(&from, &to).await.map(|()| Output::Done),
             Self::Copy { from, to } => {
-                if marks::is_ironman(store.info(&from).await?.header.as_ref()) {
+                if ironman::is_ironman(store.info(&from).await?.header.as_ref()) {
                     let message = "an ironman run has only one save, which cannot be copied";
                     return Err(Error::new(ErrorKind::Blocked, message).in_slot(&from));
                 }

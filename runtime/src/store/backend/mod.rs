@@ -150,8 +150,8 @@ impl<'a> Condition<'a> {
         if self == Self::Any || self == Condition::still(current) {
             return Ok(());
         }
-        let message = "someone else changed it first; read it again";
-        Err(Error::new(ErrorKind::Conflict, message))
+        let message = "someone else changed it first";
+        Err(Error::new(ErrorKind::Conflict, message).with_hint("read it again"))
     }
 
     /// That an object is still as a read found it.

@@ -100,6 +100,15 @@ impl Store {
 
     /// The slots of one user, apart from every other user's and from those of no user.
     ///
+    /// ```
+    /// # #[derive(savegame::SaveGame, Default)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// # store.save("Slot 1", &Game { score: 50 })?;
+    /// let alice = store.for_user("alice")?;
+    /// assert!(alice.list()?.is_empty());
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// [`BadName`](crate::ErrorKind::BadName) if the name is too long.

@@ -15,6 +15,14 @@ impl Store {
     ///
     /// For a title, a thumbnail or several sections, [`write`](Self::write) a [`Document`].
     ///
+    /// ```
+    /// # #[derive(savegame::SaveGame, Default)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// store.save("Slot 1", &Game { score: 50 })?;
+    /// assert!(store.info("Slot 1")?.exists());
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// - What a load would say, if the slot holds a save that is too new, diverged or another
@@ -65,6 +73,16 @@ impl Store {
     /// An older save is migrated and written back, and the file as it was is kept. The report
     /// tells of all that, and of a write-back that failed.
     ///
+    /// ```
+    /// # #[derive(savegame::SaveGame, Default)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// # store.save("Slot 1", &Game { score: 50 })?;
+    /// let loaded = store.load::<Game>("Slot 1")?;
+    /// assert!(loaded.report.is_clean());
+    /// assert_eq!(loaded.value.score, 50);
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// [`Missing`](ErrorKind::Missing), [`Damaged`](ErrorKind::Damaged),
@@ -89,6 +107,16 @@ impl Store {
 
     /// Loads into `value`, whose unsaved fields keep their values.
     ///
+    /// ```
+    /// # #[derive(savegame::SaveGame, Default)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// # store.save("Slot 1", &Game { score: 50 })?;
+    /// let mut game = Game { score: 0 };
+    /// store.restore("Slot 1", &mut game)?;
+    /// assert_eq!(game.score, 50);
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// As [`load`](Self::load). The value is then untouched.
@@ -111,6 +139,14 @@ impl Store {
     }
 
     /// Loads a value, or saves and gives the one from `create` if the slot has no file.
+    ///
+    /// ```
+    /// # #[derive(savegame::SaveGame, Default)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// let game = store.load_or_create("Slot 1", || Game { score: 7 })?.value;
+    /// assert_eq!(game.score, 7);
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -160,6 +196,15 @@ impl Store {
     }
 
     /// Reads a slot as a document, from the backup if its file is damaged. No section is decoded.
+    ///
+    /// ```
+    /// # #[derive(savegame::SaveGame, Default)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// # store.save("Slot 1", &Game { score: 50 })?;
+    /// let document = store.read("Slot 1")?.value;
+    /// assert_eq!(document.get::<Game>(savegame::Document::MAIN)?.value.score, 50);
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -25,6 +25,16 @@ impl Store {
 
     /// [`list`](Self::list), with each slot [judged](SlotInfo::judge) as a save of `T`.
     ///
+    /// ```
+    /// # #[derive(savegame::SaveGame, Default)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// # store.save("Slot 1", &Game { score: 50 })?;
+    /// let slots = store.list_as::<Game>()?;
+    /// assert_eq!(slots[0].name, "Slot 1");
+    /// assert_eq!(slots[0].status, savegame::SlotStatus::Ready);
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// As [`list`](Self::list).
@@ -54,6 +64,15 @@ impl Store {
 
     /// Copies a slot's save to a new slot, byte for byte.
     ///
+    /// ```
+    /// # #[derive(savegame::SaveGame, Default)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// # store.save("Slot 1", &Game { score: 50 })?;
+    /// store.copy("Slot 1", "Before the boss")?;
+    /// assert_eq!(store.load::<Game>("Before the boss")?.value.score, 50);
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// [`NameTaken`](ErrorKind::NameTaken) if `to` exists, or as [`read`](Self::read).
@@ -62,6 +81,15 @@ impl Store {
     }
 
     /// Moves a slot with all of its files, whatever state they are in. A crash may leave both.
+    ///
+    /// ```
+    /// # #[derive(savegame::SaveGame, Default)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// # store.save("Slot 1", &Game { score: 50 })?;
+    /// store.rename("Slot 1", "The long way")?;
+    /// assert!(!store.info("Slot 1")?.exists());
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -72,6 +100,15 @@ impl Store {
     }
 
     /// Deletes a slot with its backup and all kept files, and tells whether it existed.
+    ///
+    /// ```
+    /// # #[derive(savegame::SaveGame, Default)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// # store.save("Slot 1", &Game { score: 50 })?;
+    /// assert!(store.delete("Slot 1")?);
+    /// assert!(!store.delete("Slot 1")?);
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -101,6 +138,16 @@ impl Store {
 
     /// Puts a file into a slot byte for byte, after checking that it is a sound save and that its main
     /// section loads as a `T`.
+    ///
+    /// ```
+    /// # #[derive(savegame::SaveGame, Default)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// # store.save("Slot 1", &Game { score: 50 })?;
+    /// let from_a_friend = store.export("Slot 1")?;
+    /// store.import::<Game>("Slot 2", &from_a_friend)?;
+    /// assert_eq!(store.load::<Game>("Slot 2")?.value.score, 50);
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -211,6 +258,16 @@ impl Store {
 
     /// Checks every checksum of every file of a slot: its own, the backup, and those set aside. A
     /// file that cannot be read has that as its problem.
+    ///
+    /// ```
+    /// # #[derive(savegame::SaveGame, Default)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// # store.save("Slot 1", &Game { score: 50 })?;
+    /// for file in store.diagnose("Slot 1")? {
+    ///     assert!(file.diagnosis.problem.is_none(), "{} is damaged", file.key);
+    /// }
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

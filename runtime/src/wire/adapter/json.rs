@@ -23,17 +23,19 @@ impl<T: Serialize + DeserializeOwned> Adapter<T> for Json {
             |message, cause| Error::new(ErrorKind::Unsavable, message).with_source(cause);
         let outline = Outline::of(value)?;
         if outline.has_non_finite {
-            let message = "JSON has no NaN or infinity; use `#[save(serde)]` or derive `SaveGame`";
-            return Err(Error::new(ErrorKind::Unsavable, message));
+            let message = "JSON has no NaN or infinity";
+            let hint = "use `#[save(serde)]` or derive `SaveGame`";
+            return Err(Error::new(ErrorKind::Unsavable, message).with_hint(hint));
         }
         let text = serde_json::to_string(value)
             .map_err(|cause| unsavable("the value cannot be written as JSON", cause))?;
         let again: T = serde_json::from_str(&text)
             .map_err(|cause| unsavable("the value's JSON would not load again", cause))?;
         if discriminant(&again) != discriminant(value) || Outline::of(&again)? != outline {
-            let message = "the value's JSON would load as another value, as with look-alike `untagged` \
-                           variants or `Some(None)`; derive `SaveGame` for the type";
-            return Err(Error::new(ErrorKind::Unsavable, message));
+            let message = "the value's JSON would load as another value, as with look-alike \
+                `untagged` variants or `Some(None)`";
+            let hint = "derive `SaveGame` for the type";
+            return Err(Error::new(ErrorKind::Unsavable, message).with_hint(hint));
         }
         Ok(text)
     }

@@ -51,7 +51,7 @@ pub(super) enum Stored<T> {
 
 /// Why a file is written, which decides what it may replace.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
+pub(super) enum Intent {
     /// A repair, or a note of the choice. It leaves a later release's file alone.
     Upkeep,
     /// The player's change. It replaces a later release's file, which the store keeps.
@@ -66,14 +66,14 @@ pub(super) struct FormerIndex {
 }
 
 /// All that the folder of profiles says about them.
-pub(super) struct Files<'a> {
+pub(super) struct ProfileFiles<'a> {
     store: &'a AsyncStore,
     pub index: Stored<ProfileIndex>,
     pub former: Vec<FormerIndex>,
     pub cards: BTreeMap<u64, Stored<ProfileCard>>,
 }
 
-impl<'a> Files<'a> {
+impl<'a> ProfileFiles<'a> {
     pub(super) async fn read(store: &'a AsyncStore) -> Result<Self> {
         // The index is read first, so that a write based on outdated cards fails its condition.
         let index = Stored::read(store, INDEX).await;
@@ -110,7 +110,7 @@ impl<'a> Files<'a> {
     pub(super) async fn write_index(
         &self,
         index: &ProfileIndex,
-        purpose: Purpose,
+        purpose: Intent,
     ) -> Result<Option<SaveId>> {
         // A write moves a backup that stands in out of the way, so it is consulted only once.
         let is_settled = !self.former.iter().any(|it| it.stands_in);
@@ -130,7 +130,7 @@ impl<'a> Files<'a> {
         &self,
         number: u64,
         card: &ProfileCard,
-        purpose: Purpose,
+        purpose: Intent,
     ) -> Result<()> {
         let stored = self.card(number);
         let is_current = stored.sound().is_some_and(|old| {
@@ -196,17 +196,17 @@ impl<T: FromSave> Stored<T> {
     }
 
     /// What a write over this file names as replaced. Fails if the file has to stay.
-    pub(super) fn replace(&self, purpose: Purpose) -> Result<Replace> {
+    pub(super) fn replace(&self, purpose: Intent) -> Result<Replace> {
         match self {
             Self::Missing => Ok(Replace::Nothing),
             Self::Sound(_, ancestry) => Ok(Replace::Only(ancestry.id())),
             Self::Recovered(_, id, _) => Ok(Replace::Only(*id)),
             Self::Unreadable(error) => match (error.kind(), purpose) {
                 (ErrorKind::Damaged | ErrorKind::NotASave, _) => Ok(Replace::Compatible),
-                (kind @ ErrorKind::Io, _) | (kind, Purpose::Upkeep) => {
+                (kind @ ErrorKind::Io, _) | (kind, Intent::Upkeep) => {
                     Err(Error::new(kind, error.to_string()))
                 }
-                (_, Purpose::Change) => Ok(Replace::Anything),
+                (_, Intent::Change) => Ok(Replace::Anything),
             },
         }
     }

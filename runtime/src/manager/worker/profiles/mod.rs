@@ -11,8 +11,8 @@ mod survey;
 use super::{Folder, Notes};
 use crate::manager::{Clock, ProfileList};
 use crate::{AsyncStore, Error, ErrorKind, Result};
-use files::{Files, Purpose};
-use roster::Roster;
+use files::{Intent, ProfileFiles};
+use roster::ProfileTable;
 use std::sync::Arc;
 
 const FOLDER: &str = "profiles";
@@ -68,16 +68,16 @@ impl ProfileJob {
         Ok(roster.to_list(folder.profile))
     }
 
-    fn purpose(&self) -> Purpose {
+    fn purpose(&self) -> Intent {
         match self {
-            Self::List | Self::Choose(_) => Purpose::Upkeep,
-            Self::Create { .. } | Self::Rename { .. } | Self::Delete(_) => Purpose::Change,
+            Self::List | Self::Choose(_) => Intent::Upkeep,
+            Self::Create { .. } | Self::Rename { .. } | Self::Delete(_) => Intent::Change,
         }
     }
 }
 
 impl Attempts<'_> {
-    async fn run(&mut self) -> Result<Roster> {
+    async fn run(&mut self) -> Result<ProfileTable> {
         loop {
             self.left -= 1;
             self.warnings.clear();
@@ -88,11 +88,11 @@ impl Attempts<'_> {
     }
 
     /// Gives `None` if another process got in between and an attempt is left.
-    async fn attempt(&mut self) -> Result<Option<Roster>> {
+    async fn attempt(&mut self) -> Result<Option<ProfileTable>> {
         let purpose = self.job.purpose();
-        let files = Files::read(self.store).await?;
+        let files = ProfileFiles::read(self.store).await?;
         let found = survey::survey(self.store, &files, self.in_use, &mut self.warnings).await;
-        if purpose == Purpose::Change {
+        if purpose == Intent::Change {
             // Checked now, because a delete removes saves before it writes the index.
             files.index.replace(purpose).map_err(not_changed)?;
         }
@@ -102,7 +102,7 @@ impl Attempts<'_> {
         let index = match files.write_index(&roster.to_index(), purpose).await {
             Ok(index) => index,
             Err(error) if error.kind() == ErrorKind::Conflict && self.left > 0 => return Ok(None),
-            Err(error) if purpose == Purpose::Change => return Err(error),
+            Err(error) if purpose == Intent::Change => return Err(error),
             // Read-only or full storage must not keep a player from their saves.
             Err(error) => {
                 self.warnings.push(not_stored("the index", error));
@@ -114,8 +114,8 @@ impl Attempts<'_> {
         };
         for profile in roster.with_cards() {
             let purpose = match self.job {
-                ProfileJob::Delete(_) if self.subject == Some(profile.number) => Purpose::Change,
-                _ => Purpose::Upkeep,
+                ProfileJob::Delete(_) if self.subject == Some(profile.number) => Intent::Change,
+                _ => Intent::Upkeep,
             };
             let card = profile.to_card(index);
             match files.write_card(profile.number, &card, purpose).await {
@@ -130,7 +130,7 @@ impl Attempts<'_> {
         Ok(Some(roster))
     }
 
-    async fn apply(&mut self, roster: &mut Roster) -> Result<()> {
+    async fn apply(&mut self, roster: &mut ProfileTable) -> Result<()> {
         match self.job {
             ProfileJob::List => {}
             ProfileJob::Create { name, clock } => roster.create(name, &**clock)?,
@@ -138,8 +138,10 @@ impl Attempts<'_> {
             ProfileJob::Delete(name) => {
                 let number = self.find(roster, name)?;
                 if self.in_use == Some(number) {
-                    let message = format!("the profile {name:?} is in use; choose another first");
-                    return Err(Error::new(ErrorKind::Blocked, message));
+                    let message = format!("the profile {name:?} is in use");
+                    return Err(
+                        Error::new(ErrorKind::Blocked, message).with_hint("choose another first")
+                    );
                 }
                 // The saves go first, so that a delete that stops halfway can be asked for again.
                 empty(&folder_of(self.store, number)).await?;
@@ -153,7 +155,7 @@ impl Attempts<'_> {
         Ok(())
     }
 
-    fn find(&mut self, roster: &Roster, name: &str) -> Result<u64> {
+    fn find(&mut self, roster: &ProfileTable, name: &str) -> Result<u64> {
         let found = roster.listed().find(|it| match self.subject {
             Some(number) => it.number == number,
             None => it.name == name,

@@ -14,7 +14,7 @@ const RANDOM: u64 = 1 << 63;
 const CREATION_GAP: u64 = 1000;
 
 #[derive(Clone)]
-pub(super) struct Roster {
+pub(super) struct ProfileTable {
     /// In order of creation, deleted ones included.
     pub profiles: Vec<Profile>,
     pub last_chosen: Option<u64>,
@@ -26,11 +26,11 @@ pub(super) struct Profile {
     pub number: u64,
     pub name: String,
     pub created: u64,
-    pub state: State,
+    pub state: ProfileState,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum State {
+pub(super) enum ProfileState {
     Named,
     /// No file has its name. The stand-in is never stored, so the real name can still turn up.
     Nameless,
@@ -47,14 +47,18 @@ pub(super) fn tag(number: u64) -> u64 {
     number % 10_000
 }
 
-impl Roster {
+impl ProfileTable {
     pub(super) fn listed(&self) -> impl Iterator<Item = &Profile> {
-        self.profiles.iter().filter(|it| it.state != State::Deleted)
+        self.profiles
+            .iter()
+            .filter(|it| it.state != ProfileState::Deleted)
     }
 
     pub(super) fn with_cards(&self) -> Vec<&Profile> {
         let profiles = self.profiles.iter();
-        profiles.filter(|it| it.state != State::Nameless).collect()
+        profiles
+            .filter(|it| it.state != ProfileState::Nameless)
+            .collect()
     }
 
     pub(super) fn create(&mut self, name: &str, clock: &dyn Clock) -> Result<()> {
@@ -71,7 +75,7 @@ impl Roster {
             number,
             name: name.to_owned(),
             created: now.max(latest.saturating_add(CREATION_GAP)),
-            state: State::Named,
+            state: ProfileState::Named,
         });
         Ok(())
     }
@@ -79,7 +83,7 @@ impl Roster {
     pub(super) fn rename(&mut self, number: u64, to: &str) -> Result<()> {
         self.check_free(to, Some(number))?;
         if let Some(profile) = self.profiles.iter_mut().find(|it| it.number == number) {
-            (profile.name, profile.state) = (to.to_owned(), State::Named);
+            (profile.name, profile.state) = (to.to_owned(), ProfileState::Named);
         }
         Ok(())
     }
@@ -87,7 +91,7 @@ impl Roster {
     pub(super) fn delete(&mut self, number: u64) {
         self.last_chosen.take_if(|chosen| *chosen == number);
         if let Some(profile) = self.profiles.iter_mut().find(|it| it.number == number) {
-            profile.state = State::Deleted;
+            profile.state = ProfileState::Deleted;
         }
     }
 
@@ -96,7 +100,7 @@ impl Roster {
         let mut taken = HashSet::new();
         let mut twins = Vec::new();
         // A stand-in gives way to a name that a player chose.
-        for state in [State::Named, State::Nameless] {
+        for state in [ProfileState::Named, ProfileState::Nameless] {
             for (at, profile) in self.profiles.iter().enumerate() {
                 if profile.state == state && !taken.insert(fold_name(&profile.name)) {
                     twins.push(at);
@@ -109,13 +113,19 @@ impl Roster {
             while !taken.insert(fold_name(name)) {
                 *name = format!("{name} ({})", tag(*number));
             }
-            let message = format!("a second profile's name {shared:?}; that one is now {name:?}");
-            warnings.push(Error::new(ErrorKind::NameTaken, message));
+            let message = format!("a second profile's name {shared:?}");
+            warnings.push(
+                Error::new(ErrorKind::NameTaken, message)
+                    .with_hint(format!("that one is now {name:?}")),
+            );
         }
     }
 
     pub(super) fn to_index(&self) -> ProfileIndex {
-        let named = self.profiles.iter().filter(|it| it.state == State::Named);
+        let named = self
+            .profiles
+            .iter()
+            .filter(|it| it.state == ProfileState::Named);
         let entry = |it: &Profile| ProfileEntry {
             number: it.number,
             name: it.name.clone(),
@@ -141,15 +151,15 @@ impl Roster {
 
     fn check_free(&self, name: &str, except: Option<u64>) -> Result<()> {
         if name.trim().is_empty() {
-            let message = "a profile's name is blank; choose another";
-            return Err(Error::new(ErrorKind::BadName, message));
+            let message = "a profile's name is blank";
+            return Err(Error::new(ErrorKind::BadName, message).with_hint("choose another"));
         }
         let others = self.listed().filter(|it| Some(it.number) != except);
         let mut names = others.map(|it| &it.name);
         match names.find(|other| fold_name(other) == fold_name(name)) {
             Some(twin) => {
-                let message = format!("there is a profile {twin:?} already; choose another name");
-                Err(Error::new(ErrorKind::NameTaken, message))
+                let message = format!("there is a profile {twin:?} already");
+                Err(Error::new(ErrorKind::NameTaken, message).with_hint("choose another name"))
             }
             None => Ok(()),
         }
@@ -161,7 +171,7 @@ impl Profile {
         ProfileCard {
             name: self.name.clone(),
             created: self.created,
-            is_deleted: self.state == State::Deleted,
+            is_deleted: self.state == ProfileState::Deleted,
             index: index.to_string(),
         }
     }

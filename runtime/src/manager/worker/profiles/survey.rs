@@ -3,9 +3,9 @@
 //! A profile that has saves is listed whatever the files say, since hiding it would lose progress.
 //! Each warning's message is worded to follow "passed over".
 
-use super::files::{Files, ProfileIndex, Stored};
+use super::files::{ProfileFiles, ProfileIndex, Stored};
 use super::folder_of;
-use super::roster::{Profile, Roster, State, is_counted, tag};
+use super::roster::{Profile, ProfileState, ProfileTable, is_counted, tag};
 use crate::{AsyncStore, Error, ErrorKind, Result};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -19,17 +19,17 @@ const SEARCH_LIMIT: u64 = 1024;
 
 struct Survey<'a> {
     store: &'a AsyncStore,
-    files: &'a Files<'a>,
+    files: &'a ProfileFiles<'a>,
     in_use: Option<u64>,
     warnings: &'a mut Vec<Error>,
 }
 
 pub(super) async fn survey(
     store: &AsyncStore,
-    files: &Files<'_>,
+    files: &ProfileFiles<'_>,
     in_use: Option<u64>,
     warnings: &mut Vec<Error>,
-) -> Roster {
+) -> ProfileTable {
     let mut survey = Survey {
         store,
         files,
@@ -43,7 +43,7 @@ pub(super) async fn survey(
 }
 
 impl Survey<'_> {
-    async fn roster(&mut self) -> Roster {
+    async fn roster(&mut self) -> ProfileTable {
         let files = self.files;
         let mut known: BTreeSet<u64> = files.cards.keys().copied().chain(self.in_use).collect();
         let mut last_number = 0;
@@ -72,7 +72,7 @@ impl Survey<'_> {
             }
         }
         profiles.sort_by_key(|it| (it.created, it.number));
-        Roster {
+        ProfileTable {
             profiles,
             last_chosen: (files.index.sound().or(stand_in(files))).and_then(|it| it.last_chosen),
             last_number,
@@ -89,9 +89,9 @@ impl Survey<'_> {
             name: name.map_or_else(|| format!("Profile {}", tag(number)), str::to_owned),
             created: card.map_or_else(|| guess_created(self.files, number), |it| it.created),
             state: match (is_listed, name) {
-                (false, _) => State::Deleted,
-                (true, Some(_)) => State::Named,
-                (true, None) => State::Nameless,
+                (false, _) => ProfileState::Deleted,
+                (true, Some(_)) => ProfileState::Named,
+                (true, None) => ProfileState::Nameless,
             },
         };
         self.warn_of(&profile, is_claimed);
@@ -116,23 +116,25 @@ impl Survey<'_> {
         }
         let rival = stand_in(files).and_then(|it| it.name_of(*number));
         let (kind, message) = match (profile.state, rival) {
-            (State::Nameless, _) => (
+            (ProfileState::Nameless, _) => (
                 ErrorKind::Missing,
                 format!("the lost name of the profile that is listed as {name:?}; rename it"),
             ),
-            (State::Named, _) if !is_claimed && card.sound_or_recovered().is_some() => (
+            (ProfileState::Named, _) if !is_claimed && card.sound_or_recovered().is_some() => (
                 ErrorKind::Conflict,
                 format!(
                     "the deletion of the profile {name:?}, which has saves or is in use; delete \
                      it again if it is not wanted"
                 ),
             ),
-            (State::Named, _) if matches!(card, Stored::Missing) && !is_counted(*number) => (
-                ErrorKind::Missing,
-                format!("the missing file of the profile {name:?}; its name is from the index"),
-            ),
+            (ProfileState::Named, _) if matches!(card, Stored::Missing) && !is_counted(*number) => {
+                (
+                    ErrorKind::Missing,
+                    format!("the missing file of the profile {name:?}; its name is from the index"),
+                )
+            }
             // The first release gave the same numbers out on every device.
-            (State::Named, Some(rival)) if is_counted(*number) && rival != name => (
+            (ProfileState::Named, Some(rival)) if is_counted(*number) && rival != name => (
                 ErrorKind::Conflict,
                 format!(
                     "the name {rival:?}, which the index's backup has for the profile {name:?}; if \
@@ -146,7 +148,7 @@ impl Survey<'_> {
 }
 
 /// The name that the files give a number, and whether they say that its profile exists.
-fn claim<'a>(files: &'a Files<'_>, number: u64) -> (Option<&'a str>, bool) {
+fn claim<'a>(files: &'a ProfileFiles<'_>, number: u64) -> (Option<&'a str>, bool) {
     let entry = files.index.sound().and_then(|it| it.name_of(number));
     match files.card(number).sound_or_recovered() {
         Some(card) if files.index_follows(card) => (entry.or(Some(&card.name)), entry.is_some()),
@@ -161,7 +163,7 @@ fn claim<'a>(files: &'a Files<'_>, number: u64) -> (Option<&'a str>, bool) {
 }
 
 /// Without a card, a profile comes right after the one before it in an index.
-fn guess_created(files: &Files<'_>, number: u64) -> u64 {
+fn guess_created(files: &ProfileFiles<'_>, number: u64) -> u64 {
     let earliest = |number: u64| if is_counted(number) { number } else { 0 };
     for index in indexes(files) {
         let mut created = 0_u64;
@@ -179,13 +181,13 @@ fn guess_created(files: &Files<'_>, number: u64) -> u64 {
 }
 
 /// Every index that loads, the current one first.
-fn indexes<'a>(files: &'a Files<'_>) -> Vec<&'a ProfileIndex> {
+fn indexes<'a>(files: &'a ProfileFiles<'_>) -> Vec<&'a ProfileIndex> {
     let former = files.former.iter().map(|it| &it.index);
     let current = files.index.sound_or_recovered();
     current.into_iter().chain(former).collect()
 }
 
-fn stand_in<'a>(files: &'a Files<'_>) -> Option<&'a ProfileIndex> {
+fn stand_in<'a>(files: &'a ProfileFiles<'_>) -> Option<&'a ProfileIndex> {
     let found = files.former.iter().find(|it| it.stands_in);
     found.map(|it| &it.index)
 }
@@ -195,18 +197,18 @@ async fn holds_saves(store: &AsyncStore, number: u64) -> Result<bool> {
     Ok(!folder.slots.list().await?.is_empty() || !folder.data().list().await?.is_empty())
 }
 
-fn index_warning(files: &Files<'_>, roster: &Roster) -> Option<Error> {
+fn index_warning(files: &ProfileFiles<'_>, roster: &ProfileTable) -> Option<Error> {
     const REMEDY: &str = "the profiles are listed from their other files";
     let (kind, state) = match &files.index {
         Stored::Recovered(.., problem) | Stored::Unreadable(problem) => {
-            let message = format!("the index of profiles, which does not load; {REMEDY}");
-            return Some(caused_by(problem, message));
+            let message = "the index of profiles, which does not load".to_owned();
+            return Some(caused_by(problem, message).with_hint(REMEDY));
         }
         Stored::Missing if roster.listed().next().is_none() => return None,
         Stored::Missing => (ErrorKind::Missing, "is missing".to_owned()),
         Stored::Sound(index, _) => {
             let is_wrong = |it: &&Profile| {
-                index.name_of(it.number) != (it.state == State::Named).then_some(&it.name)
+                index.name_of(it.number) != (it.state == ProfileState::Named).then_some(&it.name)
             };
             let wrong = roster.profiles.iter().filter(is_wrong);
             let names: Vec<_> = wrong.map(|it| &it.name).collect();
@@ -216,8 +218,8 @@ fn index_warning(files: &Files<'_>, roster: &Roster) -> Option<Error> {
             (ErrorKind::Conflict, format!("is out of date for {names:?}"))
         }
     };
-    let message = format!("the index of profiles, which {state}; {REMEDY}");
-    Some(Error::new(kind, message))
+    let message = format!("the index of profiles, which {state}");
+    Some(Error::new(kind, message).with_hint(REMEDY))
 }
 
 fn caused_by(cause: &Arc<Error>, message: String) -> Error {

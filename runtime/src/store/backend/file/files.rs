@@ -2,7 +2,7 @@
 
 use super::disk::{Disk, LOCK_FILE};
 use super::links;
-use super::writer::{Stay, Writer};
+use super::writer::{FileWriter, Stay};
 use crate::backend::{Backend, BackendFuture, Chunk, Condition, Revision};
 use crate::{Error, ErrorKind, Result};
 use std::hash::{BuildHasher, RandomState};
@@ -117,7 +117,9 @@ impl<D: Disk> Files<D> {
         if !matches!(condition, Condition::At(_)) {
             self.sync_name(folder)?;
         }
-        self.put(path, bytes, Writer::Store, |it| self.check(it, condition))
+        self.put(path, bytes, FileWriter::Store, |it| {
+            self.check(it, condition)
+        })
     }
 
     /// The one way that a file is written: through its links and under the locks, if `check`
@@ -126,7 +128,7 @@ impl<D: Disk> Files<D> {
         &self,
         path: &Path,
         bytes: &[u8],
-        writer: Writer,
+        writer: FileWriter,
         check: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<()> {
         let [here, there] = writer.stays();
@@ -331,7 +333,9 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 fn is_not_found(error: &Error) -> bool {
-    let cause = std::error::Error::source(error).and_then(|it| it.downcast_ref::<io::Error>());
+    let cause = error
+        .underlying()
+        .and_then(|it| it.downcast_ref::<io::Error>());
     cause.is_some_and(|cause| cause.kind() == Os::NotFound)
 }
 

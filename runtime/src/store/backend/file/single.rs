@@ -4,7 +4,7 @@ use super::FileBackend;
 use super::files::{Files, failed};
 use super::links;
 use super::os::OsDisk;
-use super::writer::Writer;
+use super::writer::FileWriter;
 use crate::{Error, ErrorKind, Result};
 use std::path::{self, Path};
 use std::{fs, io};
@@ -17,7 +17,7 @@ impl FileBackend {
     /// If the file cannot be written. It is then all old or all new.
     #[doc(hidden)]
     pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
-        write(path.as_ref(), bytes, Writer::Tool, |_| Ok(()))
+        write(path.as_ref(), bytes, FileWriter::Tool, |_| Ok(()))
     }
 
     /// Replaces a file that still holds `old`, or creates one if that is `None`, for tools.
@@ -28,7 +28,9 @@ impl FileBackend {
     /// [`write_file`](Self::write_file).
     #[doc(hidden)]
     pub fn replace_file(path: impl AsRef<Path>, old: Option<&[u8]>, new: &[u8]) -> Result<()> {
-        write(path.as_ref(), new, Writer::Tool, |it| check_holds(it, old))
+        write(path.as_ref(), new, FileWriter::Tool, |it| {
+            check_holds(it, old)
+        })
     }
 
     /// As [`replace_file`](Self::replace_file), in a folder that is the game's own.
@@ -37,7 +39,7 @@ impl FileBackend {
         if let Some(folder) = path.parent().filter(|it| !it.as_os_str().is_empty()) {
             Self::open(folder)?;
         }
-        write(path, new, Writer::Settings, |it| check_holds(it, old))
+        write(path, new, FileWriter::Settings, |it| check_holds(it, old))
     }
 
     pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
@@ -54,7 +56,7 @@ impl FileBackend {
 fn write(
     path: &Path,
     bytes: &[u8],
-    writer: Writer,
+    writer: FileWriter,
     check: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<()> {
     let path = path::absolute(path).map_err(failed("find", path))?;

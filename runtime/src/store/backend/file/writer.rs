@@ -10,7 +10,7 @@ pub(super) enum Stay {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Writer {
+pub(super) enum FileWriter {
     Store,
     /// Its link may lead into a player's repository of dotfiles.
     #[cfg(feature = "settings")]
@@ -19,7 +19,7 @@ pub(super) enum Writer {
     Tool,
 }
 
-impl Writer {
+impl FileWriter {
     /// In the folder of the path that it names, and in the folder that a link leads to.
     pub(super) fn stays(self) -> [Stay; 2] {
         match self {

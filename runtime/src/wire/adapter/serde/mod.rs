@@ -68,22 +68,19 @@ fn write<T: Serialize + DeserializeOwned>(value: &T, budget: &mut Budget) -> Res
 }
 
 fn unreadable(cause: &dyn fmt::Display) -> Error {
-    let message = format!(
-        "bincode cannot read this serde value back ({cause}); for `untagged`, `tag`, `flatten` \
-         and `skip_serializing_if`, use `#[save(with = savegame::adapter::Json)]`"
-    );
-    Error::new(ErrorKind::Unsavable, message)
+    let message = format!("bincode cannot read this serde value back ({cause})");
+    let hint = "for `untagged`, `tag`, `flatten` and `skip_serializing_if`, use \
+        `#[save(with = savegame::adapter::Json)]`";
+    Error::new(ErrorKind::Unsavable, message).with_hint(hint)
 }
 
 fn read<T: DeserializeOwned>(bytes: &[u8], budget: &mut Budget) -> Result<T> {
     deserialize(bytes, budget).map_err(|error| match error.kind() {
         ErrorKind::Limit => error,
         _ => {
-            let message = format!(
-                "the serde blob does not fit its type ({error}); if the type changed, migrate the \
-                 blob with a `change` in the schema"
-            );
-            Error::new(ErrorKind::Invalid, message)
+            let message = format!("the serde blob does not fit its type ({error})");
+            let hint = "if the type changed, migrate the blob with a `change` in the schema";
+            Error::new(ErrorKind::Invalid, message).with_hint(hint)
         }
     })
 }

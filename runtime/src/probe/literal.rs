@@ -24,8 +24,8 @@ fn value(head: Head<'_>, parts: Vec<String>) -> Result<String> {
         Head::Scalar(_, Scalar::Blob(bytes)) => format!("{bytes:?}"),
         Head::Scalar(_, Scalar::Duration(value)) => seconds(value)
             .ok_or_else(|| Error::new(ErrorKind::Unsavable, "TOML has no such number"))?,
-        Head::Option(Some(_)) => some(parts.concat()),
-        Head::Option(None) => quoted("None"),
+        Head::Optional(Some(_)) => some(parts.concat()),
+        Head::Optional(None) => quoted("None"),
         Head::Variant(_, name, _) if parts.is_empty() => quoted(name),
         Head::Variant(_, name, _) => table(&[entry(name, &parts[0])]),
         Head::Fields(fields) if !fields.iter().any(Field::is_positional) => {
@@ -34,7 +34,7 @@ fn value(head: Head<'_>, parts: Vec<String>) -> Result<String> {
                 entries.map(|(field, part)| entry(&field.name, part)),
             ))
         }
-        Head::Fields(_) | Head::Tuple(_) | Head::Array(..) | Head::Vec(..) => array(&parts),
+        Head::Fields(_) | Head::Tuple(_) | Head::Array(..) | Head::List(..) => array(&parts),
         Head::Set(..) => array(&sorted(parts)),
         Head::Map([Type::String, _], _) => table(&sorted(parts.chunks(2).map(|it| it.join(" = ")))),
         Head::Map(..) => array(&sorted(parts.chunks(2).map(array))),

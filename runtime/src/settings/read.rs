@@ -259,7 +259,7 @@ impl<'a> TomlReader<'a> {
     fn declared_default(&self, field: &Field) -> Option<Node> {
         match field.default_payload() {
             Some(payload) => typed::decode(self.shape, &field.ty, &payload).ok(),
-            None => matches!(field.ty, Type::Option(_)).then_some(Node::Option(None)),
+            None => matches!(field.ty, Type::Optional(_)).then_some(Node::Option(None)),
         }
     }
 

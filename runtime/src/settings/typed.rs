@@ -41,8 +41,8 @@ impl<'a> Of<'a> {
             Self::Fields(fields) => return Form::Struct(fields),
         };
         match ty {
-            Type::Option(item) => Form::Option(Of::Type(item)),
-            Type::Vec(item) | Type::Set(item) => Form::List(Of::Type(item)),
+            Type::Optional(item) => Form::Option(Of::Type(item)),
+            Type::List(item) | Type::Set(item) => Form::List(Of::Type(item)),
             Type::Array(item, length) => Form::Tuple(vec![Of::Type(item); *length]),
             Type::Tuple(items) => Form::Tuple(items.iter().map(Of::Type).collect()),
             Type::Map(pair) => match Of::Type(&pair[0]).as_keys(shape) {
@@ -88,14 +88,14 @@ pub(super) fn decode(shape: &Shape, ty: &Type, bytes: &[u8]) -> Result<Node> {
 fn join(shape: &Shape, head: Head<'_>, mut nodes: Vec<Node>) -> Result<Node> {
     Ok(match head {
         Head::Scalar(ty, value) => Node::Scalar(scalar::leaf(ty, value)?),
-        Head::Option(_) => Node::Option(nodes.pop().map(Box::new)),
+        Head::Optional(_) => Node::Option(nodes.pop().map(Box::new)),
         Head::Variant(index, name, _) => variant_of(index, name, nodes.pop()),
         Head::Fields([only]) if only.is_positional() => nodes.remove(0),
         Head::Fields(fields) if !fields.iter().any(Field::is_positional) => {
             struct_of(fields, nodes)
         }
         Head::Fields(_) | Head::Tuple(_) | Head::Array(..) => Node::Tuple(nodes),
-        Head::Vec(..) | Head::Set(..) => Node::List(nodes),
+        Head::List(..) | Head::Set(..) => Node::List(nodes),
         Head::Map([key, _], _) => {
             let mut nodes = nodes.into_iter();
             let pairs = std::iter::from_fn(|| nodes.next().zip(nodes.next()));

@@ -87,7 +87,7 @@ impl<'s> Generation<'_, 's> {
     fn value(&mut self, ty: &'s Type) -> Result<()> {
         self.fuel = self.fuel.saturating_sub(1);
         match ty {
-            Type::Option(_) => {
+            Type::Optional(_) => {
                 let is_some = self.length(ty.arguments()) > 0;
                 self.out.option(is_some);
                 self.values(ty.arguments().iter().filter(|_| is_some))
@@ -97,7 +97,7 @@ impl<'s> Generation<'_, 's> {
                 self.out.variant(index);
                 self.value(&both[index])
             }
-            Type::Vec(_) | Type::Set(_) | Type::Map(_) => self.collection(ty),
+            Type::List(_) | Type::Set(_) | Type::Map(_) => self.collection(ty),
             Type::Array(item, length) => self.values(std::iter::repeat_n(&**item, *length)),
             Type::Tuple(items) => self.values(items),
             Type::Named(index) => {
@@ -152,7 +152,7 @@ impl<'s> Generation<'_, 's> {
             }
             let key = self.out.written().len();
             self.value(&types[0])?;
-            if matches!(ty, Type::Vec(_)) || keys.insert(self.out.written()[key..].to_vec()) {
+            if matches!(ty, Type::List(_)) || keys.insert(self.out.written()[key..].to_vec()) {
                 self.values(&types[1..])?;
                 length += 1;
             } else {

@@ -141,15 +141,15 @@ impl<'s> Planner<'s> {
                 };
                 (Conversion::Number(from, to), own)
             }
-            (Type::Option(a), Type::Option(b)) => {
+            (Type::Optional(a), Type::Optional(b)) => {
                 (Conversion::Option(inner(a, b)?.into()), Fidelity::Exact)
             }
-            (_, Type::Option(b)) => (
+            (_, Type::Optional(b)) => (
                 Conversion::IntoSome(inner(from, b)?.into()),
                 Fidelity::Lossless,
             ),
             (Type::Result(_), Type::Result(_)) => (Conversion::Result(parts()?), Fidelity::Exact),
-            (Type::Vec(_), Type::Vec(_))
+            (Type::List(_), Type::List(_))
             | (Type::Set(_), Type::Set(_))
             | (Type::Map(_), Type::Map(_)) => (Conversion::Items(parts()?), Fidelity::Exact),
             (Type::Tuple(a), Type::Tuple(b)) if a.len() == b.len() => {
@@ -158,7 +158,7 @@ impl<'s> Planner<'s> {
             (Type::Array(a, n), Type::Array(b, m)) if n == m => {
                 (Conversion::Array(inner(a, b)?.into(), *n), Fidelity::Exact)
             }
-            (Type::Array(a, n), Type::Vec(b)) => (
+            (Type::Array(a, n), Type::List(b)) => (
                 Conversion::ArrayIntoVec(inner(a, b)?.into(), *n),
                 Fidelity::Lossless,
             ),
@@ -283,7 +283,7 @@ impl<'s> Planner<'s> {
         let field = format!("{owner}.{}", new.name);
         let can_be_empty = matches!(
             new.ty,
-            Type::Option(_) | Type::Vec(_) | Type::Set(_) | Type::Map(_)
+            Type::Optional(_) | Type::List(_) | Type::Set(_) | Type::Map(_)
         );
         if new.default.is_some() || can_be_empty || new.ty == Type::Tuple(Vec::new()) {
             let field = field.clone();

@@ -30,13 +30,13 @@ pub(crate) enum Scalar<'a> {
 #[cfg_attr(not(feature = "settings"), allow(dead_code))]
 pub(crate) enum Head<'a> {
     Scalar(&'a Type, Scalar<'a>),
-    Option(Option<&'a Type>),
+    Optional(Option<&'a Type>),
     /// Of an enum or a `Result`: its index, its name and what it holds.
     Variant(usize, &'a str, Content<'a>),
     Fields(&'a [Field]),
     Tuple(&'a [Type]),
     Array(&'a Type, usize),
-    Vec(&'a Type, usize),
+    List(&'a Type, usize),
     Set(&'a Type, usize),
     Map(&'a [Type; 2], usize),
 }
@@ -45,22 +45,23 @@ impl<'a> Head<'a> {
     /// The values that follow, in order. A map's keys and values take turns.
     pub(crate) fn children(self) -> impl ExactSizeIterator<Item = Content<'a>> {
         let count = match self {
-            Self::Scalar(..) | Self::Option(None) | Self::Variant(.., Content::Fields([])) => 0,
-            Self::Option(Some(_)) | Self::Variant(..) => 1,
+            Self::Scalar(..) | Self::Optional(None) | Self::Variant(.., Content::Fields([])) => 0,
+            Self::Optional(Some(_)) | Self::Variant(..) => 1,
             Self::Fields(fields) => fields.len(),
             Self::Tuple(items) => items.len(),
-            Self::Array(_, length) | Self::Vec(_, length) | Self::Set(_, length) => length,
+            Self::Array(_, length) | Self::List(_, length) | Self::Set(_, length) => length,
             Self::Map(_, length) => length.saturating_mul(2),
         };
         (0..count).map(move |index| match self {
             Self::Variant(.., content) => content,
-            Self::Option(Some(ty)) | Self::Array(ty, _) | Self::Vec(ty, _) | Self::Set(ty, _) => {
-                ty.into()
-            }
+            Self::Optional(Some(ty))
+            | Self::Array(ty, _)
+            | Self::List(ty, _)
+            | Self::Set(ty, _) => ty.into(),
             Self::Fields(fields) => Content::Type(&fields[index].ty),
             Self::Tuple(items) => Content::Type(&items[index]),
             Self::Map(pair, _) => Content::Type(&pair[index % 2]),
-            Self::Scalar(..) | Self::Option(None) => unreachable!("it has no children"),
+            Self::Scalar(..) | Self::Optional(None) => unreachable!("it has no children"),
         })
     }
 }
@@ -99,12 +100,12 @@ impl<'a> Cursor<'a> {
             Content::Fields(fields) => return Ok(Head::Fields(fields)),
         };
         Ok(match ty {
-            Type::Option(item) => Head::Option(self.is_some()?.then_some(item)),
+            Type::Optional(item) => Head::Optional(self.is_some()?.then_some(item)),
             Type::Result(both) => {
                 let (index, ty) = self.variant(&both[..])?;
                 Head::Variant(index, RESULT_VARIANTS[index], ty.into())
             }
-            Type::Vec(item) => Head::Vec(item, self.input.length()?),
+            Type::List(item) => Head::List(item, self.input.length()?),
             Type::Set(item) => Head::Set(item, self.input.length()?),
             Type::Map(pair) => Head::Map(pair, self.input.length()?),
             Type::Array(item, length) => Head::Array(item, *length),
@@ -202,10 +203,10 @@ impl<'a> Cursor<'a> {
 
     fn skip_inside(&mut self, ty: &Type) -> Result<()> {
         match ty {
-            Type::Option(item) if self.is_some()? => self.skip_all([&**item]),
-            Type::Option(_) => Ok(()),
+            Type::Optional(item) if self.is_some()? => self.skip_all([&**item]),
+            Type::Optional(_) => Ok(()),
             Type::Result(both) => self.variant(&both[..]).and_then(|it| self.skip_all([it.1])),
-            Type::Vec(_) | Type::Set(_) | Type::Map(_) => {
+            Type::List(_) | Type::Set(_) | Type::Map(_) => {
                 self.collection(|cursor, length| cursor.skip_items(ty.arguments(), length))
             }
             Type::Array(_, length) => self.skip_items(ty.arguments(), *length),

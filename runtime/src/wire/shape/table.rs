@@ -14,6 +14,8 @@ pub struct Shape {
 }
 
 /// A type as it is saved.
+// A public variant named `Vec` or `Option` would make rustc spell out the standard type's path in
+// every error message of a game.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Type {
@@ -32,11 +34,11 @@ pub enum Type {
     /// A `Duration`.
     Duration,
     /// An `Option`.
-    Option(Box<Type>),
+    Optional(Box<Type>),
     /// A `Result`: the types in `Ok` and in `Err`.
     Result(Box<[Type; 2]>),
     /// Any list.
-    Vec(Box<Type>),
+    List(Box<Type>),
     /// Any set.
     Set(Box<Type>),
     /// Any map: the types of its keys and of its values.
@@ -106,7 +108,7 @@ impl Type {
     /// The types directly inside, not counting the fields of a named one.
     pub fn arguments(&self) -> &[Type] {
         match self {
-            Self::Option(item) | Self::Vec(item) | Self::Set(item) | Self::Array(item, _) => {
+            Self::Optional(item) | Self::List(item) | Self::Set(item) | Self::Array(item, _) => {
                 std::slice::from_ref(item)
             }
             Self::Result(pair) | Self::Map(pair) => &pair[..],
@@ -177,9 +179,9 @@ pub(super) fn write_type<'n>(
         Type::String => ("String", ""),
         Type::Blob => ("Blob", ""),
         Type::Duration => ("Duration", ""),
-        Type::Option(_) => ("Option<", ">"),
+        Type::Optional(_) => ("Option<", ">"),
         Type::Result(_) => ("Result<", ">"),
-        Type::Vec(_) => ("Vec<", ">"),
+        Type::List(_) => ("Vec<", ">"),
         Type::Set(_) => ("Set<", ">"),
         Type::Map(_) => ("Map<", ">"),
         Type::Array(..) => ("[", "]"),

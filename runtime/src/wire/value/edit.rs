@@ -85,7 +85,7 @@ impl Value {
                 let length = self.resize(parent, |length| length + 1);
                 let length = length.ok_or_else(|| token.not_in(parent))?;
                 let (mut entry, ty) = match parent.open().0 {
-                    Head::Vec(item, end) if token.text.parse() == Ok(end) => (Vec::new(), item),
+                    Head::List(item, end) if token.text.parse() == Ok(end) => (Vec::new(), item),
                     Head::Map([key, value], _) if token.position().is_none() => {
                         (self.new_key(key, token).map_err(at(path))?, value)
                     }
@@ -118,7 +118,7 @@ impl Value {
 
     /// Changes a collection's length, unless that is fixed.
     fn resize(&self, collection: Part<'_>, new: impl Fn(usize) -> usize) -> Option<Splice> {
-        let (Head::Vec(_, length) | Head::Set(_, length) | Head::Map(_, length), cursor) =
+        let (Head::List(_, length) | Head::Set(_, length) | Head::Map(_, length), cursor) =
             collection.open()
         else {
             return None;

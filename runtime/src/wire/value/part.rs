@@ -123,7 +123,7 @@ impl<'a> Part<'a> {
                 Head::Fields(all) if !all[index].is_positional() => {
                     PathSegment::Field(&all[index].name)
                 }
-                Head::Option(_) => PathSegment::Field("Some"),
+                Head::Optional(_) => PathSegment::Field("Some"),
                 Head::Variant(_, name, _) => PathSegment::Field(name),
                 _ => PathSegment::Index(index),
             };
@@ -138,7 +138,7 @@ impl<'a> Part<'a> {
 
     /// What a `Some` or a one-field tuple struct holds.
     pub(super) fn unwrapped(self) -> Option<Self> {
-        if let Content::Type(Type::Option(item)) = self.content
+        if let Content::Type(Type::Optional(item)) = self.content
             && !may_be_null(self.shape, item)
         {
             let mut cursor = Cursor::new(self.shape, self.bytes, &Limits::NONE);
@@ -174,13 +174,13 @@ pub(super) fn kind_of(head: Head<'_>) -> PartKind<'_> {
         Head::Scalar(_, Scalar::String(text)) => PartKind::String(text),
         Head::Scalar(_, Scalar::Blob(bytes)) => PartKind::Blob(bytes),
         Head::Scalar(_, Scalar::Duration(value)) => PartKind::Duration(value),
-        Head::Option(None) => PartKind::None,
-        Head::Option(Some(_)) => PartKind::Variant("Some"),
+        Head::Optional(None) => PartKind::None,
+        Head::Optional(Some(_)) => PartKind::Variant("Some"),
         Head::Variant(_, name, _) => PartKind::Variant(name),
         Head::Fields([first, ..]) if first.is_positional() => PartKind::Tuple,
         Head::Fields(_) => PartKind::Struct,
         Head::Tuple(_) => PartKind::Tuple,
-        Head::Array(_, length) | Head::Vec(_, length) => PartKind::List(length),
+        Head::Array(_, length) | Head::List(_, length) => PartKind::List(length),
         Head::Set(_, length) => PartKind::Set(length),
         Head::Map(_, length) => PartKind::Map(length),
     }
@@ -191,7 +191,7 @@ pub(super) fn may_be_null<'a>(shape: &'a Shape, mut ty: &'a Type) -> bool {
     for _ in 0..MAX_WRAPPERS {
         match Content::Type(ty).only_field(shape) {
             Some(inner) => ty = inner,
-            None => return matches!(ty, Type::Option(_)),
+            None => return matches!(ty, Type::Optional(_)),
         }
     }
     true

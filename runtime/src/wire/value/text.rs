@@ -73,7 +73,7 @@ impl Part<'_> {
         let head = self.open().0;
         let kind = kind_of(head);
         let is_object = match head {
-            Head::Scalar(..) | Head::Option(None) | Head::Variant(.., Content::Fields([])) => {
+            Head::Scalar(..) | Head::Optional(None) | Head::Variant(.., Content::Fields([])) => {
                 return write_leaf(kind, out);
             }
             Head::Map([key, _], _) => *key == Type::String,
@@ -87,7 +87,7 @@ impl Part<'_> {
             return out.write_str(&line);
         }
         let per_line = match head {
-            Head::Array(ty, _) | Head::Vec(ty, _)
+            Head::Array(ty, _) | Head::List(ty, _)
                 if matches!(ty, Type::Number(_) | Type::Packed(_)) =>
             {
                 NUMBERS_PER_LINE

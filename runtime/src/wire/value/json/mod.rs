@@ -62,7 +62,7 @@ impl Encoder<'_> {
 
     fn typed(&mut self, ty: &Type, json: Json<'_>) -> Result<()> {
         match ty {
-            Type::Option(item) => {
+            Type::Optional(item) => {
                 self.out.option(!json.is_null());
                 match (json.is_null(), Content::Type(item)) {
                     (true, _) => Ok(()),
@@ -72,7 +72,7 @@ impl Encoder<'_> {
                     (_, some) => self.value(some, json),
                 }
             }
-            Type::Vec(item) => {
+            Type::List(item) => {
                 let items = json.items()?;
                 self.out.collection(items.len());
                 self.items(std::iter::repeat(&**item), items)

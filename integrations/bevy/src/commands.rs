@@ -3,8 +3,8 @@
 use crate::entities::{despawn, each_saved};
 use crate::hierarchy::rehang;
 use crate::message::fail;
-use crate::plugin::{Config, Maps, ONLY_MAP, SavedWorld, Saves, with_saved};
-use crate::restore::{self, Progress, Purpose};
+use crate::resources::{Config, Maps, ONLY_MAP, SavedWorld, Saves, with_saved};
+use crate::restore::{self, Goal, Progress};
 use crate::sealed::Sealed;
 use crate::{SaveAction, SaveMessage, Saved, save};
 use bevy_ecs::prelude::*;
@@ -78,8 +78,10 @@ impl SaveCommands for Commands<'_, '_> {
     fn save_game_with(&mut self, to: impl FnOnce(Document) -> Save + Send + 'static) {
         queue(self, SaveAction::Save, |world| {
             if world.resource::<Progress>().waiting.is_some() {
-                let message = "a load is waiting for its map; save once that is entered";
-                return Err(Error::new(ErrorKind::Blocked, message));
+                let message = "a load is waiting for its map";
+                return Err(
+                    Error::new(ErrorKind::Blocked, message).with_hint("save once that is entered")
+                );
             }
             save::save(world, to)
         });
@@ -146,7 +148,7 @@ impl SaveCommands for Commands<'_, '_> {
         let name = name.to_owned();
         queue(self, SaveAction::Travel, move |world| {
             let restore = with_saved(world, |saved, world| saved.begin_stream_in(&name, world))?;
-            restore::start(world, restore, Purpose::Enter(name));
+            restore::start(world, restore, Goal::Enter(name));
             Ok(())
         });
     }
@@ -159,11 +161,11 @@ impl SaveCommands for Commands<'_, '_> {
     }
 }
 
-type Work = Box<dyn FnOnce(&mut World) + Send>;
+type Deferred = Box<dyn FnOnce(&mut World) + Send>;
 
 /// The commands that observers gave in the middle of a capture or a restore.
 #[derive(Resource, Default)]
-pub(crate) struct Postponed(std::sync::Mutex<Vec<Work>>);
+pub(crate) struct Postponed(std::sync::Mutex<Vec<Deferred>>);
 
 fn queue(
     commands: &mut Commands,
@@ -194,7 +196,7 @@ pub(crate) fn catch_up(world: &mut World) {
     }
 }
 
-fn postponed<R>(world: &mut World, change: impl FnOnce(&mut Vec<Work>) -> R) -> R {
+fn postponed<R>(world: &mut World, change: impl FnOnce(&mut Vec<Deferred>) -> R) -> R {
     let list = world.resource_mut::<Postponed>().into_inner().0.get_mut();
     change(list.unwrap_or_else(std::sync::PoisonError::into_inner))
 }

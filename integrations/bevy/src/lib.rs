@@ -44,6 +44,7 @@ mod marker;
 mod message;
 mod plugin;
 mod register;
+mod resources;
 mod restore;
 mod save;
 
@@ -56,8 +57,10 @@ pub use commands::SaveCommands;
 pub use link::Link;
 pub use marker::Saved;
 pub use message::{SaveAction, SaveMessage};
-pub use plugin::{SavePlugin, SaveSystems, SavedWorld, Saves, world_is_ready};
+pub use plugin::{SavePlugin, SaveSystems};
 pub use register::SaveApp;
+pub use resources::{SavedWorld, Saves};
+pub use restore::world_is_ready;
 
 /// What most games need.
 pub mod prelude {

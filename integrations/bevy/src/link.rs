@@ -25,6 +25,7 @@ impl Link {
 
 impl Adapter<Entity> for Link {
     type Save = SaveOf<Ref>;
+    const CAN_REFUSE: bool = false;
 
     fn capture(entity: &Entity) -> Result<Self::Save> {
         match *entity == Entity::PLACEHOLDER {
@@ -51,6 +52,7 @@ macro_rules! delegate {
     ($(impl[$($generics:tt)*] $ty:ty;)*) => {$(
         impl<$($generics)*> Adapter<$ty> for Link {
             type Save = <world::Link as Adapter<$ty>>::Save;
+            const CAN_REFUSE: bool = <world::Link as Adapter<$ty>>::CAN_REFUSE;
 
             fn capture(value: &$ty) -> Result<Self::Save> {
                 world::Link::capture(value)
@@ -71,6 +73,7 @@ delegate! {
 
 impl Adapter<EntityHashSet> for Link {
     type Save = Vec<SaveOf<Ref>>;
+    const CAN_REFUSE: bool = false;
 
     fn capture(entities: &EntityHashSet) -> Result<Self::Save> {
         entities.iter().map(|entity| refer_to(*entity)).collect()

@@ -1,8 +1,7 @@
-//! The plugin and its resources.
+//! The plugin.
 
-use crate::entities::Entities;
-use crate::hierarchy::Hierarchy;
 use crate::marker::Arrivals;
+use crate::resources::{Config, Maps, SavedWorld, Saves};
 use crate::restore::{self, Progress};
 use crate::{SaveMessage, commands, save};
 use bevy_app::{App, AppExit, First, Last, OnAppExitSystems, Plugin};
@@ -11,14 +10,8 @@ use bevy_ecs::prelude::*;
 use savegame::manager::{Manager, ManagerOptions};
 use savegame::{AsyncStore, Result};
 use std::fmt;
-use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::time::Duration;
-
-type Builder = Arc<dyn Fn(&mut World, &str) -> Result<()> + Send + Sync>;
-
-/// The map of a game that has only one.
-pub(crate) const ONLY_MAP: &str = "main";
 
 /// Saves and loads the entities that are [`Saved`](crate::Saved), with what is
 /// [registered](crate::SaveApp).
@@ -27,20 +20,6 @@ pub struct SavePlugin {
     store: AsyncStore,
     options: ManagerOptions,
     config: Config,
-}
-
-#[derive(Resource, Clone)]
-pub(crate) struct Config {
-    pub maps: Maps,
-    pub records_per_frame: usize,
-    pub exit_wait: Option<Duration>,
-}
-
-#[derive(Clone)]
-pub(crate) enum Maps {
-    One,
-    Spawned,
-    Built(Builder),
 }
 
 impl SavePlugin {
@@ -80,7 +59,7 @@ impl SavePlugin {
         self
     }
 
-    /// Spreads each restore over frames. Run the game only if [`world_is_ready`].
+    /// Spreads each restore over frames. Run the game only if [`world_is_ready`](crate::world_is_ready).
     pub fn with_records_per_frame(mut self, records: usize) -> Self {
         self.config.records_per_frame = records;
         self
@@ -106,7 +85,7 @@ impl fmt::Debug for SavePlugin {
 impl Plugin for SavePlugin {
     fn build(&self, app: &mut App) {
         let manager = Manager::new(self.store.clone()).with_options(self.options.clone());
-        app.insert_resource(Saves(manager))
+        app.insert_resource(Saves::from(manager))
             .insert_resource(self.config.clone())
             .init_resource::<SavedWorld>()
             .init_resource::<Arrivals>()
@@ -140,74 +119,3 @@ impl Plugin for SavePlugin {
 /// The plugin's systems: loads are applied in `First`, and autosaves are made in `Last`.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SaveSystems;
-
-/// A run condition: no restore is under way, has broken off, or waits for its map.
-pub fn world_is_ready(world: &World) -> bool {
-    let is_whole = (world.get_resource::<SavedWorld>()).is_some_and(|it| it.is_ready());
-    is_whole && (world.get_resource::<Progress>()).is_some_and(Progress::is_idle)
-}
-
-/// The save manager: the session's title and thumbnail, blockers, listings and profiles.
-///
-/// The plugin polls it, and passes its events on as [`SaveMessage`]s.
-#[derive(Resource, Debug)]
-pub struct Saves(Manager);
-
-/// Insert this after the plugin, for a manager with another clock or executor.
-impl From<Manager> for Saves {
-    fn from(manager: Manager) -> Self {
-        Self(manager)
-    }
-}
-
-/// The world layer: resets, renames, the policy for other maps, and carried data.
-#[derive(Resource, Debug)]
-pub struct SavedWorld(savegame::world::World<World>);
-
-impl Default for SavedWorld {
-    fn default() -> Self {
-        let mut world = savegame::world::World::new();
-        let class = world.engine_class(Entities).map(drop);
-        let both = class.and_then(|()| world.engine_component(Hierarchy).map(drop));
-        both.expect("a new world has no types to collide with");
-        Self(world)
-    }
-}
-
-macro_rules! deref {
-    ($($outer:ty => $inner:ty),*) => {$(
-        impl Deref for $outer {
-            type Target = $inner;
-
-            fn deref(&self) -> &$inner {
-                &self.0
-            }
-        }
-
-        impl DerefMut for $outer {
-            fn deref_mut(&mut self) -> &mut $inner {
-                &mut self.0
-            }
-        }
-    )*};
-}
-deref!(Saves => Manager, SavedWorld => savegame::world::World<World>);
-
-/// Lends the world layer, after telling it the time and what has been placed.
-pub(crate) fn with_saved<R>(
-    world: &mut World,
-    work: impl FnOnce(&mut SavedWorld, &mut World) -> R,
-) -> R {
-    world.resource_scope(|world, mut saved: Mut<SavedWorld>| {
-        if let Some(saves) = world.get_resource::<Saves>() {
-            saved.set_play_time(saves.session().play_time());
-        }
-        for (id, home) in world.get_resource_or_init::<Arrivals>().0.drain(..) {
-            saved.note_placed(id, &home);
-        }
-        let result = work(&mut saved, world);
-        // The world layer knows better than that what it has spawned itself.
-        world.resource_mut::<Arrivals>().0.clear();
-        result
-    })
-}

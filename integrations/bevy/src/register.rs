@@ -1,12 +1,12 @@
 //! Saying what is saved.
 
 use crate::entities::{Converted, Plain};
-use crate::plugin::{SavedWorld, with_saved};
+use crate::resources::{SavedWorld, with_saved};
 use crate::sealed::Sealed;
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use savegame::world::{Contributor, engine};
-use savegame::{FromSave, Result, SaveOf};
+use savegame::{FromSave, Result};
 use std::marker::PhantomData;
 
 /// Registers what is saved, before or after the plugin is added, in any order.
@@ -52,8 +52,11 @@ impl SaveApp for App {
 
     #[track_caller]
     fn save_resource<R: Resource + FromSave>(&mut self, id: &str) -> &mut Self {
-        let capture = |world: &mut World| world.get_resource().map(R::capture).transpose();
-        self.save_contributor(Contributor::staged(id, capture, prepare::<R>))
+        let world = self.init_resource::<SavedWorld>().world_mut();
+        check(with_saved(world, |saved, world| {
+            saved.engine_resource(id, InWorld::<R>(PhantomData), world)
+        }));
+        self
     }
 
     #[track_caller]
@@ -83,18 +86,23 @@ fn check<T>(registered: Result<T>) {
     }
 }
 
-type Apply = Box<dyn FnOnce(&mut World)>;
+struct InWorld<R>(PhantomData<R>);
 
-fn prepare<R: Resource + FromSave>(world: &mut World, save: Option<SaveOf<R>>) -> Result<Apply> {
-    Ok(match save {
-        Some(save) if world.contains_resource::<R>() => {
-            let restore = R::prepare(save)?;
-            Box::new(|world| _ = world.modify_resource(restore))
+impl<R: Resource + FromSave> engine::Resource<World> for InWorld<R> {
+    type Value = R;
+
+    fn get<'a>(&self, world: &'a mut World) -> Option<&'a R> {
+        world.get_resource()
+    }
+
+    fn modify(&self, world: &mut World, change: impl FnOnce(&mut R)) {
+        _ = world.modify_resource(change);
+    }
+
+    fn set(&self, world: &mut World, value: Option<R>) {
+        match value {
+            Some(resource) => world.insert_resource(resource),
+            None => _ = world.remove_resource::<R>(),
         }
-        Some(save) => {
-            let resource = R::from_save(save)?;
-            Box::new(|world| world.insert_resource(resource))
-        }
-        None => Box::new(|world| _ = world.remove_resource::<R>()),
-    })
+    }
 }

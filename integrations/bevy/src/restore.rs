@@ -2,7 +2,7 @@
 
 use crate::hierarchy::rehang;
 use crate::message::fail;
-use crate::plugin::{Config, Maps, SavedWorld, Saves, with_saved};
+use crate::resources::{Config, Maps, SavedWorld, Saves, with_saved};
 use crate::{SaveAction, SaveMessage};
 use bevy_ecs::prelude::*;
 use savegame::manager::{Event, Output, RequestKind, Snapshot};
@@ -22,15 +22,21 @@ impl Progress {
     }
 }
 
-pub(crate) enum Purpose {
+/// A run condition: no restore is under way, has broken off, or waits for its map.
+pub fn world_is_ready(world: &World) -> bool {
+    let is_whole = (world.get_resource::<SavedWorld>()).is_some_and(|it| it.is_ready());
+    is_whole && (world.get_resource::<Progress>()).is_some_and(Progress::is_idle)
+}
+
+pub(crate) enum Goal {
     Load(Snapshot),
     Enter(String),
 }
 
 /// It is not `Send`, because it holds decoded values of any type.
-struct Running {
+struct Underway {
     restore: Restore<World>,
-    purpose: Purpose,
+    purpose: Goal,
     has_named_assets: bool,
 }
 
@@ -85,12 +91,12 @@ pub(crate) fn begin_load(world: &mut World, snapshot: Snapshot) -> Result<()> {
     let restore = with_saved(world, |saved, world| {
         saved.begin_restore(snapshot.document(), world, &LoadOptions::new())
     })?;
-    start(world, restore, Purpose::Load(snapshot));
+    start(world, restore, Goal::Load(snapshot));
     Ok(())
 }
 
-pub(crate) fn start(world: &mut World, restore: Restore<World>, purpose: Purpose) {
-    world.insert_non_send(Running {
+pub(crate) fn start(world: &mut World, restore: Restore<World>, purpose: Goal) {
+    world.insert_non_send(Underway {
         restore,
         purpose,
         has_named_assets: false,
@@ -106,7 +112,7 @@ pub(crate) fn finish(world: &mut World) {
 
 fn step(world: &mut World, budget: usize) {
     while world.resource::<Progress>().is_restoring {
-        let Some(mut running) = world.remove_non_send::<Running>() else {
+        let Some(mut running) = world.remove_non_send::<Underway>() else {
             return;
         };
         let phase = with_saved(world, |saved, world| {
@@ -130,22 +136,22 @@ fn step(world: &mut World, budget: usize) {
     }
 }
 
-fn end(world: &mut World, purpose: Purpose, result: Result<&Report>) {
+fn end(world: &mut World, purpose: Goal, result: Result<&Report>) {
     rehang(world);
     world.resource_mut::<Progress>().is_restoring = false;
     let stranded = match (&purpose, &result) {
-        (Purpose::Load(snapshot), Err(_)) => map_spawned_for(world, snapshot),
+        (Goal::Load(snapshot), Err(_)) => map_spawned_for(world, snapshot),
         _ => None,
     };
     let (action, message) = match purpose {
-        Purpose::Enter(level) => {
+        Goal::Enter(level) => {
             let report = result.cloned();
             (
                 SaveAction::Travel,
                 report.map(|report| SaveMessage::Entered { level, report }),
             )
         }
-        Purpose::Load(snapshot) => (
+        Goal::Load(snapshot) => (
             SaveAction::Load,
             result.and_then(|it| resume(world, &snapshot, it)),
         ),
@@ -174,7 +180,7 @@ fn map_spawned_for(world: &World, snapshot: &Snapshot) -> Option<String> {
 
 pub(crate) fn begin_enter(world: &mut World, map: String) -> Result<()> {
     let restore = with_saved(world, |saved, world| saved.begin_enter(&map, world))?;
-    start(world, restore, Purpose::Enter(map));
+    start(world, restore, Goal::Enter(map));
     Ok(())
 }
 

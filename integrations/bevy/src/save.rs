@@ -1,7 +1,8 @@
 //! Capturing: on request, for autosaves and on exit.
 
 use crate::message::fail;
-use crate::plugin::{Config, SavedWorld, Saves, with_saved, world_is_ready};
+use crate::resources::{Config, SavedWorld, Saves, with_saved};
+use crate::restore::world_is_ready;
 use crate::{SaveAction, Saved, restore};
 use bevy_ecs::prelude::*;
 use savegame::manager::{RequestKind, Save};

@@ -120,11 +120,9 @@ impl fmt::Display for Bucket {
 /// Keeps the text as it is, so that an object has the name that its file would have.
 fn parse(path: &str) -> Result<Path> {
     Path::parse(path).map_err(|_| {
-        let message = format!(
-            "{path:?} is not a path in a bucket; leave out control characters, and parts that are \
-             empty, `.` or `..`"
-        );
-        Error::new(ErrorKind::BadName, message)
+        let message = format!("{path:?} is not a path in a bucket");
+        let hint = "leave out control characters, and parts that are empty, `.` or `..`";
+        Error::new(ErrorKind::BadName, message).with_hint(hint)
     })
 }
 

@@ -16,8 +16,9 @@ pub(crate) fn failed(action: &str, error: ClientError) -> Error {
 pub(crate) fn write_failed(error: ClientError, condition: Condition<'_>) -> Error {
     let text = error.to_string();
     if FULL.iter().any(|sign| text.contains(sign)) {
-        let message = "the bucket is full; delete saves or raise its quota";
-        return Error::new(ErrorKind::StorageFull, message).with_source(error);
+        let message = "the bucket is full";
+        let hint = "delete saves or raise its quota";
+        return Error::new(ErrorKind::StorageFull, message).with_hint(hint).with_source(error);
     }
     match error {
         _ if condition == Condition::Any => failed("write to", error),
@@ -34,9 +35,7 @@ pub(crate) fn write_failed(error: ClientError, condition: Condition<'_>) -> Erro
 }
 
 pub(crate) fn unconditional(fault: &str) -> Error {
-    let message = format!(
-        "the service {fault}, so one save could replace another unnoticed; use a service that \
-         honours `If-Match` and `If-None-Match` on writes"
-    );
-    Error::new(ErrorKind::Unsupported, message)
+    let message = format!("the service {fault}, so one save could replace another unnoticed");
+    let hint = "use a service that honours `If-Match` and `If-None-Match` on writes";
+    Error::new(ErrorKind::Unsupported, message).with_hint(hint)
 }

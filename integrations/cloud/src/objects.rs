@@ -53,8 +53,9 @@ impl Objects {
         condition: Condition<'_>,
     ) -> Result<()> {
         if bytes == MARKER {
-            let message = "these bytes mark a deleted object; write others, or delete the object";
-            return Err(Error::new(ErrorKind::Io, message));
+            let message = "these bytes mark a deleted object";
+            let hint = "write others, or delete the object";
+            return Err(Error::new(ErrorKind::Io, message).with_hint(hint));
         }
         match self.bucket.write(key, bytes, condition).await {
             Err(error) if condition == Condition::Absent && error.kind() == ErrorKind::Conflict => {

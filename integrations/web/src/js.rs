@@ -16,8 +16,9 @@ pub(crate) fn detached<T: Send + 'static>(
     }
     Box::pin(async {
         receiver.await.unwrap_or_else(|_| {
-            let message = "this is not a browser; build for wasm32-unknown-unknown, or use files";
-            Err(Error::new(ErrorKind::Unsupported, message))
+            let message = "this is not a browser";
+            let hint = "build for wasm32-unknown-unknown, or use files";
+            Err(Error::new(ErrorKind::Unsupported, message).with_hint(hint))
         })
     })
 }

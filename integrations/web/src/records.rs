@@ -33,8 +33,8 @@ impl Head {
             })
         };
         head().map(Some).ok_or_else(|| {
-            let message = "the database holds another program's records; use another name";
-            Error::new(ErrorKind::Io, message)
+            let message = "the database holds another program's records";
+            Error::new(ErrorKind::Io, message).with_hint("use another name")
         })
     }
 }

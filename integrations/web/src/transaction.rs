@@ -31,8 +31,8 @@ impl Transaction {
     /// The transaction takes requests only until its caller next waits.
     pub(crate) async fn begin(name: &str, mode: Mode) -> Result<Self> {
         let Some(factory) = js::global::<IdbFactory>(&["indexedDB"]) else {
-            let message = "the browser gives this page no IndexedDB; let the site store data";
-            return Err(Error::new(ErrorKind::Io, message));
+            let message = "the browser gives this page no IndexedDB";
+            return Err(Error::new(ErrorKind::Io, message).with_hint("let the site store data"));
         };
         let database = connect(&factory, name).await.map_err(js::error)?;
         let begun = Self::on(&database, mode);

@@ -297,8 +297,9 @@ impl Section {
 
     pub(crate) fn typed(&self) -> Result<(&Stamp, &[u8])> {
         self.stamp().zip(self.shape()).ok_or_else(|| {
-            let message = "the section holds opaque bytes; read them with `Section::payload`";
-            Error::new(ErrorKind::WrongRoot, message)
+            let message = "the section holds opaque bytes";
+            let hint = "read them with `Section::payload`";
+            Error::new(ErrorKind::WrongRoot, message).with_hint(hint)
         })
     }
 

@@ -103,8 +103,22 @@ impl AsyncStore {
         options: &LoadOptions<'_>,
     ) -> Result<Loaded<Document>> {
         let access = options.access(&self.options);
-        let read = self.read_checked(slot, &access, None, |_| Ok(()));
+        let read = self.read_passing(slot, &access, None, |_| Ok(()));
         Ok(read.await?.0)
+    }
+
+    /// See [`Store::read_checked`](crate::Store::read_checked).
+    pub async fn read_checked(
+        &self,
+        slot: &str,
+        options: &LoadOptions<'_>,
+        mut check: impl FnMut(&mut Document, &LoadOptions<'_>) -> Result<Report>,
+    ) -> Result<Loaded<Document>> {
+        let access = options.access(&self.options);
+        let read = self.read_passing(slot, &access, None, |it| check(it, options));
+        let (mut read, checked) = read.await?;
+        read.report.append(checked);
+        Ok(read)
     }
 
     async fn load_by<T: SaveGame, R>(
@@ -119,7 +133,7 @@ impl AsyncStore {
             let apply =
                 |it: &mut Document| it.load_by(Document::MAIN, target, options, &mut decode);
             let (file, main) = self
-                .read_checked(slot, &access, Some(target), apply)
+                .read_passing(slot, &access, Some(target), apply)
                 .await?;
             let mut loaded = file.followed_by(main);
             if let Err(error) = self.write_back(slot, &file.value).await {
@@ -134,7 +148,7 @@ impl AsyncStore {
     }
 
     /// Reads the save that a slot holds for the game, and shows it to `check`.
-    pub(crate) async fn read_checked<R>(
+    async fn read_passing<R>(
         &self,
         name: &str,
         access: &Access,

@@ -14,7 +14,7 @@ pub(super) fn file_name(slot: &str) -> Result<String> {
 
 /// The slot that a file is, if it ends in `.sav`.
 ///
-/// A player can give a file a name that [`escape`] would not, which then stands for itself.
+/// A player can give a file a name that `escape` would not, which then stands for itself.
 pub fn slot_of(file_name: &str) -> Option<String> {
     let (stem, extension) = file_name.split_at_checked(file_name.len().checked_sub(4)?)?;
     if !extension.eq_ignore_ascii_case(EXTENSION) {

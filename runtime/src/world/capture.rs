@@ -58,15 +58,15 @@ impl Sink<'_> {
 
 #[cold]
 fn shown_twice() -> Error {
-    let message = "the storage has two values for this actor, which would not load; keep one";
-    Error::new(ErrorKind::DuplicateId, message)
+    let message = "the storage has two values for this actor, which would not load";
+    Error::new(ErrorKind::DuplicateId, message).with_hint("keep one")
 }
 
 #[cold]
 fn misfit() -> Error {
-    let message = "the actor's class cannot have this component, so it would not load; give both \
-                   the same type of key";
-    Error::new(ErrorKind::Unsavable, message)
+    let message = "the actor's class cannot have this component, so it would not load";
+    let hint = "give both the same type of key";
+    Error::new(ErrorKind::Unsavable, message).with_hint(hint)
 }
 
 impl<G: 'static> World<G> {

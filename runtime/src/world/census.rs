@@ -102,8 +102,8 @@ impl Census {
     pub fn twins_error<G>(&self, registry: &Registry<G>, (a, b): (u32, u32)) -> Error {
         let name = |slot: u32| &registry.info(self.slots[slot as usize].class).name;
         let (id, a, b) = (self.slots[a as usize].id, name(a), name(b));
-        let message = format!("a `{a}` and a `{b}` both have the id {id}; give each actor its own");
-        Error::new(ErrorKind::DuplicateId, message)
+        let message = format!("a `{a}` and a `{b}` both have the id {id}");
+        Error::new(ErrorKind::DuplicateId, message).with_hint("give each actor its own")
     }
 
     /// Adds a slot for each of a saved level's actors that is not live. One tight loop hides the

@@ -150,7 +150,7 @@ fn deferred<G: 'static, T: 'static>(
 }
 
 /// The trial load of a contributor's value, which may have links.
-fn try_data<T: FromSave>(payload: &[u8], limits: &Limits) -> Result<()> {
+pub(super) fn try_data<T: FromSave>(payload: &[u8], limits: &Limits) -> Result<()> {
     let load = || try_payload(payload, limits, |input| T::decode(input).map(drop));
     scope::on_trial(&load).map_err(in_root::<T>)
 }
@@ -162,10 +162,9 @@ fn read_opaque(section: &Section, newest: u32, limits: &Limits) -> Result<(u32, 
         return Err(Error::new(ErrorKind::WrongRoot, message));
     }
     if version > newest {
-        let message = format!(
-            "the data is version {version}, and this build reads up to version {newest}; update it"
-        );
-        return Err(Error::new(ErrorKind::TooNew, message));
+        let message =
+            format!("the data is version {version}, and this build reads up to version {newest}");
+        return Err(Error::new(ErrorKind::TooNew, message).with_hint("update it"));
     }
     Ok((version, section.payload(limits)?.into_owned()))
 }

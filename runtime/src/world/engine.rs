@@ -4,13 +4,28 @@
 //! `G` is the engine's state. Every actor is of one [`Class`], and may have any [`Component`]s.
 
 use super::{ActorId, Home, Ref, scope};
-use crate::{Result, SaveGame, SaveOf};
+use crate::{FromSave, Result, SaveGame, SaveOf};
 use std::hash::Hash;
 
 /// What an engine finds an actor by while the game runs. It is never saved.
 pub trait ActorKey: Copy + Eq + Hash + 'static {}
 
 impl<K: Copy + Eq + Hash + 'static> ActorKey for K {}
+
+/// A value that the game has at most once, outside any actor.
+pub trait Resource<G>: Send + Sync + 'static {
+    /// The saved type: a root of its schema, if it has one.
+    type Value: FromSave + 'static;
+
+    /// The value, if the game has it.
+    fn get<'a>(&self, game: &'a mut G) -> Option<&'a Self::Value>;
+
+    /// Lets `change` restore the value in place.
+    fn modify(&self, game: &mut G, change: impl FnOnce(&mut Self::Value));
+
+    /// Gives the game the value, or takes it away.
+    fn set(&self, game: &mut G, value: Option<Self::Value>);
+}
 
 /// The values of one saved type.
 pub trait Storage<G>: Send + Sync + 'static {

@@ -178,12 +178,20 @@ impl<G: 'static> World<G> {
         game: &mut G,
         options: &LoadOptions<'_>,
     ) -> Result<Report> {
+        self.add_contributor(Arc::new(contributor), game, options)
+    }
+
+    pub(super) fn add_contributor(
+        &mut self,
+        contributor: Arc<dyn Contribute<G>>,
+        game: &mut G,
+        options: &LoadOptions<'_>,
+    ) -> Result<Report> {
         let (id, data_type) = (contributor.id().to_owned(), contributor.data_type()?);
         if self.registry.has_contributor(&id) {
-            let message = format!("there is a contributor {id:?} already; choose another id");
-            return Err(Error::new(ErrorKind::NameTaken, message));
+            let message = format!("there is a contributor {id:?} already");
+            return Err(Error::new(ErrorKind::NameTaken, message).with_hint("choose another id"));
         }
-        let contributor: Arc<dyn Contribute<G>> = Arc::new(contributor);
         let mut report = Report::default();
         if self.state.data.contains_key(&id) {
             report = Restore::deliver(self, &contributor, game, options)?.finish(self, game)?;

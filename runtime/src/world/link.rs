@@ -34,17 +34,9 @@ fn load_all<K: ActorKey, C: FromIterator<K>>(saves: Vec<ActorRefSave>) -> Result
     keys.filter_map(Result::transpose).collect()
 }
 
-/// A link always loads, so it takes no trial unless it is part of a key: dead ones load equal.
-fn encode<T>(keys: &T, out: &mut Writer) -> Result<()>
-where
-    Link: Adapter<T>,
-{
-    out.note_inexact();
-    Link::capture(keys)?.encode(out)
-}
-
 impl<K: ActorKey> Adapter<Option<K>> for Link {
     type Save = Option<ActorRefSave>;
+    const CAN_REFUSE: bool = false;
 
     fn capture(key: &Option<K>) -> Result<Self::Save> {
         key.as_ref().map(save).transpose()
@@ -53,14 +45,11 @@ impl<K: ActorKey> Adapter<Option<K>> for Link {
     fn from_save(save: Self::Save) -> Result<Option<K>> {
         save.map_or(Ok(None), load)
     }
-
-    fn encode(key: &Option<K>, out: &mut Writer) -> Result<()> {
-        encode(key, out)
-    }
 }
 
 impl<K: ActorKey> Adapter<Vec<K>> for Link {
     type Save = Vec<ActorRefSave>;
+    const CAN_REFUSE: bool = false;
 
     fn capture(keys: &Vec<K>) -> Result<Self::Save> {
         keys.iter().map(save).collect()
@@ -69,14 +58,11 @@ impl<K: ActorKey> Adapter<Vec<K>> for Link {
     fn from_save(saves: Self::Save) -> Result<Vec<K>> {
         load_all(saves)
     }
-
-    fn encode(keys: &Vec<K>, out: &mut Writer) -> Result<()> {
-        encode(keys, out)
-    }
 }
 
 impl<K: ActorKey, S: BuildHasher + Default> Adapter<HashSet<K, S>> for Link {
     type Save = Vec<ActorRefSave>;
+    const CAN_REFUSE: bool = false;
 
     fn capture(keys: &HashSet<K, S>) -> Result<Self::Save> {
         keys.iter().map(save).collect()
@@ -84,10 +70,6 @@ impl<K: ActorKey, S: BuildHasher + Default> Adapter<HashSet<K, S>> for Link {
 
     fn from_save(saves: Self::Save) -> Result<HashSet<K, S>> {
         load_all(saves)
-    }
-
-    fn encode(keys: &HashSet<K, S>, out: &mut Writer) -> Result<()> {
-        encode(keys, out)
     }
 }
 

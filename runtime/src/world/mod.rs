@@ -21,6 +21,7 @@ mod link;
 mod reference;
 mod registry;
 mod reset;
+mod resource;
 mod restore;
 mod scope;
 mod state;

@@ -83,9 +83,8 @@ impl Scope {
 
     fn ids_by_key<K: ActorKey>(&mut self) -> Result<&HashMap<K, Ref>> {
         if TypeId::of::<K>() == TypeId::of::<usize>() {
-            let message =
-                "a restore moves the actors of a `Vec`, so an index is no link; use a `Ref`";
-            return Err(Error::new(ErrorKind::Unsavable, message));
+            let message = "a restore moves the actors of a `Vec`, so an index is no link";
+            return Err(Error::new(ErrorKind::Unsavable, message).with_hint("use a `Ref`"));
         }
         let is_wanted = |map: &dyn Any| map.type_id() == TypeId::of::<HashMap<K, Ref>>();
         let known = self.ids_by_key.iter().position(|map| is_wanted(&**map));
@@ -197,8 +196,7 @@ pub(super) fn follow<K: ActorKey>(reference: Ref) -> Result<Linked<K>> {
 
 #[cold]
 fn outside(kind: ErrorKind, work: &str) -> Error {
-    let message = format!(
-        "a link means nothing outside its world; {work} it as part of an actor or a contributor"
-    );
-    Error::new(kind, message)
+    let message = "a link means nothing outside its world";
+    let hint = format!("{work} it as part of an actor or a contributor");
+    Error::new(kind, message).with_hint(hint)
 }

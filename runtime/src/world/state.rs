@@ -4,7 +4,9 @@ use super::batch::Batch;
 use super::format::{self, DueReset, FORMAT, INDEX, Index, Role, Roster};
 use super::level::Level;
 use crate::envelope::Line;
-use crate::{Document, Error, ErrorKind, FromSave, Limits, LoadOptions, Loaded, Result, Section};
+use crate::{
+    Document, Error, ErrorKind, FromSave, Hint, Limits, LoadOptions, Loaded, Result, Section,
+};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,8 +27,10 @@ impl Index {
     pub fn read(document: &Document) -> Result<Self> {
         let index = decode::<Self>(document.require(INDEX)?, INDEX, document.limits())?;
         if index.value.format > FORMAT || !index.report.is_clean() {
-            let message = "the world is from a later release of savegame; update the game";
-            return Err(Error::new(ErrorKind::TooNew, message).in_section(INDEX));
+            let message = "the world is from a later release of savegame";
+            return Err(Error::new(ErrorKind::TooNew, message)
+                .with_hint(Hint::Update)
+                .in_section(INDEX));
         }
         Ok(index.value)
     }

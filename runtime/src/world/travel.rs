@@ -235,9 +235,11 @@ impl<G: 'static> World<G> {
     }
 
     fn builder(&self) -> Result<&Builder<G>> {
-        let message = "the world cannot build maps; call `set_map_builder` first";
+        let message = "the world cannot build maps";
         let builder = self.builder.as_ref();
-        builder.ok_or_else(|| Error::new(ErrorKind::WrongLevel, message))
+        builder.ok_or_else(|| {
+            Error::new(ErrorKind::WrongLevel, message).with_hint("call `set_map_builder` first")
+        })
     }
 
     fn close(&mut self, home: &Home, game: &mut G) -> Result<Report> {

@@ -149,6 +149,10 @@ fn a_save_that_a_beta_only_migrated_loads_and_is_replaced() {
     let loaded = store.load::<launch::Save>("a").unwrap();
     assert_eq!(loaded.value.seconds, 2);
     assert_eq!(loaded.report.entries(), [ReportEntry::BeforeMigration]);
+    let read = store.read_checked("a", &LoadOptions::new(), |it, options| {
+        it.upgrade::<launch::Save>("main", options)
+    });
+    assert_eq!(read.unwrap().report, loaded.report);
     assert_eq!(folder.read("a.sav"), beta);
 
     (3..6).for_each(|seconds| store.save("a", &launch::Save { seconds }).unwrap());

@@ -154,3 +154,23 @@ fn a_command_from_an_observer_waits_for_the_restore() {
     copy.play(|commands| commands.load_game("Copy"));
     assert_eq!(copy.healths(), [10]);
 }
+
+#[test]
+fn a_resource_that_would_not_load_is_not_saved() {
+    #[derive(Resource, savegame::SaveGame)]
+    #[save(validate = is_finite)]
+    struct Wind(f32);
+
+    fn is_finite(wind: &WindSave) -> Result<(), &'static str> {
+        wind.0.is_finite().then_some(()).ok_or("it is no number")
+    }
+
+    let mut app = app(&store());
+    app.save_resource::<Wind>("wind");
+    app.insert_resource(Wind(1.0)).save();
+    app.insert_resource(Wind(f32::NAN));
+    let messages = app.play(|commands| commands.save_game("Slot"));
+    assert!(matches!(messages[..], [SaveMessage::Failed { .. }]));
+    app.load();
+    assert_eq!(app.world().resource::<Wind>().0, 1.0);
+}

@@ -158,10 +158,9 @@ impl LoadJob {
 
     async fn read(&self, store: &AsyncStore, slot: &str, notes: &Notes) -> Result<Snapshot> {
         notes.reach(RequestPhase::Reading);
-        let access = store.options().access();
-        let read = store.read_checked(slot, &access, None, |it| self.run_checks(it, notes));
-        let (mut read, checked) = read.await?;
-        read.report.append(checked);
+        let options = LoadOptions::new();
+        let read = store.read_checked(slot, &options, |it, _| self.run_checks(it, notes));
+        let read = read.await?;
         Ok(Snapshot {
             slot: Some(slot.to_owned()),
             ..self.snapshot(read.value, read.report)

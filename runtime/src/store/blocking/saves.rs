@@ -222,6 +222,34 @@ impl Store {
         block_on(self.0.read_with(slot, options))
     }
 
+    /// [`read_with`](Self::read_with), and then `check`, which [upgrades](Document::upgrade) the
+    /// sections that the game needs. If that fails on a save that a later build has only migrated,
+    /// the kept original stands in, as in a [`load`](Self::load).
+    ///
+    /// ```
+    /// # #[derive(savegame::SaveGame)] struct Game { score: u32 }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// # store.save("Slot 1", &Game { score: 50 })?;
+    /// let read = store.read_checked("Slot 1", &Default::default(), |document, options| {
+    ///     document.upgrade::<Game>("main", options)
+    /// })?;
+    /// store.write_back("Slot 1", &read.value)?;
+    /// assert_eq!(read.value.get::<Game>("main")?.value.score, 50);
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`read`](Self::read), or that of `check`.
+    pub fn read_checked(
+        &self,
+        slot: &str,
+        options: &LoadOptions<'_>,
+        check: impl FnMut(&mut Document, &LoadOptions<'_>) -> Result<Report>,
+    ) -> Result<Loaded<Document>> {
+        block_on(self.0.read_checked(slot, options, check))
+    }
+
     /// Stores what [`Document::upgrade`] migrated, as [`load`](Self::load) does by itself.
     ///
     /// The save keeps its id, time, title and other sections. Nothing is written unless the

@@ -35,11 +35,10 @@ impl Sampler<'_> {
         }
         if self.summary.checked == 0 && self.failures.is_empty() {
             let (folder, root) = (self.folder.display(), self.root.stamp().root());
-            let message = format!(
-                "{folder} has no save of `{root}`; run `cargo savegame release`, or copy one there"
-            );
+            let message = format!("{folder} has no save of `{root}`");
+            let hint = "run `cargo savegame release`, or copy one there";
             if !self.is_unaided() {
-                return Err(Error::new(ErrorKind::Missing, message));
+                return Err(Error::new(ErrorKind::Missing, message).with_hint(hint));
             }
             self.summary.notes.push(message);
         }

@@ -151,11 +151,12 @@ impl Sampler<'_> {
         }
         let (folder, failures) = (self.folder.display(), self.failures.join("\n"));
         let message = format!(
-            "saves in {folder} do not load as they should:\n{failures}\nundo the edit that changed \
-             them, and declare any change in a new version; if an expected value was wrong, delete \
-             its file and run `cargo savegame release`"
+            "saves in {folder} do not load as they should:\n{failures}\nundo the \
+            edit that changed them, and declare any change in a new version"
         );
-        Err(Error::new(ErrorKind::Mismatch, message))
+        let hint = "if an expected value was wrong, delete its file and run `cargo \
+            savegame release`";
+        Err(Error::new(ErrorKind::Mismatch, message).with_hint(hint))
     }
 
     pub(super) fn expected_file(&self, sample: &Sample, at: &Target) -> PathBuf {

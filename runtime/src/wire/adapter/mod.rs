@@ -62,6 +62,10 @@ pub trait Adapter<T> {
     /// What the value is saved as.
     type Save: Data;
 
+    /// Whether [`from_save`](Self::from_save) can fail on what [`capture`](Self::capture) gave. If
+    /// not, set this to `false`, and saving skips the trial load.
+    const CAN_REFUSE: bool = true;
+
     /// Converts the value for saving.
     ///
     /// # Errors
@@ -78,7 +82,10 @@ pub trait Adapter<T> {
 
     #[doc(hidden)]
     fn encode(value: &T, out: &mut Writer) -> Result<()> {
-        out.note_refusable();
+        match Self::CAN_REFUSE {
+            true => out.note_refusable(),
+            false => out.note_inexact(),
+        }
         Self::capture(value)?.encode(out)
     }
 

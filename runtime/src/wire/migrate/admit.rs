@@ -1,7 +1,7 @@
 //! Which saves a type takes: those of its game and root, from a version and a branch that it knows.
 
 use super::{Stamp, Target};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Hint, Result};
 
 impl Target {
     /// Refuses a save that this type can neither load nor safely replace.
@@ -47,17 +47,16 @@ impl Target {
         );
         if version > newest {
             let message = format!(
-                "the save is version {version}, and this build reads up to version {newest}; \
-                 update the game"
+                "the save is version {version}, and this build reads up to version {newest}"
             );
-            return refuse(ErrorKind::TooNew, message);
+            return Err(Error::new(ErrorKind::TooNew, message).with_hint(Hint::Update));
         }
         if version < oldest {
             let message = format!(
-                "the save is version {version}, and this build reads from version {oldest} on; \
-                 load and save it with an earlier build first"
+                "the save is version {version}, and this build reads from version {oldest} on"
             );
-            return refuse(ErrorKind::TooOld, message);
+            let hint = "load and save it with an earlier build first";
+            return Err(Error::new(ErrorKind::TooOld, message).with_hint(hint));
         }
         stamp.check_lineage(history)?;
         let expected = match self.links_from(version) {

@@ -62,8 +62,8 @@ impl<'a> MigrationContext<'a> {
         let found = self.data.iter().rev().find_map(|loan| loan.get());
         found.ok_or_else(|| {
             let name = type_name::<T>();
-            let message = format!("the step needs a `{name}`; {LEND_IT}");
-            Error::new(ErrorKind::Migration, message)
+            let message = format!("the step needs a `{name}`");
+            Error::new(ErrorKind::Migration, message).with_hint(format!("{LEND_IT}"))
         })
     }
 

@@ -21,8 +21,10 @@ impl Target {
     pub(crate) fn versions(&self) -> Result<Vec<Self>> {
         if self.stamp().schema().is_none() {
             let root = &self.layout.name;
-            let message = format!("`{root}` has no schema; run `cargo savegame init`");
-            return Err(Error::new(ErrorKind::Mismatch, message));
+            let message = format!("`{root}` has no schema");
+            return Err(
+                Error::new(ErrorKind::Mismatch, message).with_hint("run `cargo savegame init`")
+            );
         }
         let at = |link: &Link| self.at(link.version, link);
         self.chain.iter().map(at).collect()

@@ -81,10 +81,11 @@ impl Stamp {
             return Ok(());
         };
         let message = format!(
-            "the save went through other steps in version {version} than this build has, as on \
-             another branch; load it with the build that wrote it"
+            "the save went through other steps in version {version} than this build \
+            has, as on another branch"
         );
-        Err(Error::new(ErrorKind::Diverged, message))
+        let hint = "load it with the build that wrote it";
+        Err(Error::new(ErrorKind::Diverged, message).with_hint(hint))
     }
 }
 

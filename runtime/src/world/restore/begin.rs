@@ -123,11 +123,10 @@ impl<G: 'static> World<G> {
             Some(_) if can_travel => Ok((vec![open.remove(0), arrival], Some(map))),
             Some(_) if self.other_map == OtherMap::Stay => Ok((open, None)),
             Some(here) => {
-                let message = format!(
-                    "the save is in the map {map:?}, and the game is in {here:?}; leave it and \
-                     build that map first"
-                );
-                Err(Error::new(ErrorKind::WrongLevel, message))
+                let message =
+                    format!("the save is in the map {map:?}, and the game is in {here:?}");
+                let hint = "leave it and build that map first";
+                Err(Error::new(ErrorKind::WrongLevel, message).with_hint(hint))
             }
         }
     }
@@ -148,8 +147,8 @@ impl<G: 'static> Restore<G> {
         world.condition.check_whole()?;
         check_not_loaded(&world.open, &level.name)?;
         if let Some(map) = world.map().filter(|_| level.home == Home::Map) {
-            let message = format!("the game is still in the map {map:?}; leave it first");
-            return Err(Error::new(ErrorKind::WrongLevel, message));
+            let message = format!("the game is still in the map {map:?}");
+            return Err(Error::new(ErrorKind::WrongLevel, message).with_hint("leave it first"));
         }
         world.apply_resets()?;
         // A world that enters a level without a restore is a new game.
@@ -237,9 +236,12 @@ fn untouched<G>(world: &World<G>) -> (Vec<Open>, Vec<Scene>) {
 }
 
 fn check_not_loaded(open: &[Open], name: &str) -> Result<()> {
-    let message = format!("a level {name:?} is loaded already; leave it first, or rename one");
+    let message = format!("a level {name:?} is loaded already");
     match open.iter().any(|open| open.name == name) {
-        true => Err(Error::new(ErrorKind::WrongLevel, message)),
+        true => {
+            Err(Error::new(ErrorKind::WrongLevel, message)
+                .with_hint("leave it first, or rename one"))
+        }
         false => Ok(()),
     }
 }

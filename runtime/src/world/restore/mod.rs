@@ -208,7 +208,7 @@ impl<G> fmt::Debug for Restore<G> {
 
 #[cold]
 fn disturbed() -> Error {
-    let message = "the game changed its actors or levels during a restore; pause it until the \
-                   world is ready, and restore again";
-    Error::new(ErrorKind::Conflict, message)
+    let message = "the game changed its actors or levels during a restore";
+    let hint = "pause it until the world is ready, and restore again";
+    Error::new(ErrorKind::Conflict, message).with_hint(hint)
 }

@@ -45,7 +45,8 @@ pub enum Node {
 struct File {
     written: Vec<u8>,
     durable: Vec<u8>,
-    has_bad_sector: bool,
+    /// The bytes that cannot be read.
+    bad: Range<u64>,
 }
 
 pub struct Handle(PathBuf, Node);
@@ -144,8 +145,18 @@ impl State {
 
     /// Makes every read of a file fail, under any of its names, or work again.
     pub fn set_bad_sector(&mut self, path: &str, is_bad: bool) {
+        self.set_bad_bytes(path, if is_bad { 0..u64::MAX } else { 0..0 });
+    }
+
+    /// Makes only the reads fail that reach into this range.
+    pub fn set_bad_bytes(&mut self, path: &str, range: Range<u64>) {
         let handle = Handle(path.into(), self.node(Path::new(path)).unwrap());
-        self.file(&handle).has_bad_sector = is_bad;
+        self.file(&handle).bad = range;
+    }
+
+    /// Makes every file readable again.
+    pub fn mend(&mut self) {
+        self.files.iter_mut().for_each(|file| file.bad = 0..0);
     }
 
     /// Makes a symbolic link that is durable at once.
@@ -177,7 +188,7 @@ impl State {
             File {
                 written,
                 durable,
-                has_bad_sector: file.has_bad_sector,
+                bad: file.bad.clone(),
             }
         });
         Self {
@@ -297,7 +308,7 @@ impl Disk for SimDisk {
     fn read(&self, file: &mut Handle, range: Range<u64>) -> Result<Vec<u8>> {
         let mut state = self.call("read")?;
         let file = state.file(file);
-        if file.has_bad_sector {
+        if range.start < file.bad.end && file.bad.start < range.end {
             return Err(Error::other("bad sector"));
         }
         Ok(file.written[range.start as usize..range.end as usize].to_vec())

@@ -1,6 +1,7 @@
 //! Random requests and faults, against a model of what each slot may hold.
 
 use super::rig::*;
+use crate::dice::{Dice, seeds};
 use crate::support::{Game, game};
 use savegame::manager::{Admission, Clock, Event, Manager, Output, Receipt, RequestId};
 use savegame::testing::Fault;
@@ -9,18 +10,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 const SLOTS: [&str; 3] = ["a", "b", "c"];
 const STEPS: u32 = 150;
-
-/// SplitMix64.
-struct Dice(u64);
-
-impl Dice {
-    fn below(&mut self, bound: u64) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        (mixed ^ mixed >> 31) % bound
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 enum Asked {
@@ -178,9 +167,8 @@ fn run(seed: u64, is_threaded: bool, seen: &mut Seen) {
 
 #[test]
 fn random_requests_and_faults_lose_no_result_and_no_save() {
-    let seeds = std::env::var("SAVEGAME_MODEL_SEEDS").map_or(20, |it| it.parse().unwrap());
     let mut seen = Seen::default();
-    for seed in 0..seeds {
+    for seed in seeds(20) {
         println!("seed {seed}");
         run(seed, false, &mut seen);
         run(seed, true, &mut seen);

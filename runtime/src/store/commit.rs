@@ -40,7 +40,8 @@ pub(super) enum Arrival<'a> {
 impl AsyncStore {
     /// Gives the header of the new file.
     pub(super) async fn commit(&self, name: &str, incoming: Incoming<'_>) -> Result<Header> {
-        let mut has_grown = false;
+        // Putting the backup back has kept it already.
+        let mut has_grown = matches!(incoming.source, Arrival::Earlier(_));
         for _ in 0..MAX_ATTEMPTS {
             let mut slot = self.claim(name).await?;
             let written = self.attempt(&mut slot, &incoming).await?;

@@ -94,7 +94,7 @@ impl AsyncStore {
         key: String,
         incoming: &Incoming<'_>,
     ) -> Result<Option<Held>> {
-        let file = match self.read_persistently(&key, u64::MAX).await {
+        let file = match self.read_persistently(&key, 0..u64::MAX).await {
             Ok(Some(file)) => file,
             Ok(None) => return Ok(None),
             Err(error) => {

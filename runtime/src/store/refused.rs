@@ -20,7 +20,8 @@ impl AsyncStore {
             self.keep(&mut slot, KeptReason::Refused, &bytes).await?;
             line.advance(&Header::from_bytes(&bytes)?);
             // The state is safe. What cannot be pruned now goes when the next file is kept.
-            drop(self.prune(&slot, None).await);
+            let current = self.sound_header(&slot.main).await;
+            drop(self.prune(&slot, current.as_ref()).await);
             Ok::<_, Error>(())
         };
         why.with_hint(match kept.await {

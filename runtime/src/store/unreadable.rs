@@ -9,6 +9,7 @@ use super::examine::{Finding, Held, OVERWRITE_HINT, check_compatible};
 use super::slot::{DAMAGED, Slot};
 use super::{AsyncStore, KeptReason, Replace};
 use crate::{Error, ErrorKind, Header, Result};
+use std::ops::Range;
 
 /// A file counts as unreadable after this many failed reads in a row.
 const READS: usize = 3;
@@ -16,15 +17,18 @@ const READS: usize = 3;
 const SECTOR: u64 = 4096;
 
 impl AsyncStore {
-    /// Reads the first `length` bytes.
-    pub(super) async fn read_persistently(&self, key: &str, length: u64) -> Result<Option<Chunk>> {
+    pub(super) async fn read_persistently(
+        &self,
+        key: &str,
+        range: Range<u64>,
+    ) -> Result<Option<Chunk>> {
         for _ in 1..READS {
-            match self.backend.read(key, 0..length).await {
+            match self.backend.read(key, range.clone()).await {
                 Err(error) if error.kind() == ErrorKind::Io => {}
                 read => return read,
             }
         }
-        self.backend.read(key, 0..length).await
+        self.backend.read(key, range).await
     }
 
     /// Whether the slot's file or its backup cannot be read.
@@ -47,7 +51,7 @@ impl AsyncStore {
             Err(error) if error.kind() == ErrorKind::Io && slot.has_backup() => error,
             head => return head,
         };
-        if self.read_persistently(&key, SECTOR).await.is_ok() {
+        if self.read_persistently(&key, 0..SECTOR).await.is_ok() {
             return self.read_head(&key).await;
         }
         // If the main file cannot be read either, the storage is at fault and not the backup.
@@ -106,7 +110,7 @@ impl AsyncStore {
     /// The file with zeros where it cannot be read. It fails if not even its size can be.
     async fn readable_bytes(&self, key: &str) -> Result<Vec<u8>> {
         let hint = "none of the file can be kept, so use another slot or delete this one";
-        let head = self.read_persistently(key, 0).await;
+        let head = self.read_persistently(key, 0..0).await;
         let size = head
             .map_err(|it| it.with_hint(hint))?
             .map_or(0, |it| it.size);
@@ -114,7 +118,11 @@ impl AsyncStore {
         let mut ranges = Vec::from([(0, size)]);
         while let Some((start, end)) = ranges.pop() {
             let sectors = (end - start).div_ceil(SECTOR);
-            match self.backend.read(key, start..end).await {
+            let read = match sectors {
+                ..=1 => self.read_persistently(key, start..end).await,
+                _ => self.backend.read(key, start..end).await,
+            };
+            match read {
                 Ok(chunk) => bytes.extend(chunk.into_iter().flat_map(|it| it.bytes)),
                 Err(error) if error.kind() != ErrorKind::Io => return Err(error),
                 Err(_) if sectors <= 1 => bytes.extend((start..end).map(|_| 0)),

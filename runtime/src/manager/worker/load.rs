@@ -122,8 +122,12 @@ impl LoadJob {
             }
             match self.read(store, &info.name, notes).await {
                 Ok(snapshot) => {
-                    // A backup that stood in is older than the listing said.
-                    let rank = order(snapshot.document.header());
+                    // A backup that stood in is older than the listing said. The file from before a
+                    // migration is the listed save, also if that was put back and ranked anew.
+                    let loaded = snapshot.document.header();
+                    let listed = info.header.as_ref();
+                    let is_listed = listed.map(Header::id) == loaded.map(Header::id);
+                    let rank = order(if is_listed { listed } else { loaded });
                     if Some(rank) > best_rank {
                         let outdone = best.replace((rank, snapshot));
                         failures.extend(outdone.and_then(|(_, it)| damage_behind(&it)));

@@ -63,7 +63,7 @@ impl<'a> MigrationContext<'a> {
         found.ok_or_else(|| {
             let name = type_name::<T>();
             let message = format!("the step needs a `{name}`");
-            Error::new(ErrorKind::Migration, message).with_hint(format!("{LEND_IT}"))
+            Error::new(ErrorKind::Migration, message).with_hint(LEND_IT)
         })
     }
 

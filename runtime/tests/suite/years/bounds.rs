@@ -58,10 +58,8 @@ impl<'a> Kept<'a> {
         reached: &mut Reached,
     ) {
         let mut verdict = self.judge(key, occasion);
-        // A refused save prunes without looking at the slot's file.
-        let unseen = occasion.has_refusal.then_some(None);
-        for main in just_saved.iter().copied().map(Some).chain(unseen) {
-            self.main = main;
+        for &main in just_saved {
+            self.main = Some(main);
             verdict = verdict.or_else(|_| self.judge(key, occasion));
         }
         reached

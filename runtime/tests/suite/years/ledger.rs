@@ -29,7 +29,6 @@ pub struct Occasion {
     /// A fault or another writer may have hidden some files from the store.
     pub is_disturbed: bool,
     pub is_race: bool,
-    pub has_refusal: bool,
     pub is_ring: bool,
     pub is_put_back: bool,
 }
@@ -89,11 +88,9 @@ impl Ledger {
         self.just_saved.clear();
         for change in self.folder.take_changes() {
             if is_kept(&change.key) && change.bytes.is_some() {
-                // Putting the backup back prunes only if it keeps another file too.
-                let prunes = change.is_by_store && !change.key.contains("-backup-");
                 grown.insert((
                     slot_of(&change.key).to_owned(),
-                    prunes && !occasion.is_disturbed,
+                    change.is_by_store && !occasion.is_disturbed,
                 ));
             }
             self.apply(change, states, occasion, reached);

@@ -89,16 +89,6 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Whether a slot loads from an original that is ranked unlike its migration, which was put
-    /// back. "Continue" then goes by the original's rank, so it passes over what was put back.
-    pub fn has_original_of_other_rank(self) -> bool {
-        self.ledger.slots().any(|slot| {
-            let main = self.ledger.main(slot);
-            self.originals(slot, main)
-                .any(|it| Some(it.order) != main.map(|it| it.order))
-        })
-    }
-
     /// The files that this build loads, of a state that a later build has migrated in the slot.
     fn originals(self, slot: &str, migrated: Option<&'a Save>) -> impl Iterator<Item = &'a Save> {
         let migrated = migrated.filter(|it| self.knows_type && it.version > self.version);

@@ -26,13 +26,6 @@ impl Player<'_> {
 
     /// Loads a slot, or continues. Tells whether the run now continues a save.
     fn load(&mut self, launch: &mut Launch, slot: Option<&str>) -> bool {
-        let reader = Reader {
-            ledger: &self.devices[launch.device],
-            version: launch.game.version,
-            knows_type: true,
-            unreadable: None,
-        };
-        let slot = slot.or(reader.has_original_of_other_rank().then_some(SLOTS[0]));
         let mishap = match (self.is_troubled && self.dice.one_in(8), slot) {
             (false, _) => None,
             (true, Some(_)) => Some(self.any_mishap(launch.device)),

@@ -83,7 +83,7 @@ impl Player<'_> {
             self.states.set_rank(rival_plan.mark.id, later);
         }
         let mut rival = Arc::into_inner(rival).unwrap().into_inner().unwrap();
-        let occasion = race(&[plan, rival_plan]);
+        let occasion = race();
         self.settle(&mut rival, rival_plan, rival_result, occasion);
         self.settle(&mut launch, plan, result, occasion);
         self.launches.extend([rival, launch]);
@@ -104,7 +104,7 @@ impl Player<'_> {
         let cut_in = move || files.iter().for_each(|(key, bytes)| folder.put(key, bytes));
         let case = "a sync in the middle of a save";
         let (result, ()) = self.interrupt(&mut launch, plan, case, cut_in);
-        self.settle(&mut launch, plan, result, race(&[plan]));
+        self.settle(&mut launch, plan, result, race());
         self.launches.push(launch);
     }
 
@@ -146,7 +146,6 @@ impl Player<'_> {
         }
         let occasion = Occasion {
             is_disturbed: mishap.is_some(),
-            has_refusal: plan.mark.is_broken,
             is_ring,
             ..Occasion::default()
         };
@@ -256,11 +255,10 @@ impl Player<'_> {
     }
 }
 
-fn race(plans: &[Plan]) -> Occasion {
+fn race() -> Occasion {
     Occasion {
         is_disturbed: true,
         is_race: true,
-        has_refusal: plans.iter().any(|it| it.mark.is_broken),
         ..Occasion::default()
     }
 }

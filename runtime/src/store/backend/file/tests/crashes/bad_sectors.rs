@@ -76,8 +76,7 @@ fn overwrite_without_links_keeps_what_can_be_read() {
         setup: partly_unreadable,
         run: overwrite_3,
         keeps: |disk| files_of(disk, "a", Some(FileRole::Backup)),
-        // A read that fails once costs its sector here, since it is not tried again.
-        also: |disk, _| require(good_sectors(disk) > 0, "the file is gone"),
+        also: |disk, _| require(good_sectors(disk) >= 2, "a good sector is gone"),
         ..SAVE
     };
     scenario.search(without_links()).unwrap();

@@ -66,65 +66,36 @@
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-mod envelope;
-mod error;
-mod hint;
-#[cfg(feature = "manager")]
-pub mod manager;
-mod path;
-mod probe;
-mod report;
-#[cfg(feature = "settings")]
-pub mod settings;
-mod store;
-#[cfg(feature = "testing")]
-pub mod testing;
-mod unwind;
-mod wire;
-#[cfg(feature = "world")]
-pub mod world;
-
-#[doc(hidden)]
-#[path = "private.rs"]
-pub mod __private;
-
-pub use envelope::{Compression, Document, Header, LoadOptions, Loaded, Metadata, SaveId};
-pub use envelope::{SaveOptions, Section, from_bytes, from_bytes_with, to_bytes, to_bytes_with};
-pub use error::{Error, ErrorKind, Result};
-pub use hint::Hint;
-pub use report::{Report, ReportEntry};
-pub use savegame_macros::{SaveGame, schema};
-pub use store::{
-    AsyncStore, EarlierSave, KeptReason, Replace, SlotInfo, SlotStatus, Store, backend,
+#[doc(inline)]
+pub use savegame_core::{
+    AsyncStore, Compression, Document, EarlierSave, Error, ErrorKind, FromSave, Header, Hint,
+    KeptReason, Limits, LoadOptions, Loaded, Metadata, MigrationContext, Replace, Report,
+    ReportEntry, Result, SaveGame, SaveId, SaveOf, SaveOptions, Section, SlotInfo, SlotStatus,
+    Store, adapter, ancestry, backend, data, from_bytes, from_bytes_with, inspect, protection,
+    schema, to_bytes, to_bytes_with, value,
 };
-pub use wire::{FromSave, Limits, MigrationContext, SaveGame, SaveOf, adapter, data, value};
+#[cfg(feature = "manager")]
+#[doc(inline)]
+pub use savegame_manager as manager;
+#[cfg(feature = "settings")]
+#[doc(inline)]
+pub use savegame_settings as settings;
+#[cfg(feature = "testing")]
+#[doc(inline)]
+pub use savegame_testing as testing;
+#[cfg(feature = "world")]
+#[doc(inline)]
+pub use savegame_world as world;
 
-pub mod ancestry {
-    //! Which of two saves is newer, whatever their clocks say: for a cloud sync.
-    //!
-    //! Each save's [header](crate::Header::ancestry) holds its [`Ancestry`].
+/// What only generated code needs. None of it is a stable interface.
+#[doc(hidden)]
+pub mod __private {
+    pub use savegame_core::__private::*;
 
-    pub use crate::envelope::{Ancestry, PlaythroughId, Relation};
-}
-
-pub mod inspect {
-    //! What a file holds and where it is damaged, for tools and support.
-    //!
-    //! [`diagnose`] checks one file, and [`Store::diagnose`](crate::Store::diagnose) all of a
-    //! slot's. To look at the values, see [`value`](crate::value).
-
-    pub use crate::envelope::{Checksum, Diagnosis, Region, SectionInfo, diagnose};
-    pub use crate::store::{FileRole, SlotFile};
-    pub use crate::wire::Stamp;
-}
-
-pub mod protection {
-    //! Signed and encrypted saves.
-    //!
-    //! Every build can tell that a file is protected. Making and checking one needs the feature
-    //! `protection`.
-
-    pub use crate::envelope::ProtectionMode;
-    #[cfg(feature = "protection")]
-    pub use crate::envelope::{Key, KeyProvider, Protection};
+    /// With sample saves, which the command line turns `testing` on for.
+    #[cfg(feature = "testing")]
+    pub mod probe {
+        pub use savegame_core::__private::probe::*;
+        pub use savegame_testing::probe::{samples, samples_in_place};
+    }
 }

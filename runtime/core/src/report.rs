@@ -1,0 +1,272 @@
+//! What a load did besides reading.
+
+use crate::{ActorId, ErrorKind};
+use std::fmt;
+
+/// Everything that a load migrated, defaulted, dropped, recovered or left unread.
+///
+/// It displays as one line per entry.
+///
+/// ```
+/// use savegame::{ReportEntry, SaveGame};
+///
+/// #[derive(SaveGame)]
+/// #[save(name = "Game")]
+/// struct Earlier { score: u32 }
+///
+/// #[derive(SaveGame)]
+/// struct Game { score: u32, pet: Option<String> }
+///
+/// let old_save = savegame::to_bytes(&Earlier { score: 50 })?;
+/// let report = savegame::from_bytes::<Game>(&old_save)?.report;
+/// assert!(matches!(report.entries(), [ReportEntry::Defaulted { .. }]));
+/// assert_eq!(report.to_string(), "Game.pet is not in the save: got its default");
+/// # Ok::<(), savegame::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    entries: Vec<ReportEntry>,
+}
+
+/// One line of a [`Report`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ReportEntry {
+    /// A version's step ran.
+    #[non_exhaustive]
+    Migrated {
+        /// The version that the step leads to.
+        version: u32,
+        /// The version's changes, such as `rename Game.score to best_score`.
+        changes: &'static [&'static str],
+    },
+    /// A step called [`MigrationContext::note`](crate::MigrationContext::note).
+    #[non_exhaustive]
+    Note {
+        /// The value that was being migrated.
+        path: String,
+        /// What the step said.
+        text: String,
+    },
+    /// A value left its collection or `Option`, because it held a variant that is gone.
+    #[non_exhaustive]
+    Discarded {
+        /// Where the value was.
+        path: String,
+        /// The variant, such as `Kind.Token`.
+        variant: String,
+    },
+    /// The save lacks a field, which got its default.
+    #[non_exhaustive]
+    Defaulted {
+        /// The field, such as `Item.count`.
+        field: String,
+    },
+    /// The save has a field that the code no longer has.
+    #[non_exhaustive]
+    Dropped {
+        /// The field, such as `Item.count`.
+        field: String,
+    },
+    /// A field was converted to its new type without loss.
+    #[non_exhaustive]
+    Converted {
+        /// The field, such as `Item.count`.
+        field: String,
+        /// Its type in the save.
+        from: String,
+        /// Its type now.
+        to: String,
+    },
+    /// A lossy load went ahead where any other load is refused.
+    #[non_exhaustive]
+    Lossy {
+        /// The difference that was passed over.
+        reason: String,
+    },
+    /// The slot's file is damaged, so this is the save before it, from the backup.
+    #[non_exhaustive]
+    Recovered {
+        /// What is wrong with the file.
+        reason: String,
+    },
+    /// The slot's file does not continue the save that was there, as when a sync client or another
+    /// running game has replaced it. [`earlier_saves`](crate::Store::earlier_saves) has what is left.
+    ReplacedElsewhere,
+    /// Another build has migrated the slot's file, so this is the same save from before that.
+    BeforeMigration,
+    /// A later state of the game was not saved, because it would not load. It was set aside.
+    #[non_exhaustive]
+    RefusedSave {
+        /// The slot among whose [earlier saves](crate::Store::earlier_saves) it is.
+        slot: String,
+        /// The [key](crate::EarlierSave::key) of its file.
+        key: String,
+    },
+    /// The save has a section that a plain load does not read, and a plain save would not write.
+    #[non_exhaustive]
+    Unread {
+        /// The section's name.
+        section: String,
+    },
+    /// The migrated save could not be stored, so the next load migrates again.
+    #[non_exhaustive]
+    WriteBackFailed {
+        /// The kind of the error.
+        kind: ErrorKind,
+        /// Its message.
+        reason: String,
+    },
+    /// The save has no signature, which the options accept.
+    Unsigned,
+    /// The save was edited after it was signed, which the options accept.
+    Tampered,
+    /// A reference leads to something that is unsaved or gone, so it is dead.
+    #[non_exhaustive]
+    DeadReference {
+        /// The class, component or contributor that has the reference.
+        holder: String,
+        /// The actor that has it, unless a contributor does.
+        actor: Option<ActorId>,
+        /// The actor that it led to, unless that had no id when it was saved.
+        target: Option<ActorId>,
+    },
+    /// The save has data of a class, component or contributor that is absent. It is carried on.
+    #[non_exhaustive]
+    Carried {
+        /// The name to give `World::prune`.
+        name: String,
+    },
+    /// The save has nothing for a loaded level or a contributor.
+    #[non_exhaustive]
+    NotInSave {
+        /// The level's name or the contributor's id.
+        name: String,
+    },
+    /// A placed actor has the id of one in a level that is not loaded. References cannot tell
+    /// them apart.
+    #[non_exhaustive]
+    SharedId {
+        /// The id.
+        actor: ActorId,
+        /// The loaded level.
+        level: String,
+    },
+}
+
+impl Report {
+    /// Whether the value is exactly what was saved, and all of it.
+    pub fn is_clean(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The entries, in the order in which they happened.
+    pub fn entries(&self) -> &[ReportEntry] {
+        &self.entries
+    }
+
+    /// Adds the entries of a later part of the same load.
+    ///
+    /// Parts that share a type go through the same changes, so an entry about a version or a field
+    /// is left out if the report has it already.
+    pub fn append(&mut self, later: Self) {
+        for entry in later.entries {
+            if !(entry.is_about_a_type() && self.entries.contains(&entry)) {
+                self.entries.push(entry);
+            }
+        }
+    }
+
+    pub(crate) fn push(&mut self, entry: ReportEntry) {
+        self.entries.push(entry);
+    }
+
+    pub(crate) fn extend(&mut self, entries: impl IntoIterator<Item = ReportEntry>) {
+        self.entries.extend(entries);
+    }
+}
+
+impl ReportEntry {
+    fn is_about_a_type(&self) -> bool {
+        matches!(
+            self,
+            Self::Migrated { .. }
+                | Self::Defaulted { .. }
+                | Self::Dropped { .. }
+                | Self::Converted { .. }
+                | Self::Lossy { .. }
+        )
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some((first, rest)) = self.entries.split_first() else {
+            return f.write_str("loaded as saved");
+        };
+        write!(f, "{first}")?;
+        rest.iter().try_for_each(|entry| write!(f, "\n{entry}"))
+    }
+}
+
+impl fmt::Display for ReportEntry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Migrated { version, changes } => {
+                write!(f, "migrated to version {version}")?;
+                if !changes.is_empty() {
+                    write!(f, ": {}", changes.join("; "))?;
+                }
+                Ok(())
+            }
+            Self::Note { path, text } => write!(f, "{path}: {text}"),
+            Self::Discarded { path, variant } => {
+                write!(f, "discarded {path}, which held {variant}")
+            }
+            Self::Defaulted { field } => write!(f, "{field} is not in the save: got its default"),
+            Self::Dropped { field } => write!(f, "{field} is no longer saved: dropped"),
+            Self::Converted { field, from, to } => {
+                write!(f, "converted {field} from {from} to {to}")
+            }
+            Self::Lossy { reason } => write!(f, "loaded although {reason}"),
+            Self::Recovered { reason } => write!(f, "recovered from the backup, because {reason}"),
+            Self::ReplacedElsewhere => f.write_str(
+                "the slot was replaced from elsewhere, by a save that does not continue its last one",
+            ),
+            Self::BeforeMigration => {
+                f.write_str("loaded the save as it was before another build migrated it")
+            }
+            Self::RefusedSave { key, .. } => {
+                write!(f, "a later state would not load, and was set aside as {key:?}")
+            }
+            Self::Unread { section } => write!(f, "left the section {section:?} unread"),
+            Self::WriteBackFailed { reason, .. } => {
+                write!(f, "could not write the migrated save back: {reason}")
+            }
+            Self::Unsigned => f.write_str("the save has no signature"),
+            Self::Tampered => f.write_str("the save was edited after it was signed"),
+            Self::DeadReference {
+                holder,
+                actor,
+                target,
+            } => {
+                f.write_str(holder)?;
+                actor.iter().try_for_each(|actor| write!(f, "[{actor}]"))?;
+                match target {
+                    Some(target) => {
+                        write!(f, ": the reference to {target} is dead: it is not there")
+                    }
+                    None => f.write_str(": a reference is dead: its target was unsaved or gone"),
+                }
+            }
+            Self::Carried { name } => write!(f, "{name:?} is not registered: kept its data"),
+            Self::NotInSave { name } => write!(f, "the save has nothing for {name:?}"),
+            Self::SharedId { actor, level } => {
+                write!(
+                    f,
+                    "the id {actor} is placed in {level:?} and in another level"
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! All that savegame's other crates need of the core beyond its public API. None of it is a stable
+//! interface, which is why the crates are pinned to each other.
+
+pub mod entries;
+pub mod methods;
+
+// What a game continues, and the order of its saves.
+pub use crate::envelope::{Applied, Line, Rank, Uptake, Usage, fresh_writer};
+
+// Migration.
+pub use crate::envelope::plan::MigrationPlan;
+pub use crate::wire::migrate::past::Route;
+pub use crate::wire::migrate::{Contents, Migration, record_shape};
+pub use crate::wire::{Loan, Policy, Target};
+
+// Payloads by type, and their trial loads.
+pub use crate::wire::generated::{replace, via_bytes};
+pub use crate::wire::trial::{Trial, TrialLoad, try_payload, try_value};
+pub use crate::wire::{Reader, Writer, decode, encode, in_root, stage};
+
+// Payloads by shape.
+pub use crate::wire::shape::{Builder, Content, Cursor, Head, Numeric, Scalar};
+#[cfg(feature = "json")]
+pub use crate::wire::value::json::Json;
+
+// Files.
+pub use crate::envelope::rebuild_checksums;
+pub use crate::store::fold_name;
+#[cfg(any(unix, windows))]
+pub use crate::store::settings_folder;
+
+// Plumbing.
+pub use crate::actor_id::LOST;
+pub use crate::path::Segment;
+pub use crate::probe::say;
+pub use crate::store::{block_on, join_all};
+pub use crate::unwind::{guard, guard_future};
+pub use crate::wire::value::text::unhex;
+
+/// For bytes that never leave memory.
+pub const NO_LIMITS: crate::Limits = crate::Limits::NONE;

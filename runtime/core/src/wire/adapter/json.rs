@@ -1,0 +1,56 @@
+//! Serde values as JSON text.
+
+use super::Adapter;
+use super::serde::Outline;
+use crate::wire::Writer;
+use crate::{Error, ErrorKind, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::mem::discriminant;
+
+/// Saves a serde type as JSON text, for what bincode cannot read back: `untagged`, `tag`,
+/// `flatten`, `skip_serializing_if` and `serde_json::Value`.
+///
+/// No shape describes the text, so a change inside it is not a compile error.
+#[doc(hidden)]
+#[derive(Debug)]
+pub enum Json {}
+
+impl<T: Serialize + DeserializeOwned> Adapter<T> for Json {
+    type Save = String;
+
+    fn capture(value: &T) -> Result<String> {
+        let unsavable =
+            |message, cause| Error::new(ErrorKind::Unsavable, message).with_source(cause);
+        let outline = Outline::of(value)?;
+        if outline.has_non_finite {
+            let message = "JSON has no NaN or infinity";
+            let hint = "use `#[save(serde)]` or derive `SaveGame`";
+            return Err(Error::new(ErrorKind::Unsavable, message).with_hint(hint));
+        }
+        let text = serde_json::to_string(value)
+            .map_err(|cause| unsavable("the value cannot be written as JSON", cause))?;
+        let again: T = serde_json::from_str(&text)
+            .map_err(|cause| unsavable("the value's JSON would not load again", cause))?;
+        if discriminant(&again) != discriminant(value) || Outline::of(&again)? != outline {
+            let message = "the value's JSON would load as another value, as with look-alike \
+                `untagged` variants or `Some(None)`";
+            let hint = "derive `SaveGame` for the type";
+            return Err(Error::new(ErrorKind::Unsavable, message).with_hint(hint));
+        }
+        Ok(text)
+    }
+
+    fn from_save(text: String) -> Result<T> {
+        serde_json::from_str(&text).map_err(|cause| {
+            Error::new(ErrorKind::Invalid, "the JSON does not fit the type").with_source(cause)
+        })
+    }
+
+    // `capture` has read the text back, so only a key needs a trial.
+    fn encode(value: &T, out: &mut Writer) -> Result<()> {
+        out.note_inexact();
+        out.str(&Self::capture(value)?);
+        Ok(())
+    }
+}

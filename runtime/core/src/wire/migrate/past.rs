@@ -1,0 +1,77 @@
+//! A root as the earlier versions of its schema had it.
+
+#![allow(dead_code, reason = "the layers above the core use it")]
+
+use super::{Binding, Link, Target};
+use crate::wire::shape::Shape;
+use crate::{Error, ErrorKind, Result};
+
+/// An earlier version's struct, and the last one that the schema records.
+#[doc(hidden)]
+pub struct Route {
+    pub from: Target,
+    pub to: Target,
+}
+
+impl Target {
+    pub fn shape(&self) -> &Shape {
+        &self.layout.shape
+    }
+
+    /// The root in each version of its schema that changed it, oldest first.
+    pub fn versions(&self) -> Result<Vec<Self>> {
+        if self.stamp().schema().is_none() {
+            let root = &self.layout.name;
+            let message = format!("`{root}` has no schema");
+            return Err(
+                Error::new(ErrorKind::Mismatch, message).with_hint("run `cargo savegame init`")
+            );
+        }
+        let at = |link: &Link| self.at(link.version, link);
+        self.chain.iter().map(at).collect()
+    }
+
+    pub fn is_draft(&self) -> bool {
+        self.binding.history.draft && self.binding.version == self.binding.history.last()
+    }
+
+    /// Whether any version of the schema had this root under that name.
+    pub fn was_named(&self, name: &str) -> bool {
+        let is_named = |link: &Link| (link.layout)().is_ok_and(|layout| layout.name == name);
+        self.layout.name == name || self.chain.iter().any(is_named)
+    }
+
+    /// For a file with a version and no stamp. Gives `None` if no step since has changed the root.
+    pub fn route_from(&self, version: u32) -> Result<Option<Route>> {
+        let first = self.binding.history.first();
+        // A root that joined the schema late adopts the files that it made until then.
+        let joined = self.chain.first().filter(|link| link.version > first);
+        let version = joined.map_or(version, |link| version.max(link.version));
+        let known = first..=self.binding.version;
+        if !known.contains(&version) {
+            let (kind, age) = match version < first {
+                true => (ErrorKind::TooOld, "an earlier"),
+                false => (ErrorKind::TooNew, "a later"),
+            };
+            let message = format!(
+                "the file is version {version}, from {age} build, and this one reads versions \
+                 {first} to {}",
+                known.end()
+            );
+            return Err(Error::new(kind, message));
+        }
+        let [first, .., last] = self.links_from(version) else {
+            return Ok(None);
+        };
+        let (from, to) = (self.at(version, first)?, self.at(last.version, last)?);
+        Ok(Some(Route { from, to }))
+    }
+
+    fn at(&self, version: u32, link: &Link) -> Result<Self> {
+        let binding = Binding {
+            version,
+            ..self.binding
+        };
+        Self::new(binding, (link.layout)()?)
+    }
+}

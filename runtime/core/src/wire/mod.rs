@@ -1,0 +1,32 @@
+//! Values as bytes: the codec, shapes, and the way from one shape to another.
+
+pub mod adapter;
+pub mod data;
+pub(crate) mod fallback;
+pub(crate) mod generated;
+mod items;
+mod limits;
+mod matching;
+pub(crate) mod migrate;
+mod reader;
+mod root;
+pub(crate) mod shape;
+pub(crate) mod spare;
+mod traits;
+pub(crate) mod trial;
+mod types;
+pub mod value;
+mod writer;
+
+pub(crate) use data::{Map, Set};
+pub use limits::Limits;
+pub use migrate::{Loan, Policy, Target};
+pub use migrate::{MigrationContext, Stamp};
+pub use reader::Reader;
+pub use root::encode;
+pub(crate) use root::encode_into;
+pub use root::in_root;
+pub use root::{decode, stage};
+pub use traits::{Data, FromSave, SaveGame, SaveOf};
+pub(crate) use writer::Sink;
+pub use writer::Writer;

@@ -1,0 +1,218 @@
+//! A value as a tree, which becomes a payload or TOML without its type.
+
+use super::{NONE, SOME_KEY};
+use savegame_core::Limits;
+use savegame_core::seam::Builder;
+use toml_edit::{InlineTable, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Node {
+    Scalar(Leaf),
+    Option(Option<Box<Node>>),
+    /// A `Vec`, a set, or the pairs of a map whose keys are not text.
+    List(Vec<Node>),
+    /// A tuple or an array, whose length is not in the payload.
+    Tuple(Vec<Node>),
+    Table(Table),
+    Variant {
+        index: usize,
+        name: String,
+        fields: Option<Box<Node>>,
+    },
+}
+
+/// A scalar, both encoded and as TOML.
+#[derive(Clone, Debug)]
+pub(super) struct Leaf {
+    pub(super) bytes: Vec<u8>,
+    pub(super) toml: Value,
+}
+
+/// A struct or a map. Each of its entries falls back, merges and is written by itself.
+#[derive(Clone, Debug)]
+pub(super) struct Table {
+    pub(super) keys: Keys,
+    pub(super) entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Keys {
+    Fields,
+    /// A map's keys are variants, so `jump` finds `Jump`.
+    Variants,
+    /// A map's keys are text or numbers, so case matters.
+    Text,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Entry {
+    pub(super) name: String,
+    /// The encoded key of a map, and nothing for a field.
+    pub(super) key: Vec<u8>,
+    pub(super) value: Node,
+}
+
+/// The names that lead through tables to a value.
+pub(super) type Path = Vec<String>;
+
+impl PartialEq for Leaf {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes == other.bytes
+    }
+}
+
+impl PartialEq for Table {
+    fn eq(&self, other: &Self) -> bool {
+        let is_shared = |entry: &Entry| other.get(&entry.name) == Some(&entry.value);
+        self.entries == other.entries
+            || self.entries.len() == other.entries.len() && self.entries.iter().all(is_shared)
+    }
+}
+
+impl Table {
+    pub(super) fn get(&self, name: &str) -> Option<&Node> {
+        self.entry(name).map(|entry| &entry.value)
+    }
+
+    fn entry(&self, name: &str) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.name == name)
+    }
+
+    pub(super) fn put(&mut self, entry: Entry) {
+        match self.entries.iter_mut().find(|it| it.name == entry.name) {
+            Some(place) => *place = entry,
+            None => self.entries.push(entry),
+        }
+    }
+
+    pub(super) fn remove(&mut self, name: &str) {
+        self.entries.retain(|entry| entry.name != name);
+    }
+}
+
+impl Node {
+    pub(super) fn as_table(&self) -> Option<&Table> {
+        match self {
+            Self::Table(table) => Some(table),
+            _ => None,
+        }
+    }
+
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        let mut out = Builder::new(&Limits::default());
+        self.encode(&mut out);
+        out.written().to_vec()
+    }
+
+    fn encode(&self, out: &mut Builder) {
+        match self {
+            Self::Scalar(scalar) => out.copy(&scalar.bytes),
+            Self::Option(item) => {
+                out.option(item.is_some());
+                item.iter().for_each(|item| item.encode(out));
+            }
+            Self::List(items) | Self::Tuple(items) => {
+                if let Self::List(_) = self {
+                    out.collection(items.len());
+                }
+                items.iter().for_each(|item| item.encode(out));
+            }
+            Self::Table(table) => {
+                if table.keys != Keys::Fields {
+                    out.collection(table.entries.len());
+                }
+                for entry in &table.entries {
+                    out.copy(&entry.key);
+                    entry.value.encode(out);
+                }
+            }
+            Self::Variant { index, fields, .. } => {
+                out.variant(*index);
+                fields.iter().for_each(|fields| fields.encode(out));
+            }
+        }
+    }
+
+    pub(super) fn to_toml(&self) -> Value {
+        let tagged = |name: &str, value| InlineTable::from_iter([(name, value)]).into();
+        match self {
+            Self::Scalar(scalar) => scalar.toml.clone(),
+            Self::Option(None) => NONE.into(),
+            Self::Option(Some(item)) if item.looks_optional() => tagged(SOME_KEY, item.to_toml()),
+            Self::Option(Some(item)) => item.to_toml(),
+            Self::List(items) | Self::Tuple(items) => items.iter().map(Self::to_toml).collect(),
+            Self::Table(table) => {
+                let entries = table.entries.iter();
+                entries.map(|it| (&it.name, it.value.to_toml())).collect()
+            }
+            Self::Variant { name, fields, .. } => match fields {
+                Some(fields) => tagged(name, fields.to_toml()),
+                None => name.into(),
+            },
+        }
+    }
+
+    /// Whether its TOML would be taken for that of an `Option` around it.
+    pub(super) fn looks_optional(&self) -> bool {
+        match self {
+            Self::Scalar(scalar) => scalar.toml.as_str() == Some(NONE),
+            Self::Option(item) => item.as_ref().is_none_or(|item| item.looks_optional()),
+            Self::List(_) | Self::Tuple(_) => false,
+            Self::Table(table) => matches!(&table.entries[..], [only] if only.name == SOME_KEY),
+            Self::Variant { name, fields, .. } => {
+                name == fields.as_ref().map_or(NONE, |_| SOME_KEY)
+            }
+        }
+    }
+
+    /// The settings that differ between the two, each as far inside as both have tables.
+    pub(super) fn differences(&self, other: &Self) -> Vec<Path> {
+        let (Self::Table(ours), Self::Table(theirs)) = (self, other) else {
+            return Vec::from_iter((self != other).then(Path::new));
+        };
+        let added = theirs
+            .entries
+            .iter()
+            .filter(|it| ours.get(&it.name).is_none());
+        let mut paths = Vec::new();
+        for Entry { name, .. } in ours.entries.iter().chain(added) {
+            let inner = match ours.get(name).zip(theirs.get(name)) {
+                Some((ours, theirs)) => ours.differences(theirs),
+                None => vec![Path::new()],
+            };
+            paths.extend(
+                inner
+                    .into_iter()
+                    .map(|rest| [vec![name.clone()], rest].concat()),
+            );
+        }
+        paths
+    }
+
+    pub(super) fn remove_from_map(&mut self, path: &[String]) {
+        match (self, path) {
+            (Self::Table(map), [name]) if map.keys != Keys::Fields => map.remove(name),
+            (Self::Table(table), [name, rest @ ..]) => {
+                let inner = table.entries.iter_mut().filter(|it| it.name == *name);
+                inner.for_each(|entry| entry.value.remove_from_map(rest));
+            }
+            _ => {}
+        }
+    }
+
+    /// Makes the setting at `path` what it is in `source`, or takes it out if it is not there.
+    pub(super) fn copy(&mut self, path: &[String], source: Option<&Self>) {
+        let (Self::Table(table), [name, rest @ ..]) = (self, path) else {
+            return;
+        };
+        let source = source
+            .and_then(Self::as_table)
+            .and_then(|it| it.entry(name));
+        let own = table.entries.iter_mut().find(|entry| entry.name == *name);
+        match (own, source) {
+            (Some(own), _) if !rest.is_empty() => own.value.copy(rest, source.map(|it| &it.value)),
+            (_, Some(source)) => table.put(source.clone()),
+            (_, None) => table.remove(name),
+        }
+    }
+}

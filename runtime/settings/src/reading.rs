@@ -1,0 +1,196 @@
+//! A whole file as the game's settings, and the same file with other settings.
+
+use super::edit::{self, Update};
+use super::node::Node;
+use super::read::{Overlay, dotted, overlay};
+use super::text::{self, Text, line_at};
+use super::toml::Toml;
+use super::typed::Of;
+use super::{Problem, ProblemKind, VERSION_KEY, blame, migrate, scalar};
+use savegame_core::seam::Route;
+use savegame_core::seam::methods::*;
+use savegame_core::seam::{Policy, Target};
+use savegame_core::value::shape::{Number, Type};
+use savegame_core::{Error, ErrorKind, Report, Result};
+use toml_edit::{Document, DocumentMut};
+
+/// All that is needed of the game's type.
+pub(super) struct Model {
+    pub(super) target: &'static Target,
+    pub(super) defaults: Node,
+    /// Runs the type's adapters and `validate` functions.
+    pub(super) check: fn(&Node) -> Result<()>,
+}
+
+/// What a file comes to. It always has a whole, valid value.
+#[derive(Clone)]
+pub(super) struct Reading {
+    pub(super) node: Node,
+    pub(super) problems: Vec<Problem>,
+    pub(super) report: Report,
+    /// The file's version, if it went through steps.
+    pub(super) migrated_from: Option<u32>,
+    /// The file's text, with the settings that the steps removed commented out.
+    text: Text,
+}
+
+impl Model {
+    /// The reading of a file that is not there.
+    pub(super) fn blank(&self) -> Reading {
+        Reading {
+            node: self.defaults.clone(),
+            problems: Vec::new(),
+            report: Report::default(),
+            migrated_from: None,
+            text: Text::default(),
+        }
+    }
+
+    pub(super) fn read(&self, bytes: &[u8], policy: &Policy<'_>) -> Reading {
+        let mut reading = self.blank();
+        if let Err(problem) = self.fill(&mut reading, bytes, policy) {
+            reading.problems.push(problem);
+        }
+        reading.problems.sort_by_key(|problem| problem.line);
+        reading
+    }
+
+    fn fill(
+        &self,
+        reading: &mut Reading,
+        bytes: &[u8],
+        policy: &Policy<'_>,
+    ) -> Result<(), Problem> {
+        reading.text = Text::decode(bytes)?;
+        let Some(document) = text::parse(&reading.text.lines, &mut reading.problems) else {
+            return Ok(());
+        };
+        let line = (document
+            .get(VERSION_KEY)
+            .and_then(|it| Toml::from(it).start()))
+        .map(|start| line_at(document.raw(), start));
+        let failed = |kind, error: Error| Problem::of_file(kind, line, error);
+        let route = self
+            .version(&document, &reading.text)
+            .and_then(|it| self.target.route_from(it));
+        let mut found = match route {
+            Ok(Some(route)) => (self.migrate(&route, &document, policy, reading))
+                .map_err(|error| failed(ProblemKind::Migration, error))?,
+            Err(error) if error.kind() != ErrorKind::TooNew => {
+                return Err(failed(ProblemKind::Migration, error));
+            }
+            by_name => {
+                reading
+                    .problems
+                    .extend(by_name.err().map(|it| failed(ProblemKind::TooNew, it)));
+                self.overlay(document.as_item().into(), document.raw())
+            }
+        };
+        for (path, error) in blame::revert_refused(&mut found.node, &self.defaults, self.check) {
+            found.problems.push(Problem {
+                kind: ProblemKind::BadValue,
+                line: found.lines.get(&path).copied(),
+                key: dotted(&path),
+                message: error.without_path().to_string(),
+            });
+        }
+        reading.problems.extend(found.problems);
+        reading.node = found.node;
+        Ok(())
+    }
+
+    /// A file without `_version` was written by a player, so it counts as today's version.
+    fn version(&self, document: &Document<String>, text: &Text) -> Result<u32> {
+        let is_version = |line: &str| line.trim_start().starts_with(VERSION_KEY);
+        let version = match document.get(VERSION_KEY) {
+            Some(item) => item.as_value(),
+            // The `_version` line did not parse, and was commented out.
+            None if text.lines.lines().any(is_version) && document.raw() != text.lines => None,
+            None => return Ok(self.target.stamp().version()),
+        };
+        let version = version.and_then(|it| scalar::read(&Type::Number(Number::U32), it));
+        let version = version.and_then(|it| it.toml.as_integer()?.try_into().ok());
+        let message = "`_version` is not a version; put back the number that the game wrote";
+        version.ok_or_else(|| Error::new(ErrorKind::Invalid, message))
+    }
+
+    fn overlay(&self, toml: Toml<'_>, text: &str) -> Overlay {
+        overlay(self.target.shape(), toml, text, &self.defaults)
+    }
+
+    fn migrate(
+        &self,
+        route: &Route,
+        document: &Document<String>,
+        policy: &Policy<'_>,
+        reading: &mut Reading,
+    ) -> Result<Overlay> {
+        let (mut old, report) =
+            migrate::migrate(route, document.as_item().into(), document.raw(), policy)?;
+        // Match the result by name, since a draft's code may be ahead of the last step.
+        let mut new = self.overlay(Toml::Value(&old.node.to_toml()), "");
+        for path in std::mem::take(&mut old.removed) {
+            new.node.remove_from_map(&path);
+            // The steps know nothing of a removal, so it does not follow a map that they moved.
+            let map = &path[..path.len().saturating_sub(1)];
+            if map
+                .iter()
+                .try_fold(&new.node, |node, name| node.as_table()?.get(name))
+                .is_none()
+            {
+                migrate::note_loss(&mut old, map);
+            }
+        }
+        new.problems.extend(old.problems);
+        new.lines = old.lines;
+        let shape = route.from.shape();
+        let retired = migrate::retired(
+            shape,
+            Of::Type(&shape.root),
+            document.as_item(),
+            Some(&new.node),
+        );
+        reading.text.lines = text::commented_out(document.raw(), &retired);
+        reading.migrated_from = Some(route.from.stamp().version());
+        reading.report = report;
+        Ok(new)
+    }
+
+    /// The file of `reading`, changed so that it reads as `new`.
+    pub(super) fn render(&self, reading: &Reading, new: &Node) -> Result<(Vec<u8>, Reading)> {
+        let known = reading.migrated_from.is_none().then_some(&reading.node);
+        // First keep the text of refused values. One may turn valid beside the new values and so
+        // change the result, in which case the second try overwrites it.
+        for old in [known, None] {
+            let Ok(mut document) = reading.text.lines.parse::<DocumentMut>() else {
+                break;
+            };
+            let default = Some(&self.defaults);
+            let version = self.target.stamp().version();
+            edit::write(&mut document, version, Update { new, old, default });
+            let bytes = reading.text.encode(&document.to_string());
+            let again = self.read(&bytes, &Policy::default());
+            if again.obstacle().is_none() && again.node == *new {
+                return Ok((bytes, again));
+            }
+        }
+        let message = "the settings would not read back as they are, as with a NaN; change them";
+        Err(Error::new(ErrorKind::Unsavable, message))
+    }
+}
+
+impl Reading {
+    /// Why the file must not be saved over.
+    pub(super) fn obstacle(&self) -> Option<Error> {
+        self.problems.iter().find_map(|problem| {
+            let kind = match problem.kind {
+                ProblemKind::BadValue | ProblemKind::UnknownKey => return None,
+                ProblemKind::Syntax => ErrorKind::Damaged,
+                ProblemKind::Io => ErrorKind::Io,
+                ProblemKind::TooNew => ErrorKind::TooNew,
+                ProblemKind::Migration => ErrorKind::Migration,
+            };
+            Some(Error::new(kind, problem.to_string()))
+        })
+    }
+}

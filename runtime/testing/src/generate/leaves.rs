@@ -1,0 +1,198 @@
+//! The two styles of value: plausible for samples, and anything at all for finding panics.
+
+use super::Style;
+use savegame_core::Result;
+use savegame_core::seam::methods::*;
+use savegame_core::seam::{Builder, Numeric, Scalar};
+use savegame_core::value::shape::{Number, Type};
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+/// Enough for a blob of zeros to reach the size of a large random number generator's state.
+const MAX_RETRIES: usize = 400;
+
+/// What an adapter may be able to parse.
+const RETRIED_TEXTS: [&str; 8] = ["1", "a", "null", "{}", "[]", "\"\"", "true", ""];
+
+const RANDOM_TEXTS: [&str; 10] = [
+    "",
+    " ",
+    "0",
+    "-1",
+    "1.5",
+    "sword",
+    "Ann Lee",
+    "a:b/c.d,e_f",
+    "剣é😀",
+    "\0\n",
+];
+
+/// How often the game has refused the values under each path, which are then made another way.
+#[derive(Default)]
+pub(crate) struct Retries(BTreeMap<Vec<String>, usize>);
+
+impl Retries {
+    /// Counts a refusal at an error's path, and says whether anything is left to try.
+    pub(crate) fn add(&mut self, path: &str) -> bool {
+        let names = path
+            .split('.')
+            .skip(1)
+            .filter_map(|it| it.split('[').next());
+        let count = self.0.entry(key(names)).or_default();
+        *count += 1;
+        *count <= MAX_RETRIES
+    }
+
+    fn under(&self, path: &[&str]) -> usize {
+        let path = key(path.iter().copied());
+        let mut counts = (0..=path.len()).filter_map(|length| self.0.get(&path[..length]));
+        counts.next_back().copied().unwrap_or(0)
+    }
+}
+
+/// A path without `Ok`, `Err` and positions, on which errors and the generator do not agree.
+fn key<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let is_kept = |name: &&str| !matches!(name.as_bytes(), b"Ok" | b"Err" | [b'0'..=b'9', ..]);
+    names.filter(is_kept).map(str::to_owned).collect()
+}
+
+/// Values that differ from each other, so that a step that mixes up two fields shows, and that are
+/// far from every limit.
+pub(crate) struct Plausible<'r> {
+    /// Counted from 0. The first has small numbers, the second is empty, and the rest have large ones.
+    sample: usize,
+    retries: &'r Retries,
+    leaves: usize,
+    picks: usize,
+}
+
+impl<'r> Plausible<'r> {
+    /// How many samples it takes to see each kind.
+    pub(crate) const KINDS: usize = 3;
+
+    pub(crate) fn new(sample: usize, retries: &'r Retries) -> Self {
+        Self {
+            sample,
+            retries,
+            leaves: 0,
+            picks: sample,
+        }
+    }
+
+    fn number(&self, ty: Number, retry: usize) -> Numeric {
+        let count = self.leaves as u128;
+        let is_large = self.sample > 1;
+        let whole = match (retry, ty) {
+            (0, Number::U8 | Number::I8) | (1, _) => 1 + count % 99,
+            (0, Number::U16 | Number::I16) if is_large => 100 + count * 7 % 400,
+            (0, _) if is_large => 1000 + count * 1237 % 90_000,
+            (0, _) => 1 + count % 999,
+            (2 | 3, _) => 1 + u128::from(retry == 2) * (count % 9),
+            (4, _) => 0,
+            _ => {
+                u128::from(Random::new((retry * 1000 + self.leaves) as u64).next())
+                    % (2 << (retry % 7))
+            }
+        };
+        match ty {
+            Number::F32 | Number::F64 if retry < 2 => Numeric::F64(whole as f64 + 0.25),
+            Number::F32 | Number::F64 if retry == 2 => Numeric::F64(whole as f64 / 16.0),
+            _ => Numeric::Unsigned(whole),
+        }
+    }
+}
+
+impl Style for Plausible<'_> {
+    fn pick(&mut self, count: usize) -> usize {
+        self.picks += 1;
+        self.picks % count
+    }
+
+    fn length(&mut self) -> usize {
+        if self.sample == 1 { 0 } else { 2 }
+    }
+
+    fn leaf(&mut self, ty: &Type, path: &[&str], out: &mut Builder) -> Result<()> {
+        self.leaves += 1;
+        let (count, retry) = (self.leaves, self.retries.under(path));
+        let value = match ty {
+            Type::Number(ty) | Type::Packed(ty) => Scalar::Number(self.number(*ty, retry)),
+            Type::Bool => Scalar::Bool((count + self.sample / 2 + retry).is_multiple_of(2)),
+            Type::Char => Scalar::Char(char::from(b'a' + (count % 26) as u8)),
+            Type::String if retry > 0 => {
+                Scalar::String(RETRIED_TEXTS[(retry - 1) % RETRIED_TEXTS.len()])
+            }
+            Type::String => {
+                let name = key(path.iter().copied()).pop();
+                Scalar::String(&format!("{}_{count}", name.as_deref().unwrap_or("text")))
+            }
+            Type::Duration => Scalar::Duration(Duration::from_millis(count as u64 * 1250)),
+            // bincode reads zeros as a value of most types, if there are just enough of them.
+            _ => Scalar::Blob(&vec![0; retry]),
+        };
+        out.scalar(ty, value)
+    }
+}
+
+/// SplitMix64. It is written out because a seed must give the same value in every release.
+pub(super) struct Random(u64);
+
+impl Random {
+    pub(super) fn new(seed: u64) -> Self {
+        Self(seed)
+    }
+
+    fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ (mixed >> 31)
+    }
+
+    /// The builder writes the nearest value of the type, so these extremes serve for every type.
+    fn number(&mut self, ty: Number) -> Numeric {
+        let any = self.next();
+        match self.pick(10) {
+            0 => Numeric::Unsigned(0),
+            1 => Numeric::Unsigned(u128::MAX),
+            2 => Numeric::Signed(i128::MIN),
+            3 if ty.is_float() => {
+                Numeric::F64([f64::NAN, f64::INFINITY, -f64::INFINITY, -0.0][self.pick(4)])
+            }
+            4 if ty.is_float() => Numeric::F64((any % 2000) as f64 / 1000.0 - 1.0),
+            3..=5 => Numeric::Signed((any.cast_signed() >> self.pick(64)).into()),
+            6 => Numeric::Unsigned((any % 256).into()),
+            _ => Numeric::Unsigned((any % 10).into()),
+        }
+    }
+}
+
+impl Style for Random {
+    fn pick(&mut self, count: usize) -> usize {
+        (self.next() % count as u64) as usize
+    }
+
+    fn length(&mut self) -> usize {
+        [0, 0, 1, 1, 2, 3, 5][self.pick(7)]
+    }
+
+    fn leaf(&mut self, ty: &Type, _: &[&str], out: &mut Builder) -> Result<()> {
+        let value = match ty {
+            Type::Number(ty) | Type::Packed(ty) => Scalar::Number(self.number(*ty)),
+            Type::Bool => Scalar::Bool(self.pick(2) == 1),
+            Type::Char => Scalar::Char(['a', '7', '\0', 'é', char::MAX][self.pick(5)]),
+            Type::String => {
+                let text = RANDOM_TEXTS[self.pick(RANDOM_TEXTS.len())];
+                Scalar::String(&text.repeat(1 + self.pick(4) / 3 * 40))
+            }
+            Type::Duration => {
+                let any = Duration::from_nanos(self.next() >> self.pick(64));
+                Scalar::Duration([Duration::ZERO, Duration::MAX, any, any][self.pick(4)])
+            }
+            _ => Scalar::Blob(&Vec::from_iter(
+                (0..self.pick(12)).map(|_| self.pick(3) as u8),
+            )),
+        };
+        out.scalar(ty, value)
+    }
+}

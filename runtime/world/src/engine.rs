@@ -1,0 +1,105 @@
+//! What ties the world layer to an engine, such as an ECS. A game that keeps its actors in
+//! [`Container`](super::Container)s needs none of it.
+//!
+//! `G` is the engine's state. Every actor is of one [`Class`], and may have any [`Component`]s.
+
+use super::{ActorId, Home, Ref, scope};
+use savegame_core::{FromSave, Result, SaveGame, SaveOf};
+use std::hash::Hash;
+
+/// What an engine finds an actor by while the game runs. It is never saved.
+pub trait ActorKey: Copy + Eq + Hash + 'static {}
+
+impl<K: Copy + Eq + Hash + 'static> ActorKey for K {}
+
+/// A value that the game has at most once, outside any actor.
+pub trait Resource<G>: Send + Sync + 'static {
+    /// The saved type: a root of its schema, if it has one.
+    type Value: FromSave + 'static;
+
+    /// The value, if the game has it.
+    fn get<'a>(&self, game: &'a mut G) -> Option<&'a Self::Value>;
+
+    /// Lets `change` restore the value in place.
+    fn modify(&self, game: &mut G, change: impl FnOnce(&mut Self::Value));
+
+    /// Gives the game the value, or takes it away.
+    fn set(&self, game: &mut G, value: Option<Self::Value>);
+}
+
+/// The values of one saved type.
+pub trait Storage<G>: Send + Sync + 'static {
+    /// The saved type: a root of its schema, if it has one.
+    type Value: SaveGame + 'static;
+    /// The key of a value's actor.
+    type Key: ActorKey;
+
+    /// Shows every value with the key and the id of its actor.
+    fn each(&self, game: &mut G, visit: impl FnMut(Self::Key, ActorId, &Self::Value));
+
+    /// Lets `change` restore an actor's value in place.
+    fn modify(&self, game: &mut G, key: Self::Key, change: impl FnOnce(&mut Self::Value));
+}
+
+/// A kind of actor. Its keys stay valid until [`remove`](Self::remove) is called.
+pub trait Class<G>: Storage<G> {
+    /// Shows every actor.
+    fn list(&self, game: &mut G, visit: impl FnMut(Self::Key, ActorId, &Home));
+
+    /// The id of the actor that has this key now.
+    fn id_at(&self, game: &mut G, key: Self::Key) -> Option<ActorId>;
+
+    /// Adds an actor.
+    ///
+    /// # Errors
+    ///
+    /// If the engine cannot. The restore then takes back its spawns.
+    fn spawn(&self, game: &mut G, id: ActorId, home: Home, value: Self::Value)
+    -> Result<Self::Key>;
+
+    /// Moves an actor to another level.
+    fn set_home(&self, game: &mut G, key: Self::Key, home: Home);
+
+    /// Removes the actors `removed`. If actors have an order, `restored` lists others in the one
+    /// that they were saved in.
+    fn remove(&self, game: &mut G, removed: &[Self::Key], restored: &[Self::Key]);
+}
+
+/// A value that actors may have beside that of their class.
+pub trait Component<G>: Storage<G> {
+    /// Gives an actor the value.
+    fn insert(&self, game: &mut G, key: Self::Key, value: Self::Value);
+
+    /// Takes the value from an actor.
+    fn remove(&self, game: &mut G, key: Self::Key);
+}
+
+/// Where a saved key leads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linked<K> {
+    /// To this actor.
+    Live(K),
+    /// Nowhere. The number counts the record's dead keys from 0, for stand-ins that must differ.
+    Dead(u32),
+}
+
+/// What to save in place of a key, for an adapter like [`Link`](super::Link).
+///
+/// # Errors
+///
+/// Outside a world's capture, or if several classes have keys of this type.
+pub fn refer_to<K: ActorKey>(key: K) -> Result<SaveOf<Ref>> {
+    scope::refer_to(key)?.capture()
+}
+
+/// The key to load in place of a saved reference.
+///
+/// A record with keys is decoded twice: to check it, when all of them are dead, and once more when
+/// every actor exists.
+///
+/// # Errors
+///
+/// Outside a world's restore.
+pub fn follow<K: ActorKey>(saved: SaveOf<Ref>) -> Result<Linked<K>> {
+    scope::follow(Ref(saved.0))
+}

@@ -1,0 +1,89 @@
+//! A world as sections, as `docs/world.md` specifies it. None of these names or types may change.
+
+use savegame_core::SaveGame;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+pub(super) const FORMAT: u32 = 1;
+/// The name of the section that lists a world's levels.
+pub const INDEX: &str = "world";
+/// The level of the actors that come along from map to map.
+pub(super) const PERSISTENT: &str = "persistent";
+
+pub(super) fn is_world_section(name: &str) -> bool {
+    name.split('/').next() == Some(INDEX)
+}
+
+/// Whether a section holds many values of its root, by actor.
+pub fn is_batch_section(name: &str) -> bool {
+    let parts: Vec<_> = name.split('/').collect();
+    matches!(parts[..], [INDEX, "actors" | "schema", _, ..])
+}
+
+pub(super) fn roster_section(level: &str) -> String {
+    format!("{INDEX}/level/{level}")
+}
+
+pub(super) fn batch_section(level: &str, name: &str) -> String {
+    format!("{INDEX}/actors/{level}/{}", escaped(name))
+}
+
+pub(super) fn data_section(contributor: &str) -> String {
+    format!("{INDEX}/data/{contributor}")
+}
+
+pub(super) fn schema_section(class: &str) -> String {
+    format!("{INDEX}/schema/{}", escaped(class))
+}
+
+pub(super) fn is_schema_section(name: &str) -> bool {
+    name.split('/').take(2).eq([INDEX, "schema"])
+}
+
+/// A level's name may have slashes, so a type's must not, or two batches could share a section.
+fn escaped(name: &str) -> String {
+    name.replace('%', "%25").replace('/', "%2F")
+}
+
+/// Names every other section of the world, so that one that is left over or missing is noticed.
+#[derive(SaveGame)]
+#[save(crate = savegame_core, name = "World")]
+pub(super) struct Index {
+    pub format: u32,
+    pub map: Option<String>,
+    pub streamed: Vec<String>,
+    pub levels: BTreeMap<String, BTreeMap<String, Role>>,
+    /// Whether each has a section.
+    pub contributors: BTreeMap<String, bool>,
+    pub resets: Vec<DueReset>,
+    pub play_time: Duration,
+}
+
+#[derive(SaveGame, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[save(crate = savegame_core)]
+pub(super) enum Role {
+    Class,
+    Component,
+}
+
+#[derive(SaveGame, Clone, Debug)]
+#[save(crate = savegame_core, name = "Reset")]
+pub(super) struct DueReset {
+    pub level: String,
+    /// `None` for the whole level.
+    pub actors: Option<Vec<u64>>,
+    pub due: Duration,
+}
+
+/// What can be known of a level without its classes.
+#[derive(SaveGame, Clone, Debug, Default)]
+#[save(crate = savegame_core, name = "Level")]
+pub(super) struct Roster {
+    #[save(with = savegame_core::adapter::Packed)]
+    pub actors: Vec<u64>,
+    /// The actors that the level was built with. Those not among `actors` are gone from it.
+    #[save(with = savegame_core::adapter::Packed)]
+    pub placed: Vec<u64>,
+    /// The components that the game saved. An actor without a record of one did not have it.
+    pub components: Vec<String>,
+}

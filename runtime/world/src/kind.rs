@@ -1,0 +1,243 @@
+//! Classes and components, with their types erased.
+
+use super::capture::Sink;
+use super::census::{Census, Fate, Roll, Slot};
+use super::engine::{Class, Component, Storage};
+use super::restore::{self, Feed, Pending};
+use super::{ActorId, Home};
+use savegame_core::seam::Reader;
+use savegame_core::{FromSave, Result};
+use std::any::Any;
+use std::sync::Arc;
+
+pub(super) trait Kind<G>: Send + Sync {
+    /// Adds a class's actors to the roll, and gives their keys.
+    fn list(&self, game: &mut G, roll: &mut Roll<'_>) -> Box<dyn Any>;
+    /// Shows the actors that have a value.
+    fn holders(&self, game: &mut G, visit: &mut dyn FnMut(ActorId));
+    /// Whether a restore can reach the values of that class's actors: the keys are of one type.
+    fn fits(&self, census: &Census, class: u32) -> bool;
+    fn capture(&self, game: &mut G, sink: &mut Sink<'_>) -> Result<()>;
+    fn pending(self: Arc<Self>, feed: Feed) -> Box<dyn Pending<G>>;
+    fn send_home(&self, game: &mut G, census: &Census, slot: &Slot, home: &Home);
+    /// Removes a class's actors, or takes a component from them. Both are indices of slots.
+    fn remove(&self, game: &mut G, census: &Census, removed: &[u32], restored: &[u32]);
+}
+
+/// What the records of a batch need from their class or component.
+pub(super) trait Owner<G>: Send + Sync + 'static {
+    type Storage: Storage<G>;
+
+    fn storage(&self) -> &Self::Storage;
+    /// How a new value is decoded, unless a factory makes one to restore in place.
+    fn decoder(&self) -> Option<Decoder<ValueOf<G, Self>>>;
+
+    /// Spawns an actor, or gives it a component. Only a class with a factory gets no `value`.
+    fn create(
+        &self,
+        game: &mut G,
+        census: &mut Census,
+        slot: u32,
+        home: &Home,
+        value: Option<ValueOf<G, Self>>,
+    ) -> Result<()>;
+
+    /// Whether the key is still that actor's.
+    fn is_at(&self, _: &mut G, _: KeyOf<G, Self>, _: ActorId) -> bool {
+        true
+    }
+
+    fn set_home(&self, _: &mut G, _: KeyOf<G, Self>, _: &Home) {}
+
+    fn list(&self, _: &mut G, _: &mut Roll<'_>) -> Box<dyn Any> {
+        Box::new(())
+    }
+
+    fn remove(&self, game: &mut G, removed: &[KeyOf<G, Self>], restored: &[KeyOf<G, Self>]);
+}
+
+pub(super) type ValueOf<G, O> = <<O as Owner<G>>::Storage as Storage<G>>::Value;
+pub(super) type KeyOf<G, O> = <<O as Owner<G>>::Storage as Storage<G>>::Key;
+pub(super) type Decoder<T> = fn(&mut Reader<'_>) -> Result<T>;
+type Factory<G, T> = Box<dyn Fn(&mut G, ActorId) -> Result<T> + Send + Sync>;
+
+pub(super) enum Build<G, T> {
+    Decode(Decoder<T>),
+    Factory(Factory<G, T>),
+}
+
+pub(super) struct OfClass<G, C: Class<G>> {
+    pub storage: Arc<C>,
+    pub build: Build<G, C::Value>,
+}
+
+impl<G: 'static, C: Class<G>> Owner<G> for OfClass<G, C> {
+    type Storage = C;
+
+    fn storage(&self) -> &C {
+        &self.storage
+    }
+
+    fn decoder(&self) -> Option<Decoder<C::Value>> {
+        match self.build {
+            Build::Decode(decode) => Some(decode),
+            Build::Factory(_) => None,
+        }
+    }
+
+    #[inline]
+    fn create(
+        &self,
+        game: &mut G,
+        census: &mut Census,
+        slot: u32,
+        home: &Home,
+        value: Option<C::Value>,
+    ) -> Result<()> {
+        let slot = &mut census.slots[slot as usize];
+        let value = match (value, &self.build) {
+            (Some(value), _) => value,
+            (None, Build::Factory(factory)) => factory(game, slot.id)?,
+            (None, Build::Decode(_)) => unreachable!("a class without a factory is decoded"),
+        };
+        let keys = census.keys[slot.class as usize].downcast_mut::<Vec<C::Key>>();
+        let keys = keys.expect("the class listed its own keys");
+        keys.push(self.storage.spawn(game, slot.id, home.clone(), value)?);
+        slot.key = keys.len() as u32 - 1;
+        Ok(())
+    }
+
+    #[inline]
+    fn is_at(&self, game: &mut G, key: C::Key, id: ActorId) -> bool {
+        self.storage.id_at(game, key) == Some(id)
+    }
+
+    fn set_home(&self, game: &mut G, key: C::Key, home: &Home) {
+        self.storage.set_home(game, key, home.clone());
+    }
+
+    fn list(&self, game: &mut G, roll: &mut Roll<'_>) -> Box<dyn Any> {
+        let mut keys = Vec::new();
+        self.storage.list(game, |key, id, home| {
+            roll.add(id, keys.len(), home);
+            keys.push(key);
+        });
+        Box::new(keys)
+    }
+
+    fn remove(&self, game: &mut G, removed: &[C::Key], restored: &[C::Key]) {
+        self.storage.remove(game, removed, restored);
+    }
+}
+
+pub(super) struct OfComponent<C> {
+    pub storage: Arc<C>,
+}
+
+impl<G, C: Component<G, Value: FromSave>> Owner<G> for OfComponent<C> {
+    type Storage = C;
+
+    fn storage(&self) -> &C {
+        &self.storage
+    }
+
+    fn decoder(&self) -> Option<Decoder<C::Value>> {
+        Some(C::Value::decode)
+    }
+
+    fn create(
+        &self,
+        game: &mut G,
+        census: &mut Census,
+        slot: u32,
+        _: &Home,
+        value: Option<C::Value>,
+    ) -> Result<()> {
+        if let Some((key, value)) = census.key_at(&census.slots[slot as usize]).zip(value) {
+            self.storage.insert(game, key, value);
+        }
+        Ok(())
+    }
+
+    fn remove(&self, game: &mut G, removed: &[C::Key], _: &[C::Key]) {
+        for key in removed {
+            self.storage.remove(game, *key);
+        }
+    }
+}
+
+impl<G: 'static, O: Owner<G>> Kind<G> for O {
+    fn list(&self, game: &mut G, roll: &mut Roll<'_>) -> Box<dyn Any> {
+        Owner::list(self, game, roll)
+    }
+
+    fn holders(&self, game: &mut G, visit: &mut dyn FnMut(ActorId)) {
+        self.storage().each(game, |_, id, _| visit(id));
+    }
+
+    fn fits(&self, census: &Census, class: u32) -> bool {
+        census.keys_of::<KeyOf<G, O>>(class).is_some()
+    }
+
+    fn capture(&self, game: &mut G, sink: &mut Sink<'_>) -> Result<()> {
+        let mut failure = None;
+        self.storage().each(game, |_, id, value| {
+            if failure.is_none() {
+                failure = sink.write(id, value).err();
+            }
+        });
+        failure.map_or(Ok(()), Err)
+    }
+
+    fn pending(self: Arc<Self>, feed: Feed) -> Box<dyn Pending<G>> {
+        restore::pending(self, feed)
+    }
+
+    fn send_home(&self, game: &mut G, census: &Census, slot: &Slot, home: &Home) {
+        if let Some(key) = census.key_at(slot) {
+            self.set_home(game, key, home);
+        }
+    }
+
+    fn remove(&self, game: &mut G, census: &Census, removed: &[u32], restored: &[u32]) {
+        // The game may have changed since the census, and a stale key may be a stranger's.
+        let mut keys = |slots: &[u32]| -> Vec<_> {
+            let slots = slots.iter().map(|index| &census.slots[*index as usize]);
+            let key = |slot: &Slot| {
+                census
+                    .key_at(slot)
+                    .filter(|it| self.is_at(game, *it, slot.id))
+            };
+            slots.filter_map(key).collect()
+        };
+        let (removed, restored) = (keys(removed), keys(restored));
+        Owner::remove(self, game, &removed, &restored);
+    }
+}
+
+/// Removes the actors whose fate that is, and puts the `restored` ones of each class in order.
+pub(super) fn remove_actors<G>(
+    kinds: &[Arc<dyn Kind<G>>],
+    game: &mut G,
+    census: &Census,
+    restored: &[Vec<u32>],
+) {
+    let mut removed = vec![Vec::new(); kinds.len()];
+    for (index, slot) in (0..).zip(&census.slots) {
+        if slot.fate == Fate::Removed {
+            removed[slot.class as usize].push(index);
+        }
+    }
+    for (class, (kind, removed)) in kinds.iter().zip(removed).enumerate() {
+        let restored = restored.get(class).map_or(&[][..], Vec::as_slice);
+        let is_in_order = restored.is_sorted();
+        if !removed.is_empty() || !is_in_order {
+            kind.remove(
+                game,
+                census,
+                &removed,
+                if is_in_order { &[] } else { restored },
+            );
+        }
+    }
+}

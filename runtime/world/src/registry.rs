@@ -1,0 +1,82 @@
+//! What a game has registered.
+
+use super::batch::try_batch;
+use super::contributor::Contribute;
+use super::format::Role;
+use super::hooks::Hook;
+use super::kind::Kind;
+use super::types::Types;
+use savegame_core::seam::Target;
+use savegame_core::seam::TrialLoad;
+use savegame_core::{Error, ErrorKind, Result, SaveGame};
+use std::sync::Arc;
+
+/// A class or a component.
+#[derive(Debug)]
+pub(super) struct Info {
+    /// The saved name, after that of its schema.
+    pub name: String,
+    pub role: Role,
+    pub target: &'static Target,
+    pub try_batch: TrialLoad,
+}
+
+impl Info {
+    pub fn of<T: SaveGame>(role: Role) -> Result<Arc<Self>> {
+        let target = Target::of::<T>()?;
+        let root = target.stamp().root();
+        let name = match target.stamp().schema() {
+            Some(schema) => format!("{schema}.{root}"),
+            None => root.to_owned(),
+        };
+        Ok(Arc::new(Self {
+            name,
+            role,
+            target,
+            try_batch: try_batch::<T>,
+        }))
+    }
+}
+
+pub(super) struct Registry<G> {
+    /// In the order of [`Types::kinds`].
+    pub kinds: Vec<Arc<dyn Kind<G>>>,
+    pub contributors: Vec<Arc<dyn Contribute<G>>>,
+    pub types: Types,
+    pub before_capture: Vec<Hook<G>>,
+    pub after_restore: Vec<Hook<G>>,
+}
+
+impl<G> Registry<G> {
+    pub fn new() -> Self {
+        Self {
+            kinds: Vec::new(),
+            contributors: Vec::new(),
+            types: Types::default(),
+            before_capture: Vec::new(),
+            after_restore: Vec::new(),
+        }
+    }
+
+    pub fn info(&self, kind: u32) -> &Info {
+        &self.types.kinds[kind as usize]
+    }
+
+    pub fn add(&mut self, info: Arc<Info>, kind: Arc<dyn Kind<G>>) -> Result<()> {
+        if self.types.kinds.iter().any(|other| other.name == info.name) {
+            let message = format!(
+                "`{}` is registered already; register it once, or give one of the types \
+                 `#[save(name = \"..\")]`",
+                info.name
+            );
+            return Err(Error::new(ErrorKind::NameTaken, message));
+        }
+        self.types.kinds.push(info);
+        self.kinds.push(kind);
+        Ok(())
+    }
+
+    pub fn has_contributor(&self, id: &str) -> bool {
+        self.contributors.iter().any(|it| it.id() == id)
+    }
+}

@@ -18,14 +18,17 @@ pub(crate) fn write_failed(error: ClientError, condition: Condition<'_>) -> Erro
     if FULL.iter().any(|sign| text.contains(sign)) {
         let message = "the bucket is full";
         let hint = "delete saves or raise its quota";
-        return Error::new(ErrorKind::StorageFull, message).with_hint(hint).with_source(error);
+        return Error::new(ErrorKind::StorageFull, message)
+            .with_hint(hint)
+            .with_source(error);
     }
     match error {
         _ if condition == Condition::Any => failed("write to", error),
         ClientError::AlreadyExists { .. } | ClientError::Precondition { .. } => Error::new(
             ErrorKind::Conflict,
-            "the object has changed since it was read; read it again",
-        ),
+            "the object has changed since it was read",
+        )
+        .with_hint("read it again"),
         ClientError::NotImplemented { .. } | ClientError::NotSupported { .. } => {
             unconditional("has no conditional writes, or its client has them turned off")
         }

@@ -46,23 +46,22 @@ pub(crate) fn object(fields: &[(&str, JsValue)]) -> JsValue {
 
 pub(crate) fn error(exception: JsValue) -> Error {
     let text = |name| field(&exception, name).and_then(|it| it.as_string());
-    let (kind, message) = match text("name").as_deref() {
-        Some("QuotaExceededError") => (
-            ErrorKind::StorageFull,
-            "the browser's storage for this site is full; delete saves or free disk space".into(),
-        ),
-        Some("VersionError" | "NotFoundError") => (
-            ErrorKind::Io,
-            "the database is another program's or a later build's; use another name".into(),
-        ),
-        Some(name) => (
-            ErrorKind::Io,
-            format!(
-                "IndexedDB failed with {name}: {}",
-                text("message").unwrap_or_default()
-            ),
-        ),
-        None => (ErrorKind::Io, "IndexedDB aborted the transaction".into()),
-    };
-    Error::new(kind, message)
+    match text("name").as_deref() {
+        Some("QuotaExceededError") => {
+            let message = "the browser's storage for this site is full";
+            Error::new(ErrorKind::StorageFull, message).with_hint("delete saves or free disk space")
+        }
+        Some("VersionError" | "NotFoundError") => {
+            let message = "the database is another program's or a later build's";
+            Error::new(ErrorKind::Io, message).with_hint("use another name")
+        }
+        Some(name) => {
+            let cause = text("message").unwrap_or_default();
+            Error::new(
+                ErrorKind::Io,
+                format!("IndexedDB failed with {name}: {cause}"),
+            )
+        }
+        None => Error::new(ErrorKind::Io, "IndexedDB aborted the transaction"),
+    }
 }

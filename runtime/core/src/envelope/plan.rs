@@ -1,7 +1,5 @@
 //! The migration of several sections together: all of them, or none.
 
-#![allow(dead_code, reason = "the layers above the core use it")]
-
 use super::Section;
 use super::document::within;
 use crate::wire::migrate::{Change, Contents, Migration};

@@ -7,23 +7,23 @@ use std::path::PathBuf;
 
 pub(super) fn saves_folder(studio: &str, game: &str) -> Result<PathBuf> {
     let data = choose_native_strategy().map(|platform| platform.data_dir());
-    let advice = "cannot find the folder for saves; name one with `Store::open`";
-    Ok(game_folder(data, studio, game, advice)?.join("saves"))
+    let hint = "name a folder with `Store::open`";
+    Ok(game_folder(data, studio, game, hint)?.join("saves"))
 }
 
 #[doc(hidden)]
 pub fn settings_folder(studio: &str, game: &str) -> Result<PathBuf> {
     let config = choose_native_strategy().map(|platform| platform.config_dir());
-    let advice = "cannot find the folder for settings; name a file with `Settings::open`";
-    game_folder(config, studio, game, advice)
+    game_folder(config, studio, game, "name a file with `Settings::open`")
 }
 
 fn game_folder(
     base: Result<PathBuf, etcetera::HomeDirError>,
     studio: &str,
     game: &str,
-    advice: &'static str,
+    hint: &'static str,
 ) -> Result<PathBuf> {
-    let base = base.map_err(|error| Error::new(ErrorKind::Io, advice).with_source(error))?;
+    let unknown = Error::new(ErrorKind::Io, "cannot find the player's home folder");
+    let base = base.map_err(|error| unknown.with_source(error).with_hint(hint))?;
     Ok(base.join(escape(studio)?).join(escape(game)?))
 }

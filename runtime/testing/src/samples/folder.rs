@@ -5,7 +5,7 @@ use crate::Summary;
 use crate::{steps::Stop, steps::guarded, steps::migrate};
 use savegame_core::backend::FileBackend;
 use savegame_core::seam::methods::*;
-use savegame_core::seam::{Json, Target, record_shape};
+use savegame_core::seam::{Json, Target};
 use savegame_core::value::Value;
 use savegame_core::{Document, Error, ErrorKind, Limits, Result, Section};
 use std::path::{Path, PathBuf};
@@ -33,7 +33,7 @@ impl Sample {
     /// A sample for each actor in a section of a world.
     fn actors(&self, limits: &Limits) -> Result<Vec<Self>> {
         let (stamp, shape) = self.section.typed()?;
-        let (actor_shape, mut actors) = (record_shape(shape)?, Vec::new());
+        let (actor_shape, mut actors) = (savegame_core::seam::record_shape(shape)?, Vec::new());
         self.section.each_record(limits, |id, record| {
             actors.push(Self {
                 name: format!("{}.{id}", self.name),

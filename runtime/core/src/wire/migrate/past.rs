@@ -1,7 +1,5 @@
 //! A root as the earlier versions of its schema had it.
 
-#![allow(dead_code, reason = "the layers above the core use it")]
-
 use super::{Binding, Link, Target};
 use crate::wire::shape::Shape;
 use crate::{Error, ErrorKind, Result};

@@ -2,7 +2,7 @@
 
 use super::{Body, Definition, Field, Number, Shape, Type, Variant};
 use crate::wire::{Limits, Reader, Writer, items};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Hint, Result};
 
 /// How deeply one field's type may nest, as in `Vec<Option<..>>`.
 const MAX_TYPE_DEPTH: usize = 32;
@@ -198,6 +198,6 @@ fn in_order(is_in_order: bool) -> Result<()> {
 
 // A later release may add kinds of type. The checksum has passed, so this is not damage.
 fn unknown_tag(tag: u8) -> Error {
-    let message = format!("type tag {tag} is from a later release of savegame; update the game");
-    Error::new(ErrorKind::TooNew, message)
+    let message = format!("type tag {tag} is from a later release of savegame");
+    Error::new(ErrorKind::TooNew, message).with_hint(Hint::Update)
 }

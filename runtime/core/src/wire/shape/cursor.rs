@@ -4,7 +4,7 @@ use super::{Body, Content, Field, Number, Numeric, RESULT_VARIANTS, Shape, Type}
 use crate::wire::generated::unknown_variant;
 use crate::wire::limits::Budget;
 use crate::wire::{Limits, Reader};
-use crate::{Error, ErrorKind, FromSave, Result};
+use crate::{Error, ErrorKind, FromSave, Hint, Result};
 use std::time::Duration;
 
 /// A shape can describe any number of values that take no bytes, so a walk may visit only this many
@@ -253,8 +253,8 @@ impl Allowance {
     #[inline]
     pub(crate) fn enter(&mut self) -> Result<()> {
         if self.visits == 0 {
-            let message = "too many values take no bytes; raise `Limits::max_empty_items`";
-            return Err(Error::new(ErrorKind::Limit, message));
+            let error = Error::new(ErrorKind::Limit, "too many values take no bytes");
+            return Err(error.with_hint(Hint::RaiseLimit("max_empty_items")));
         }
         if self.frames == 0 {
             return Err(Budget::new(&self.limits).too_deep());

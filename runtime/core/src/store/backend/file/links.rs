@@ -14,7 +14,7 @@ pub(super) fn follow(disk: &impl Disk, path: &Path) -> Result<PathBuf> {
     match disk.real_path(path) {
         Ok(real) if disk.is_file(&real) => Ok(real),
         // A rename would replace a device such as `/dev/null`.
-        Ok(_) => Err(broken(path, &target, "is not a file; delete the link")),
+        Ok(_) => Err(broken(path, &target, "is not a file").with_hint("delete the link")),
         Err(error) if error.kind() == Os::NotFound => Err(dangling(path, &target)),
         Err(error) => Err(failed("follow the link", path)(error)),
     }
@@ -29,8 +29,8 @@ pub(super) fn check_absence(disk: &impl Disk, path: &Path) -> Result<()> {
 }
 
 fn dangling(link: &Path, target: &Path) -> Error {
-    let fault = "is not there; connect its drive or put it back, or delete the link to start anew";
-    broken(link, target, fault)
+    let hint = "connect its drive or put it back, or delete the link to start anew";
+    broken(link, target, "is not there").with_hint(hint)
 }
 
 fn broken(link: &Path, target: &Path, fault: &str) -> Error {

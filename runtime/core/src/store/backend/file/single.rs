@@ -71,9 +71,6 @@ fn check_holds(path: &Path, expected: Option<&[u8]>) -> Result<()> {
     if found.as_deref() == expected {
         return Ok(());
     }
-    let message = format!(
-        "{} has changed since it was read; try again",
-        path.display()
-    );
-    Err(Error::new(ErrorKind::Conflict, message))
+    let message = format!("{} has changed since it was read", path.display());
+    Err(Error::new(ErrorKind::Conflict, message).with_hint("try again"))
 }

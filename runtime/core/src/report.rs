@@ -84,6 +84,23 @@ pub enum ReportEntry {
         /// The difference that was passed over.
         reason: String,
     },
+    /// A type that a schema's steps change was loaded without that schema, so none of them ran.
+    #[non_exhaustive]
+    StepsSkipped {
+        /// The type's saved name.
+        part: String,
+        /// The schema's name.
+        schema: &'static str,
+    },
+    /// A part of a root was saved alone without a schema, and its shape fits several versions. It
+    /// was migrated from the earliest, and its file is kept.
+    #[non_exhaustive]
+    VersionGuessed {
+        /// The type's saved name.
+        part: String,
+        /// The version that the save was taken for.
+        version: u32,
+    },
     /// The slot's file is damaged, so this is the save before it, from the backup.
     #[non_exhaustive]
     Recovered {
@@ -195,6 +212,8 @@ impl ReportEntry {
                 | Self::Dropped { .. }
                 | Self::Converted { .. }
                 | Self::Lossy { .. }
+                | Self::StepsSkipped { .. }
+                | Self::VersionGuessed { .. }
         )
     }
 }
@@ -229,6 +248,16 @@ impl fmt::Display for ReportEntry {
                 write!(f, "converted {field} from {from} to {to}")
             }
             Self::Lossy { reason } => write!(f, "loaded although {reason}"),
+            Self::StepsSkipped { part, schema } => write!(
+                f,
+                "`{part}` was loaded without its steps in the schema {schema:?}, because the type \
+                 that was saved has no `#[save(schema = ..)]`"
+            ),
+            Self::VersionGuessed { part, version } => write!(
+                f,
+                "`{part}` was saved without a schema: took it for version {version}, though it \
+                 may be later"
+            ),
             Self::Recovered { reason } => write!(f, "recovered from the backup, because {reason}"),
             Self::ReplacedElsewhere => f.write_str(
                 "the slot was replaced from elsewhere, by a save that does not continue its last one",

@@ -14,6 +14,7 @@ mod large;
 mod links;
 mod manager;
 mod names;
+mod parts;
 mod processes;
 mod protection;
 mod refused;

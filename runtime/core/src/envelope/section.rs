@@ -269,6 +269,7 @@ impl Section {
     ) -> Result<Prepared> {
         let (target, contents, mut report) =
             (migration.target, migration.contents, Report::default());
+        report.extend(target.skipped_steps());
         let mut convert = || -> Result<_> {
             if self.is_current(target, contents) {
                 return Ok((self.unpacked(&policy.limits)?, Change::None));

@@ -102,6 +102,8 @@ pub struct Binding {
     pub(super) chain: &'static [Link],
     /// What the root's saves are stamped with.
     pub(super) version: u32,
+    /// The types of the last version. Only the game's own roots have them.
+    pub(super) types: &'static [Recorded],
 }
 
 impl Binding {
@@ -118,6 +120,7 @@ impl Binding {
             history,
             chain,
             version,
+            types: &[],
         }
     }
 }
@@ -136,7 +139,7 @@ pub struct Schema {
 pub struct Recorded {
     pub(super) node: &'static NamedNode,
     depth: usize,
-    chain: &'static [Link],
+    pub(super) chain: &'static [Link],
 }
 
 impl Recorded {
@@ -177,7 +180,10 @@ impl Schema {
             Some(recorded) => recorded.chain,
             None => &[],
         };
-        Some(Binding::new(self.history, chain, self.history.last()))
+        Some(Binding {
+            types: self.types,
+            ..Binding::new(self.history, chain, self.history.last())
+        })
     }
 
     /// How deeply the game's type must be described to compare it with the schema's.

@@ -26,7 +26,7 @@ pub enum Change {
     Final,
     /// Only its stamp differs, which is no reason to replace the stored one.
     Provisional,
-    /// It lacks data that no migration removed, so the stored one must stay.
+    /// It lacks data that no migration removed, or rests on a guess, so the stored one must stay.
     Lossy,
 }
 
@@ -37,6 +37,8 @@ pub struct Migration<'t> {
     pub(crate) target: &'t Target,
     pub(crate) contents: Contents,
     from: u32,
+    /// Whether the save was made without a schema, so that its stamp does not tell its age.
+    is_unversioned: bool,
 }
 
 impl<'t> Migration<'t> {
@@ -46,17 +48,27 @@ impl<'t> Migration<'t> {
             target,
             contents,
             from: target.start(stamp)?,
+            is_unversioned: stamp.schema().is_none(),
         })
     }
 
     /// Rewrites a payload of `shape` in the target's layout, and reports what that took.
     pub fn apply(
-        self,
+        mut self,
         shape: &[u8],
         mut payload: Cow<'_, [u8]>,
         policy: &Policy<'_>,
         report: &mut Report,
     ) -> Result<(Vec<u8>, Change)> {
+        let mut is_guessed = false;
+        if self.is_unversioned {
+            let age = self.target.age_of(shape, self.contents, self.from)?;
+            (self.from, is_guessed) = (age.version, age.is_guessed);
+        }
+        if is_guessed {
+            let (part, version) = (self.target.layout.name.clone(), self.from);
+            report.push(ReportEntry::VersionGuessed { part, version });
+        }
         let today = &self.target.layout;
         let context = MigrationContext::new(policy);
         let loss = match self.target.links_from(self.from) {
@@ -79,6 +91,7 @@ impl<'t> Migration<'t> {
         };
         let is_older = self.from < self.target.binding.version;
         let change = match loss {
+            _ if is_guessed => Change::Lossy,
             Loss::None | Loss::Dropped if is_older => Change::Final,
             Loss::None if shape != self.target.shape_of(self.contents) => Change::Final,
             Loss::None => Change::Provisional,

@@ -1,6 +1,7 @@
 //! From a save of any version to the bytes of today's type.
 
 mod admit;
+mod alone;
 mod batch;
 mod context;
 mod drift;

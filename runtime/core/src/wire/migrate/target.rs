@@ -24,7 +24,9 @@ impl Target {
         static TARGETS: PerType<Target> = PerType::new();
         TARGETS.get(typeid::of::<T::Save>(), &|| {
             let binding = T::Save::BINDING.unwrap_or(Binding::NONE);
-            Self::new(binding, Layout::of::<T::Save>()?)
+            let target = Self::new(binding, Layout::of::<T::Save>()?)?;
+            target.announce_parts()?;
+            Ok(target)
         })
     }
 

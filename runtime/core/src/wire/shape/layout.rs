@@ -42,12 +42,18 @@ pub(crate) struct Layout {
     pub(crate) name: String,
     /// Each root of a schema that the type is or holds, and the name of that schema.
     pub(crate) roots: Vec<(&'static str, &'static str)>,
+    /// Each struct and enum that the type is or holds, with its name in a schema.
+    pub(crate) named: Vec<(TypeId, String)>,
 }
 
 impl Layout {
     pub(crate) fn of<T: Data>() -> Result<&'static Self> {
         static LAYOUTS: PerType<Layout> = PerType::new();
         LAYOUTS.get(typeid::of::<T>(), &|| Self::new(node::<T, At<0>>()))
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.named.iter().any(|(_, it)| it == name)
     }
 
     fn new(root: &'static Node) -> Result<Self> {
@@ -73,7 +79,9 @@ impl Layout {
         let roots = named
             .filter_map(|named| Some((named.name, named.schema?)))
             .collect();
+        let named = types.sorted.into_iter();
         Ok(Self {
+            named: named.map(|(name, node)| ((node.id)(), name)).collect(),
             shape,
             bytes,
             name,

@@ -4,7 +4,7 @@ use super::shape::Broken;
 use super::{SaveGame, SaveOf};
 use std::marker::PhantomData;
 
-/// What `T` is saved as if `SAVABLE`, and otherwise a stand-in.
+/// What `T` is saved as if `SAVABLE`, and otherwise a placeholder.
 pub type SaveIf<T, const SAVABLE: bool> = SaveOf<<If<SAVABLE> as Choice>::Of<T>>;
 
 #[derive(Debug)]

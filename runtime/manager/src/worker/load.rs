@@ -147,7 +147,8 @@ impl LoadJob {
         let result = match best {
             Some((_, mut snapshot)) => {
                 let loaded = snapshot.document.header();
-                // Only "continue" sees every slot, and can tell that a stand-in is one no longer.
+                // A save stops standing in once the save that failed is gone or loads. A load of one
+                // kind of slot cannot see that, so it keeps the lower rank.
                 let is_still = kind.is_some() && Rank::of_stand_in(loaded).is_some();
                 let failed = is_still.then_some(Duration::MAX).or(longest_failed);
                 snapshot.stand_in = failed.map(|played| StandIn::after(loaded, played));

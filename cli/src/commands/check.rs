@@ -8,6 +8,7 @@ use crate::workflow::samples::{self, Show};
 use crate::workflow::{say, tell};
 use annotate_snippets::Level;
 use anyhow::Result;
+use savegame_codegen::schema::model::Schema;
 
 /// Check the schema against the code and the sample saves, for CI; it writes nothing
 #[derive(clap::Args)]
@@ -51,6 +52,7 @@ impl Args {
     fn check_schema(&self, survey: &Survey<'_>, file: &SchemaFile, live: &Live) -> Result<usize> {
         let schema = file.compile()?;
         let mut findings = file.report_unwritten(&schema, &Level::ERROR);
+        warn_of_overflow(file, &schema);
         findings += survey.report_untied(file, &schema, live);
         let (latest, number) = (last(&schema), last(&schema).number);
         let differences = live.differences(&latest.types);
@@ -84,5 +86,23 @@ impl Args {
             ))?;
         }
         Ok(findings)
+    }
+}
+
+/// These are no findings, because only the author knows how large the values get.
+fn warn_of_overflow(file: &SchemaFile, schema: &Schema) {
+    let steps = schema.versions.iter().flat_map(|it| it.steps.values());
+    let mut exprs: Vec<_> = steps.flat_map(|step| step.exprs()).collect();
+    exprs.sort_by_key(|expr| expr.span.start);
+    exprs.dedup_by_key(|expr| expr.span.start);
+    for expr in exprs {
+        for unguarded in &expr.unguarded {
+            file.report(
+                Level::WARNING,
+                &unguarded.to_string(),
+                &expr.span,
+                &[unguarded.fix()],
+            );
+        }
     }
 }

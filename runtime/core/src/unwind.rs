@@ -1,16 +1,19 @@
 //! Panics as errors. The store's writes are atomic, so one leaves it as a crash would.
 
 use crate::{Error, ErrorKind, Result};
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 #[doc(hidden)]
 pub fn guard<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied());
-        let message = format!("a panic stopped it: {}", text.unwrap_or("no message"));
-        Err(Error::new(ErrorKind::Aborted, message))
-    })
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(stopped(&*panic)))
+}
+
+#[cold]
+fn stopped(panic: &(dyn Any + Send)) -> Error {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    let text = text.or(panic.downcast_ref::<&str>().copied());
+    Error::new(ErrorKind::Aborted, "a panic stopped it").with_source(text.unwrap_or("no message"))
 }
 
 #[doc(hidden)]

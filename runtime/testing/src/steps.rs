@@ -3,12 +3,11 @@
 use super::Summary;
 use super::generate::Generator;
 use savegame_core::seam::methods::*;
-use savegame_core::seam::{Contents, Migration};
+use savegame_core::seam::{self, Contents, Migration};
 use savegame_core::seam::{Policy, Target};
 use savegame_core::value::Value;
 use savegame_core::{Error, ErrorKind, Limits, LoadOptions, Report, Result, SaveGame, Section};
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Runs a random value of every past version of the root `T` through the steps, for each seed.
 ///
@@ -17,7 +16,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 ///
 /// # Errors
 ///
-/// If a step panics: the message has the version, the seed and the value. Also if a step needs
+/// If a step panics or overflows: the message has the version, the seed and the value. Also if a step needs
 /// game data that was not lent, or `T` has no schema.
 pub fn check_steps<T: SaveGame>(seeds: Range<u64>, options: &LoadOptions<'_>) -> Result<Summary> {
     check(
@@ -68,17 +67,23 @@ fn check(root: &Target, seeds: Range<u64>, policy: &Policy<'_>) -> Result<Summar
 /// How the game's code gave no value.
 pub(super) enum Stop {
     Refused(Error),
+    /// An overflow in an `expr` counts as one, as in a debug build.
     Panicked(String),
 }
 
 /// Runs the game's code.
 pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T, Stop> {
-    let result = catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied());
-        Stop::Panicked(text.unwrap_or("no message").to_owned())
-    });
-    result?.map_err(Stop::Refused)
+    seam::guard(work).map_err(|error| {
+        // A step's panic or overflow is the cause of its `Migration` error.
+        let cause = error.underlying().and_then(|it| it.downcast_ref::<Error>());
+        let aborted = cause
+            .or(Some(&error))
+            .filter(|it| it.kind() == ErrorKind::Aborted);
+        match aborted.and_then(Error::underlying) {
+            Some(text) => Stop::Panicked(text.to_string()),
+            None => Stop::Refused(error),
+        }
+    })
 }
 
 pub(super) fn migrate(save: &Section, to: &Target, policy: &Policy<'_>) -> Result<Value, Stop> {

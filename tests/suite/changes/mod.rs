@@ -10,6 +10,7 @@ mod history;
 mod hostile;
 mod large;
 mod nesting;
+pub mod overflow;
 mod scope;
 mod types;
 mod values;

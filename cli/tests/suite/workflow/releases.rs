@@ -158,9 +158,10 @@ fn later_edits_are_caught(game: &Project) {
         .says("pub mod v3 {")
         .says("field as f32 / 1000.0");
 
-    game.edit(SCHEMA, "/ 1000.0", "/ 100.0");
+    game.edit(SCHEMA, "/ 1000.0", "/ 10_u8.pow(2) as f32");
     game.savegame("check")
         .exits(1)
+        .says("`pow` wraps around")
         .says("Game-v1-1: at version 3")
         .says("seconds");
     game.edit(

@@ -10,7 +10,11 @@ use crate::schema::model::{ChangeId, Expr, Type};
 impl Hop<'_> {
     /// Runs a fixup on the variable `new`, with `old` bound to that place.
     pub fn fixup(&self, change: ChangeId, expr: &Expr, old: &TokenStream) -> TokenStream {
-        let (label, ok, tokens) = (self.label(change), self.after.prelude("Ok"), &expr.tokens);
+        let (label, ok, tokens) = (
+            self.label(change),
+            self.after.prelude("Ok"),
+            self.code(expr),
+        );
         let old = expr.mentions("old").then(|| quote!(let old = &#old;));
         let code = match self.locating_macro(expr, &quote!(())) {
             Some((definition, call)) => quote!(#definition #call;),
@@ -36,7 +40,11 @@ impl Hop<'_> {
         old: &TokenStream,
         field: Option<TokenStream>,
     ) -> TokenStream {
-        let (label, ok, tokens) = (self.label(change), self.after.prelude("Ok"), &expr.tokens);
+        let (label, ok, tokens) = (
+            self.label(change),
+            self.after.prelude("Ok"),
+            self.code(expr),
+        );
         let field = field.filter(|_| expr.mentions("field")).into_iter();
         let old = expr.mentions("old").then_some(old).into_iter();
         let (definition, value) = match self.locating_macro(expr, &self.ty(ty)) {
@@ -52,6 +60,14 @@ impl Hop<'_> {
         }
     }
 
+    /// People read an `expr` as it was written, without the checks around its operators.
+    fn code<'e>(&self, expr: &'e Expr) -> &'e TokenStream {
+        match self.purpose {
+            Purpose::Compiling(_) => &expr.guarded,
+            Purpose::Reading => &expr.tokens,
+        }
+    }
+
     /// A span cannot point into TOML, but rustc names the macro that an error comes from. So this
     /// defines one that is named after the file and line of `expr`, and calls it.
     fn locating_macro(&self, expr: &Expr, ty: &TokenStream) -> Option<(TokenStream, TokenStream)> {
@@ -59,7 +75,7 @@ impl Hop<'_> {
             return None;
         };
         // Inside a macro of ours, a macro that the expr defines could not use `$`.
-        let tokens = Some(&expr.tokens).filter(|tokens| !uses((*tokens).clone(), "$"))?;
+        let tokens = Some(self.code(expr)).filter(|tokens| !uses((*tokens).clone(), "$"))?;
         let file = source.path().rsplit(['/', '\\']).next().unwrap_or_default();
         let file = file.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         let name = format_ident!(

@@ -1,5 +1,6 @@
 //! The schema compiler, without rustc. What its code does is tested in the root package.
 
+mod arithmetic;
 mod code;
 mod errors;
 mod hostile_input;

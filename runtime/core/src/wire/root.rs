@@ -3,7 +3,7 @@
 use super::shape::Layout;
 use super::{FromSave, Limits, Reader, SaveGame, Writer};
 use crate::path::Segment;
-use crate::{Error, Result};
+use crate::{Error, Result, unwind};
 
 #[doc(hidden)]
 pub fn encode<T: SaveGame>(value: &T, limits: &Limits) -> Result<Vec<u8>> {
@@ -14,7 +14,7 @@ pub fn encode<T: SaveGame>(value: &T, limits: &Limits) -> Result<Vec<u8>> {
 
 /// Writes a whole payload, and gives its size.
 pub(crate) fn encode_into<T: SaveGame>(value: &T, out: &mut Writer) -> Result<usize> {
-    let size = value.encode(out).and_then(|()| out.checked_size());
+    let size = unwind::guard(|| value.encode(out)).and_then(|()| out.checked_size());
     size.map_err(in_root::<T>)
 }
 
@@ -36,7 +36,7 @@ pub(super) fn read<'a, T>(
 ) -> Result<T> {
     limits.check_size(payload.len())?;
     let mut input = Reader::new(payload, limits);
-    let value = decode(&mut input)?;
+    let value = unwind::guard(|| decode(&mut input))?;
     input.finish().map(|()| value)
 }
 

@@ -124,23 +124,16 @@ fn the_worker_migrates_with_lent_data_and_writes_back() {
 }
 
 #[test]
-fn a_panic_in_a_step_is_an_error_and_continue_goes_past_it() {
+fn an_overflow_in_a_step_is_an_error_and_continue_goes_past_it() {
     let mut rig = Rig::new();
     rig.finish(|it| it.save("sound", &patch::Save { ticks: 1 }));
     rig.finish(|it| it.save("overflows", &launch::Save { seconds: u32::MAX }));
     let before = rig.store.export("overflows").unwrap();
     rig.saves.lend(Arc::new(60_u32));
-    // Where overflow is not checked, the step wraps around, and this check panics instead.
-    let checked = |load: Load| {
-        load.main::<patch::Save>().check(|document, _| {
-            let loaded = document.get::<patch::Save>(Document::MAIN)?;
-            assert_eq!(loaded.value.ticks, 1);
-            Ok(loaded.report)
-        })
-    };
+    let checked = |load: Load| load.main::<patch::Save>();
     assert_eq!(
         rig.fail(|it| it.read(checked(Load::slot("overflows")))),
-        ErrorKind::Aborted
+        ErrorKind::Migration
     );
     assert_eq!(
         rig.snapshot(|it| it.read(checked(Load::newest()))).slot(),

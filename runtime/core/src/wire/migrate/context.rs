@@ -177,7 +177,7 @@ impl<'a, const VERSION: u32> Step<'a, VERSION> {
     /// Runs the `expr` of a change to a whole value.
     #[inline]
     pub fn fixup<T>(&self, change: &str, expr: impl FnOnce() -> Result<T, Cause>) -> Result<T> {
-        expr().map_err(|cause| failed(VERSION, change, cause))
+        super::overflow::run(expr).map_err(|cause| failed(VERSION, change, cause))
     }
 
     /// Refuses a value in which `change` made two keys equal. `field` is empty for a whole value.

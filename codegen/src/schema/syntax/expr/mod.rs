@@ -1,5 +1,8 @@
 //! The Rust code in an `expr`, and which variables it can reach.
 
+mod arithmetic;
+mod unguarded;
+
 use std::collections::BTreeSet;
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
@@ -7,6 +10,7 @@ use syn::parse::Parser;
 
 use super::Text;
 use crate::schema::error::{Problem, Span};
+use unguarded::Unguarded;
 
 /// syn recurses without a limit, so code that could nest deeper than this is not given to it.
 const MAX_COMPLEXITY: usize = 400;
@@ -18,6 +22,10 @@ const BRACKET: usize = 8;
 #[derive(Clone, Debug)]
 pub struct Expr {
     pub(in crate::schema) tokens: TokenStream,
+    /// The same code, with operators that fail the step when they overflow.
+    pub(in crate::schema) guarded: TokenStream,
+    /// What can still give a wrong number.
+    pub unguarded: Vec<Unguarded>,
     /// Whether it is one expression, which needs no braces around it.
     pub(in crate::schema) is_simple: bool,
     /// Where it is written.
@@ -58,9 +66,13 @@ impl Expr {
         if statements.is_empty() {
             return Err(text.problem("`expr` is empty; write the Rust code that old saves need"));
         }
+        let is_simple = matches!(statements[..], [syn::Stmt::Expr(_, None)]);
+        let (guarded, unguarded) = arithmetic::guard(statements);
         Ok(Self {
             tokens,
-            is_simple: matches!(statements[..], [syn::Stmt::Expr(_, None)]),
+            guarded,
+            unguarded,
+            is_simple,
             span: text.span.clone(),
         })
     }

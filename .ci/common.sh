@@ -43,9 +43,10 @@ use_minimum_rust() {
     fi
 }
 
-# The runtime's features, one a line.
+# The runtime's features, one a line. Those for other versions of a crate, such as `glam-0_33`, share
+# the code of its main feature, so only the run of clippy with all features checks them.
 runtime_features() {
-    sed -n '/^\[features\]/,/^\[/s/^\([a-z0-9_-]*\) = .*/\1/p' runtime/Cargo.toml | grep -vx default
+    sed -n '/^\[features\]/,/^\[/s/^\([a-z0-9_-]*\) = .*/\1/p' runtime/Cargo.toml | grep -Evx 'default|.*-[0-9_]+'
 }
 
 # A toolchain with the standard library for other systems, whatever the installed one has.

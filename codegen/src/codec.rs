@@ -40,6 +40,14 @@ pub(crate) struct Field {
     pub(crate) default: Option<TokenStream>,
 }
 
+/// Whether the call for a field states its type, or leaves that to inference.
+#[derive(Clone, Copy)]
+pub(crate) enum Types {
+    Inferred,
+    /// The derive's types carry its check of them, which keeps rustc from repeating an error.
+    Stated,
+}
+
 /// A local variable that no name in the user's code can see or hide.
 pub(crate) fn local(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
@@ -81,61 +89,74 @@ impl Body {
     }
 
     /// The method `encode`, which starts with the statements in `notes`.
-    pub(crate) fn encode(&self, rt: &Ident, notes: &TokenStream) -> TokenStream {
+    pub(crate) fn encode(&self, rt: &Ident, notes: &TokenStream, types: Types) -> TokenStream {
+        let out = local("out");
+        if matches!(self, Self::Enum(variants) if variants.is_empty()) {
+            return quote! {
+                fn encode(&self, _: &mut #rt::Writer) -> #rt::Result<()> {
+                    match *self {}
+                }
+            };
+        }
+        let write = self.write(&quote!(self), &quote!(Self), types);
+        quote! {
+            #[inline]
+            fn encode(&self, #out: &mut #rt::Writer) -> #rt::Result<()> {
+                #notes
+                #write
+            }
+        }
+    }
+
+    /// A function body that writes `value` to `out`. That is a reference to the type at `path`.
+    pub(crate) fn write(
+        &self,
+        value: &TokenStream,
+        path: &TokenStream,
+        types: Types,
+    ) -> TokenStream {
         let out = local("out");
         let body = match self {
             Self::Struct(fields) => {
                 let writes = fields.saved.iter().map(|field| {
                     let member = &field.member;
-                    field.write(&field.name, &quote!(&self.#member))
+                    field.write(&field.name, &quote!(&#value.#member), types)
                 });
                 quote!(#(#writes)*)
             }
-            Self::Enum(variants) if variants.is_empty() => {
-                return quote! {
-                    fn encode(&self, _: &mut #rt::Writer) -> #rt::Result<()> {
-                        match *self {}
-                    }
-                };
-            }
+            Self::Enum(variants) if variants.is_empty() => return quote!(match *#value {}),
             Self::Enum(variants) => {
                 let arms = variants.iter().enumerate().map(|(index, variant)| {
                     let (index, ident) = (Literal::usize_unsuffixed(index), &variant.ident);
                     let pattern = variant
                         .fields
-                        .pattern(&quote!(Self::#ident), Field::binding);
+                        .pattern(&quote!(#path::#ident), Field::binding);
                     if variant.fields.saved.is_empty() {
                         return quote!(#pattern => #out.variant(#index),);
                     }
                     let writes = variant.fields.saved.iter().map(|field| {
                         let binding = field.binding();
-                        field.write(
-                            &format!("{}.{}", variant.name, field.name),
-                            &quote!(#binding),
-                        )
+                        let label = format!("{}.{}", variant.name, field.name);
+                        field.write(&label, &quote!(#binding), types)
                     });
                     quote!(#pattern => { #out.variant(#index); #(#writes)* })
                 });
-                quote!(match self { #(#arms)* })
+                quote!(match #value { #(#arms)* })
             }
         };
         quote! {
-            #[inline]
-            fn encode(&self, #out: &mut #rt::Writer) -> #rt::Result<()> {
-                #notes
-                #out.enter()?;
-                #body
-                #out.leave()
-            }
+            #out.enter()?;
+            #body
+            #out.leave()
         }
     }
 
     /// An expression that reads the value from `input`, and may use `?`.
-    pub(crate) fn read(&self, rt: &Ident) -> TokenStream {
+    pub(crate) fn read(&self, rt: &Ident, types: Types) -> TokenStream {
         let (input, other) = (local("input"), local("other"));
         match self {
             Self::Struct(fields) => {
-                fields.construct(&quote!(Self), |field| field.read(rt, &field.name))
+                fields.construct(&quote!(Self), |field| field.read(rt, &field.name, types))
             }
             Self::Enum(variants) if variants.is_empty() => {
                 quote!(#rt::Err(#rt::unknown_variant(#input.variant()?))?)
@@ -144,7 +165,7 @@ impl Body {
                 let arms = variants.iter().enumerate().map(|(index, variant)| {
                     let (index, ident) = (Literal::usize_unsuffixed(index), &variant.ident);
                     let value = variant.fields.construct(&quote!(Self::#ident), |field| {
-                        field.read(rt, &format!("{}.{}", variant.name, field.name))
+                        field.read(rt, &format!("{}.{}", variant.name, field.name), types)
                     });
                     quote!(#index => #value,)
                 });
@@ -234,24 +255,29 @@ impl Field {
     }
 
     /// A call of the reader's or the writer's `method`, or of its `_with` form for an adapter.
-    pub(crate) fn method(&self, method: &str) -> TokenStream {
+    pub(crate) fn method(&self, method: &str, types: Types) -> TokenStream {
         let span = blame(self.adapter.as_ref().unwrap_or(&self.ty));
-        match &self.adapter {
-            Some(adapter) => {
+        let ty = &self.ty;
+        match (&self.adapter, types) {
+            (Some(adapter), _) => {
                 let method = format_ident!("{method}_with", span = span);
-                quote!(#method::<#adapter, _>)
+                quote!(#method::<#adapter, #ty>)
             }
-            None => Ident::new(method, span).into_token_stream(),
+            (None, Types::Stated) => {
+                let method = Ident::new(method, span);
+                quote!(#method::<#ty>)
+            }
+            (None, Types::Inferred) => Ident::new(method, span).into_token_stream(),
         }
     }
 
-    fn write(&self, label: &str, value: &TokenStream) -> TokenStream {
-        let (out, field) = (local("out"), self.method("field"));
+    fn write(&self, label: &str, value: &TokenStream, types: Types) -> TokenStream {
+        let (out, field) = (local("out"), self.method("field", types));
         quote!(#out.#field(#label, #value)?;)
     }
 
-    pub(crate) fn read(&self, rt: &Ident, label: &str) -> TokenStream {
-        let (input, field) = (local("input"), self.method("field"));
+    pub(crate) fn read(&self, rt: &Ident, label: &str, types: Types) -> TokenStream {
+        let (input, field) = (local("input"), self.method("field", types));
         quote!(#rt::attempt!(#input.#field(#label)))
     }
 }

@@ -1,6 +1,6 @@
 //! Emits the trait impls of plain data: a derive's save struct, or a type of a schema's version.
 
-use crate::codec::{Body, Field, Fields, local};
+use crate::codec::{Body, Field, Fields, Types, local};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{GenericParam, Generics, parse_quote};
@@ -43,8 +43,8 @@ impl ToTokens for Data<'_> {
 
         let params = params(self.generics);
         let (input, value) = (local("input"), local("value"));
-        let encode = body.encode(rt, &TokenStream::new());
-        let (read, node) = (body.read(rt), self.node());
+        let encode = body.encode(rt, &TokenStream::new(), Types::Inferred);
+        let (read, node) = (body.read(rt, Types::Inferred), self.node());
         let binding = self.binding.iter();
         tokens.extend(quote! {
             #[automatically_derived]

@@ -22,6 +22,8 @@ use proc_macro::TokenStream;
 /// | type | `opt_in` | Only fields marked `#[save]`, or `#[save(..)]` without `skip`, are saved |
 /// | struct | `transparent` | Saved as its one saved field |
 /// | struct | `in_place` | Only ever restored, never built, so unsaved fields need no default |
+/// | type | `remote = path` | A copy of another crate's type, which becomes the adapter for it |
+/// | type | `slot_value` | Lets a slot map hold a type that lacks serde's traits |
 /// | type | `validate = path` | A `fn(&GameSave) -> Result<(), E>` that may refuse a load |
 /// | type | `after_load = path` | A `fn(&mut Self)` that runs on the final values |
 /// | type | `derive(..)` | More derives for the save struct |

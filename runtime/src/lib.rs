@@ -51,7 +51,9 @@
 //! | `protection` | Signed and encrypted saves, in [`protection`] |
 //! | `zlib`, `zstd` | Other kinds of [`Compression`]. `zstd` builds C |
 //! | `glam`, `indexmap`, `smallvec`, `uuid` | Saving the types of glam 0.34, indexmap 2, smallvec 1 and uuid 1 |
-//! | `slotmap` | `world`, with the maps of slotmap 1 as containers |
+//! | `hashbrown`, `nalgebra` | Saving the types of hashbrown 0.17 and nalgebra 0.34 |
+//! | `glam-0_27` to `glam-0_33`, `hashbrown-0_16` | The same for those versions, in the same bytes |
+//! | `slotmap` | Saving the maps and keys of slotmap 1; also `world`, with those maps as containers |
 //!
 //! # Stability
 //!

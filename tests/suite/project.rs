@@ -25,6 +25,24 @@ impl Project {
         Self(folder)
     }
 
+    /// Adds a line to the manifest's dependencies, such as `slotmap = '1'`.
+    pub fn with_dependency(self, line: &str) -> Self {
+        self.edit_manifest("[workspace]", &format!("dependencies.{line}\n[workspace]"))
+    }
+
+    /// Turns on one of savegame's features.
+    pub fn with_feature(self, feature: &str) -> Self {
+        let features = format!("features = [{feature:?}], default-features");
+        self.edit_manifest("default-features", &features)
+    }
+
+    fn edit_manifest(self, from: &str, to: &str) -> Self {
+        let path = self.0.join("Cargo.toml");
+        let manifest = fs::read_to_string(&path).unwrap();
+        fs::write(path, manifest.replacen(from, to, 1)).unwrap();
+        self
+    }
+
     /// Kept between runs, so that the dependencies are checked once.
     fn shared() -> PathBuf {
         Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects")
@@ -32,14 +50,26 @@ impl Project {
 
     /// What `cargo check` prints, which is nothing if all is well.
     pub fn check(&self, adjust: impl FnOnce(&mut Command) -> &mut Command) -> String {
+        let (compiles, printed) = self.outcome(adjust);
+        assert_eq!(compiles, printed.is_empty(), "{printed}");
+        printed
+    }
+
+    /// What `cargo check` prints of a project that compiles.
+    pub fn warnings(&self) -> String {
+        let (compiles, printed) = self.outcome(|command| command);
+        assert!(compiles, "{printed}");
+        printed
+    }
+
+    fn outcome(&self, adjust: impl FnOnce(&mut Command) -> &mut Command) -> (bool, String) {
         let mut command = Command::new(env!("CARGO"));
         command.args(["check", "--quiet", "--offline", "--color=never"]);
         command.current_dir(&self.0).env_remove("SAVEGAME_DRAFT");
         command.env("CARGO_TARGET_DIR", Self::shared().join("target"));
         let output = adjust(&mut command).output().unwrap();
         let printed = String::from_utf8(output.stderr).unwrap();
-        assert_eq!(output.status.success(), printed.is_empty(), "{printed}");
-        printed
+        (output.status.success(), printed)
     }
 
     /// Checks with `text` as the file `coins.toml`.

@@ -87,9 +87,11 @@ impl<'a> Item<'a> {
                 Body::Enum(Vec::new())
             }
         };
+        let remote = attrs.remote.as_ref().and_then(|path| path.segments.last());
+        let ident = remote.map_or(&input.ident, |segment| &segment.ident);
         Self {
             input,
-            name: Name::new(attrs.name.as_ref(), input.ident.unraw(), input.ident.span()),
+            name: Name::new(attrs.name.as_ref(), ident.unraw(), ident.span()),
             krate: attrs
                 .krate
                 .clone()

@@ -90,7 +90,7 @@ impl Bounds {
     }
 }
 
-fn param_ident(param: &GenericParam) -> &Ident {
+pub(super) fn param_ident(param: &GenericParam) -> &Ident {
     match param {
         GenericParam::Lifetime(param) => &param.lifetime.ident,
         GenericParam::Type(param) => &param.ident,

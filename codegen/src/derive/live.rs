@@ -2,10 +2,11 @@
 
 use super::ast::{self, Item};
 use super::save_struct::save_type;
-use crate::codec::{self, Body, local};
+use super::{checked, remote};
+use crate::codec::{self, Body, Types, local};
 use crate::data::params;
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::Generics;
 
 pub(super) fn emit(rt: &Ident, item: &Item<'_>, generics: &Generics) -> TokenStream {
@@ -24,6 +25,13 @@ pub(super) fn emit(rt: &Ident, item: &Item<'_>, generics: &Generics) -> TokenStr
         .is_none()
         .then(|| live.decode())
         .into_iter();
+    let adapter = item.attrs.remote.as_ref().map(|remote| {
+        let write = live.write(
+            &local("value").into_token_stream(),
+            &remote::pattern_path(remote),
+        );
+        remote::emit(rt, item, generics, remote, &write)
+    });
     quote! {
         #[automatically_derived]
         impl #impl_generics #rt::SaveGame for #ident #type_generics #where_clause {
@@ -41,6 +49,8 @@ pub(super) fn emit(rt: &Ident, item: &Item<'_>, generics: &Generics) -> TokenStr
                 #decode
             }
         )*
+
+        #adapter
     }
 }
 
@@ -48,7 +58,7 @@ fn lower_fields(rt: &Ident, item: &Item<'_>, fields: &ast::Fields<'_>) -> codec:
     let saved = fields.saved.iter().map(|field| codec::Field {
         name: field.name.text.clone(),
         member: field.member.clone(),
-        ty: item.without_self(&field.original.ty),
+        ty: checked::field_type(item, field),
         adapter: item.adapter(field),
         default: None,
     });
@@ -118,19 +128,31 @@ impl Live<'_> {
     }
 
     fn encode(&self) -> TokenStream {
-        let notes = self.notes();
-        let Some((_, field)) = self.transparent() else {
-            return self.body.encode(self.rt, &notes);
-        };
-        let (rt, out, member) = (self.rt, local("out"), &field.member);
-        let encode = self.method(field, &quote!(SaveGame), &quote!(encode));
+        if self.transparent().is_none() {
+            return self.body.encode(self.rt, &self.notes(), Types::Stated);
+        }
+        let (rt, out) = (self.rt, local("out"));
+        let write = self.write(&quote!(self), &quote!(Self));
         quote! {
             #[inline]
             fn encode(&self, #out: &mut #rt::Writer) -> #rt::Result<()> {
-                #notes
-                #encode(&self.#member, #out)
+                #write
             }
         }
+    }
+
+    /// A function body that writes `value`, which is a reference to the type at `path`.
+    fn write(&self, value: &TokenStream, path: &TokenStream) -> TokenStream {
+        let notes = self.notes();
+        let write = match self.transparent() {
+            Some((_, field)) => {
+                let (out, member) = (local("out"), &field.member);
+                let encode = self.method(field, &quote!(SaveGame), &quote!(encode));
+                quote!(#encode(&#value.#member, #out))
+            }
+            None => self.body.write(value, path, Types::Stated),
+        };
+        quote!(#notes #write)
     }
 
     fn decode(&self) -> TokenStream {
@@ -140,7 +162,7 @@ impl Live<'_> {
                 let decode = self.method(field, &quote!(FromSave), &quote!(decode));
                 fields.construct(&quote!(Self), |_| quote!(#decode(#input)?))
             }
-            None => self.body.read(rt),
+            None => self.body.read(rt, Types::Stated),
         };
         let (before, after) = self.frame();
         let after_load = self.item.attrs.after_load.as_ref();
@@ -196,12 +218,12 @@ impl Live<'_> {
         let (rt, input, name, ty) = (self.rt, local("input"), &field.name, &field.ty);
         match (&field.adapter, self.transparent()) {
             (None, None) => {
-                let stage = field.method("stage");
+                let stage = field.method("stage", Types::Stated);
                 quote!(#rt::attempt!(#input.#stage(#name)))
             }
             (None, Some(_)) => quote!(<#ty as #rt::SaveGame>::stage(#input)?),
             (Some(_), None) => {
-                let read = field.read(rt, name);
+                let read = field.read(rt, name, Types::Stated);
                 quote!(#rt::replace(#read))
             }
             (Some(adapter), Some(_)) => {

@@ -3,8 +3,11 @@
 mod ast;
 mod attr;
 mod bounds;
+mod checked;
 mod live;
+mod remote;
 mod save_struct;
+mod serde_skip;
 mod std_traits;
 mod tokens;
 mod valid;
@@ -12,7 +15,7 @@ mod valid;
 use crate::data::params;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
-use syn::DeriveInput;
+use syn::{DeriveInput, parse_quote};
 
 /// Expands the derive, or to its errors.
 pub fn derive(input: TokenStream) -> TokenStream {
@@ -32,7 +35,12 @@ pub fn derive(input: TokenStream) -> TokenStream {
         let bounds = bounds::Bounds::new(&item);
         let (definition, data) = save_struct::emit(rt, &item, &bounds);
         let live = live::emit(rt, &item, &bounds.generics);
-        (definition, quote!(#live #data))
+        let (check, warnings) = (checked::alias(&item), serde_skip::warnings(&item));
+        let slot_value = item.attrs.slot_value.map(|_| slot_value(rt, &input));
+        (
+            quote!(#definition #check),
+            quote!(#live #data #slot_value #warnings),
+        )
     } else {
         let errors = errors.0.into_iter().map(syn::Error::into_compile_error);
         (errors.collect(), stub(rt, &input))
@@ -45,6 +53,17 @@ pub fn derive(input: TokenStream) -> TokenStream {
 
             #inside
         };
+    }
+}
+
+/// Placeholders for serde's traits that a value in a slot map needs.
+fn slot_value(rt: &Ident, input: &DeriveInput) -> TokenStream {
+    let (impl_generics, type_generics, where_clause) = input.generics.split_for_impl();
+    let mut with_lifetime = input.generics.clone();
+    with_lifetime.params.insert(0, parse_quote!('__de));
+    let (ident, (with_lifetime, _, _)) = (&input.ident, with_lifetime.split_for_impl());
+    quote! {
+        #rt::slot_value!([#impl_generics] [#with_lifetime] '__de [#ident #type_generics #where_clause]);
     }
 }
 

@@ -2,12 +2,13 @@
 
 use super::ast::{self, Item};
 use super::bounds::Bounds;
-use super::std_traits;
+use super::{checked, std_traits};
 use crate::codec::{self, Body, write_default};
 use crate::data::{Argument, Data};
 use crate::probe::{Probe, Role};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Generics, Member, Visibility};
 
@@ -68,43 +69,15 @@ pub(super) fn emit(rt: &Ident, item: &Item<'_>, bounds: &Bounds) -> (TokenStream
         }
         None => schema.map(|schema| compare_with(schema, &data)),
     };
-    let fallback = fallback(item);
-    (
-        quote!(#definition #fallback),
-        quote!(#data #std_traits #comparison),
-    )
-}
-
-/// The alias through which the save struct names the types of its fields, if it can have one.
-fn field_alias(item: &Item<'_>) -> Option<Ident> {
-    let is_plain = item.input.generics.params.is_empty() && item.transparent_field().is_none();
-    let has_fields = item
-        .saved_fields()
-        .any(|field| item.adapter(field).is_none());
-    (is_plain && has_fields)
-        .then(|| format_ident!("{}Of", item.save_ident(), span = Span::call_site()))
-}
-
-/// `SaveOf`, or a stand-in if some field cannot be saved. The type's own impls then report that
-/// field, and not every use of the save struct as well.
-fn fallback(item: &Item<'_>) -> Option<TokenStream> {
-    let (alias, krate) = (field_alias(item)?, &item.krate);
-    let plain = item
-        .saved_fields()
-        .filter(|field| item.adapter(field).is_none());
-    let types = plain.map(|field| item.without_self(&field.original.ty));
-    Some(quote! {
-        type #alias<__T> = #krate::__private::SaveIf<__T, { #krate::__private::all_savable!(#(#types),*) }>;
-    })
+    (definition, quote!(#data #std_traits #comparison))
 }
 
 fn field_type(item: &Item<'_>, field: &ast::Field<'_>) -> TokenStream {
-    let (krate, ty) = (&item.krate, item.without_self(&field.original.ty));
+    let (krate, ty) = (&item.krate, checked::field_type(item, field));
     let span = codec::blame(&ty);
     match item.adapter(field) {
         _ if field.attrs.serde.is_some() && !has_generics(item) => quote!(#krate::data::Blob),
         Some(adapter) => quote_spanned!(span=> <#adapter as #krate::adapter::Adapter<#ty>>::Save),
-        None if let Some(alias) = field_alias(item) => quote!(#alias<#ty>),
         None => {
             let krate = krate.to_token_stream().into_iter().map(|mut token| {
                 token.set_span(token.span().located_at(span));
@@ -134,7 +107,7 @@ fn lower_fields(
             ty = quote!(<#params as #krate::__private::Unsaved>::Beside<#ty>);
         }
         let default = item.declared_default(rt, field).map(|value| {
-            let live_type = item.without_self(&field.original.ty);
+            let live_type = checked::field_type(item, field);
             write_default(rt, &live_type, item.adapter(field).as_ref(), &value)
         });
         codec::Field {
@@ -153,13 +126,13 @@ fn lower_fields(
 
 /// The same name, marked as generated so that lints on the user's names do not fire twice.
 fn generated(ident: &Ident) -> Ident {
-    let mut ident = ident.clone();
-    ident.set_span(Span::call_site());
-    ident
+    identifier(&ident.unraw().to_string())
 }
 
+/// Generated names are of edition 2024, which reserves `gen` whatever the user's edition is.
 fn identifier(name: &str) -> Ident {
-    syn::parse_str(name).unwrap_or_else(|_| Ident::new_raw(name, Span::call_site()))
+    let plain = syn::parse_str(name).ok().filter(|_| name != "gen");
+    plain.unwrap_or_else(|| Ident::new_raw(name, Span::call_site()))
 }
 
 fn definition(item: &Item<'_>, data: &Data<'_>) -> TokenStream {

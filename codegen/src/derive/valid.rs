@@ -1,7 +1,7 @@
 //! The rules that attributes and names must follow, one function each.
 
-use super::Errors;
 use super::ast::{Body, Field, Fields, Item, Name};
+use super::{Errors, serde_skip};
 use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::spanned::Spanned;
@@ -11,6 +11,7 @@ pub(super) fn check(item: &Item<'_>, errors: &mut Errors) {
     check_is_identifier(&item.name, errors);
     check_root(item, errors);
     check_transparent(item, errors);
+    check_remote(item, errors);
     if let Body::Enum(variants) = &item.body {
         check_enum(item, errors);
         let names: Vec<_> = variants.iter().map(|variant| &variant.name).collect();
@@ -70,7 +71,9 @@ fn check_field_names(fields: &Fields<'_>, errors: &mut Errors) {
 
 fn check_field(item: &Item<'_>, field: &Field<'_>, errors: &mut Errors) {
     let attrs = &field.attrs;
-    if let (Some(span), None) = (attrs.bare, item.attrs.opt_in) {
+    if let (Some(span), None) = (attrs.bare, item.attrs.opt_in)
+        && serde_skip::find(field.original).is_none()
+    {
         let message = "every field is saved, so `#[save]` does nothing; remove it, or add \
                        `#[save(opt_in)]` to the type";
         errors.add(span, message);
@@ -113,6 +116,22 @@ fn check_root(item: &Item<'_>, errors: &mut Errors) {
     if let (Some(schema), true) = (&item.attrs.schema, is_generic) {
         let message = "a generic type cannot be compared with a schema; put `schema` on a struct \
                        that holds one instance of it";
+        errors.add(schema.span(), message);
+    }
+}
+
+fn check_remote(item: &Item<'_>, errors: &mut Errors) {
+    if item.attrs.remote.is_none() {
+        return;
+    }
+    if let Some(span) = item.attrs.in_place {
+        let message =
+            "an adapter builds its value, so a `remote` type cannot be `in_place`; remove this";
+        errors.add(span, message);
+    }
+    if let Some(schema) = &item.attrs.schema {
+        let message =
+            "another crate's type cannot be a root; put `schema` on a struct that holds it";
         errors.add(schema.span(), message);
     }
 }

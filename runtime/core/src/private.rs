@@ -1,8 +1,8 @@
 //! What only generated code needs. None of it is a stable interface.
 
-pub use crate::adapter::Adapter;
+pub use crate::adapter::{Adapter, capture_via_bytes};
 pub use crate::data::Data;
-pub use crate::wire::fallback::{Otherwise, Probe, SaveIf};
+pub use crate::wire::fallback::{Checked, is_adapted, is_loadable, is_savable};
 pub use crate::wire::generated::{
     FieldDefault, Staged, Unsaved, after_load, replace, unknown_variant, via_bytes,
 };
@@ -13,7 +13,7 @@ pub use crate::wire::migrate::{Operands, Operator, no_overflow};
 pub use crate::wire::shape::{At, Broken, Depth, Describe, FieldNode, Node, VariantNode};
 pub use crate::wire::value::text::{quoted, steers_a_terminal};
 pub use crate::wire::{Reader, Writer};
-pub use crate::{__all_savable as all_savable, __attempt as attempt};
+pub use crate::{__attempt as attempt, __slot_value as slot_value};
 pub use crate::{__origin as origin, __unchanged as unchanged, __via_codec as via_codec};
 pub use crate::{FromSave, Result, SaveGame, SaveOf};
 pub use core::convert::identity;
@@ -22,6 +22,8 @@ pub use core::ops::FnOnce;
 pub use core::option::Option::{self, Some};
 pub use core::result::Result::{Err, Ok};
 pub use core::{clone::Clone, cmp::PartialEq, fmt, primitive::bool};
+#[cfg(feature = "slotmap")]
+pub use serde;
 
 /// What the tests call that are generated for `cargo savegame`.
 pub mod probe {

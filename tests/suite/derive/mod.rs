@@ -3,4 +3,5 @@ mod forms;
 mod generics;
 mod hooks;
 mod hostile_scope;
+mod remote;
 mod unloadable;

@@ -85,6 +85,7 @@ const FILES: &[(&str, usize, u32)] = &[
     ("types/adapters.sav", 387, 0x1b68_10a7),
     ("types/foreign.sav", 1218, 0xa8e7_12f1),
     ("types/shapes.sav", 649, 0xc785_b3f8),
+    ("types/slot_maps.sav", 229, 0xf99c_f853),
     ("types/standard.sav", 381, 0x0779_7ee5),
     ("uncompressed.sav", 7100, 0xa766_0245),
     ("world.sav", 1521, 0xcc30_71d3),

@@ -12,6 +12,7 @@ mod profiles;
 mod quest;
 mod schema;
 mod settings;
+mod slot_maps;
 mod store;
 mod types;
 mod world;

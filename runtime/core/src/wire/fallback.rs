@@ -1,51 +1,36 @@
-//! Keeps one field that cannot be saved from becoming dozens of compile errors.
+//! Keeps one field that cannot be saved from becoming several compile errors.
+//!
+//! The derive names a field's type as `Checked<T, { is_loadable::<T>() }>`. If the constant does not
+//! compile, rustc reports that once. The type is then erroneous, and rustc says no more about it.
 
-use super::shape::Broken;
-use super::{SaveGame, SaveOf};
-use std::marker::PhantomData;
+use super::adapter::Adapter;
+use super::{FromSave, SaveGame};
 
-/// What `T` is saved as if `SAVABLE`, and otherwise a placeholder.
-pub type SaveIf<T, const SAVABLE: bool> = SaveOf<<If<SAVABLE> as Choice>::Of<T>>;
+/// `T`, once the constant has compiled.
+pub type Checked<T, const PASSED: bool> = <Check<PASSED> as Outcome>::Of<T>;
 
 #[derive(Debug)]
-pub struct If<const CONDITION: bool>;
+pub struct Check<const PASSED: bool>;
 
-pub trait Choice {
+pub trait Outcome {
     type Of<T>;
 }
 
-impl Choice for If<true> {
+impl Outcome for Check<true> {
     type Of<T> = T;
 }
 
-impl Choice for If<false> {
-    type Of<T> = Broken;
+/// Compiles for a field of an `in_place` struct.
+pub const fn is_savable<T: SaveGame>() -> bool {
+    true
 }
 
-/// Has a constant of its own where `T` is savable, which hides that of [`Otherwise`].
-#[derive(Debug)]
-pub struct Probe<T: ?Sized>(PhantomData<T>);
-
-impl<T: SaveGame> Probe<T> {
-    /// Whether `T` is savable.
-    pub const IS_SAVABLE: bool = true;
+/// Compiles for a field of any other type.
+pub const fn is_loadable<T: FromSave>() -> bool {
+    true
 }
 
-/// The answer for every other [`Probe`].
-pub trait Otherwise {
-    /// Whether the probed type is savable.
-    const IS_SAVABLE: bool = false;
-}
-
-impl<T: ?Sized> Otherwise for Probe<T> {}
-
-/// Whether each of the types implements `SaveGame`.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __all_savable {
-    ($($ty:ty),*) => {{
-        use $crate::__private::Otherwise as _;
-        // The last term is always true, and keeps the import used.
-        $(<$crate::__private::Probe<$ty>>::IS_SAVABLE &)* !<$crate::__private::Probe<[()]>>::IS_SAVABLE
-    }};
+/// Compiles for a field that has an adapter.
+pub const fn is_adapted<A: Adapter<T>, T>() -> bool {
+    true
 }

@@ -48,7 +48,9 @@ use std::fmt::Debug;
     message = "`{Self}` cannot be saved",
     label = "does not implement `SaveGame`",
     note = "for your own type, add `#[derive(SaveGame)]`",
-    note = "for another crate's, mark the field `#[save(serde)]` or `#[save(with = Adapter)]`",
+    note = "for a type of glam, hashbrown, indexmap, nalgebra, slotmap, smallvec or uuid, turn on savegame's feature for that crate and version",
+    note = "for any other crate's, copy its definition under `#[save(remote = ..)]`, and mark the field `#[save(with = TheCopy)]`",
+    note = "if its fields are private, mark the field `#[save(with = As<..>)]`, or failing that `#[save(serde)]`",
     note = "for `Rc`, `Arc` or a reference, save the value once and refer to it by an id",
     note = "to leave the field out, mark it `#[save(skip)]`"
 )]
@@ -106,11 +108,14 @@ pub trait SaveGame: Sized {
 ///
 /// The derive implements it unless the type is `#[save(in_place)]`.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be built from a save",
+    message = "`{Self}` cannot be saved and loaded",
     label = "does not implement `FromSave`",
     note = "for your own type, add `#[derive(SaveGame)]`",
-    note = "for another crate's, mark the field `#[save(serde)]` or `#[save(with = Adapter)]`",
+    note = "for a type of glam, hashbrown, indexmap, nalgebra, slotmap, smallvec or uuid, turn on savegame's feature for that crate and version",
+    note = "for any other crate's, copy its definition under `#[save(remote = ..)]`, and mark the field `#[save(with = TheCopy)]`",
+    note = "if its fields are private, mark the field `#[save(with = As<..>)]`, or failing that `#[save(serde)]`",
     note = "for `Rc`, `Arc` or a reference, save the value once and refer to it by an id",
+    note = "to leave the field out, mark it `#[save(skip)]`",
     note = "an `in_place` type can only be restored, and only an `in_place` struct can hold it"
 )]
 pub trait FromSave: SaveGame {

@@ -5,6 +5,7 @@
 //!
 //! | Adapter | For | Type in a schema |
 //! |---|---|---|
+//! | a type with `#[save(remote = Other)]` | another crate's struct or enum with public fields | `Other`, with its fields |
 //! | [`As<U>`] | a type with `Into<U>` and `TryFrom<U>` | that of `U` |
 //! | [`Bytes`] | a type that lends and takes bytes | `Vec<u8>` |
 //! | [`Packed`] | many numbers, at memory speed | `Packed<u16>`, `Vec<Packed<u16>>` |
@@ -113,7 +114,8 @@ pub trait Adapter<T> {
     }
 }
 
-pub(super) fn capture_via_bytes<A: Adapter<T>, T>(value: &T) -> Result<A::Save> {
+#[doc(hidden)]
+pub fn capture_via_bytes<A: Adapter<T>, T>(value: &T) -> Result<A::Save> {
     let mut out = Writer::new(&Limits::NONE);
     A::encode(value, &mut out)?;
     FromSave::decode(&mut Reader::new(&out.bytes, &Limits::NONE))

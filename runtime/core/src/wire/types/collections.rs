@@ -145,7 +145,19 @@ macro_rules! keyed {
 keyed!(BTreeMap, BTreeSet, [Ord], |_| new());
 keyed!(HashMap, HashSet, [Eq + Hash], hasher S, |n| with_capacity_and_hasher(n, S::default()));
 
-#[cfg(feature = "indexmap")]
-use indexmap::{IndexMap, IndexSet};
-#[cfg(feature = "indexmap")]
-keyed!(IndexMap, IndexSet, [Eq + Hash], hasher S, |n| with_capacity_and_hasher(n, S::default()));
+/// Another crate's hash map and set, behind the feature that is named for it.
+macro_rules! hashed {
+    ($($feature:literal: $krate:ident::{$map:ident, $set:ident};)*) => {$(
+        #[cfg(feature = $feature)]
+        const _: () = {
+            use $krate::{$map, $set};
+            keyed!($map, $set, [Eq + Hash], hasher S, |n| with_capacity_and_hasher(n, S::default()));
+        };
+    )*};
+}
+
+hashed! {
+    "hashbrown": hashbrown::{HashMap, HashSet};
+    "hashbrown-0_16": hashbrown_0_16::{HashMap, HashSet};
+    "indexmap": indexmap::{IndexMap, IndexSet};
+}

@@ -77,7 +77,7 @@ fn gen_is_a_name_before_edition_2024() {
         struct.Game = { gen = 'u8', kind = 'Kind' }\nenum.Kind.Child = { gen = 'u8' }\n\
         [[version]]\nnumber = 2\nchanges = [\n\
         { change = 'Game.gen', type = 'u32' },\n\
-        { add = 'Game.next', type = 'u8', expr = 'old.r#gen' },\n]";
+        { add = 'Game.next', type = 'u8', expr = 'old.gen.max(old.gen).min(old.r#gen)' },\n]";
     let project = Project::new("named_gen", include_str!("cases/named_gen.rs"));
     assert_eq!(project.check_schema(schema), "");
 }

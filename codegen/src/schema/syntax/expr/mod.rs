@@ -5,7 +5,7 @@ mod unguarded;
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
 use syn::parse::Parser;
 
 use super::Text;
@@ -61,6 +61,7 @@ impl Expr {
                 "`expr` has too long or deep a statement; split it, or call a function of the game",
             ));
         }
+        let tokens = with_raw_gen(tokens);
         let statements = syn::Block::parse_within.parse2(tokens.clone());
         let statements = statements.map_err(|error| invalid(&error.to_string()))?;
         if statements.is_empty() {
@@ -152,6 +153,18 @@ fn note_use(after: &[TokenTree], reach: &mut Reach) {
         (true, true) => reach.methods.extend([word(member)]),
         (true, false) => reach.fields.extend([word(member)]),
     }
+}
+
+/// An `expr` compiles as edition 2024, which reserves `gen`, while the game may have it as a name.
+fn with_raw_gen(tokens: TokenStream) -> TokenStream {
+    let rewrite = |token| match token {
+        TokenTree::Ident(name) if name == "gen" => Ident::new_raw("gen", name.span()).into(),
+        TokenTree::Group(group) => {
+            Group::new(group.delimiter(), with_raw_gen(group.stream())).into()
+        }
+        other => other,
+    };
+    tokens.into_iter().map(rewrite).collect()
 }
 
 /// A name without `r#`, or the first position in `0.1`, which is lexed as one float.

@@ -70,8 +70,8 @@
 
 #[doc(inline)]
 pub use savegame_core::{
-    AsyncStore, Compression, Document, EarlierSave, Error, ErrorKind, FromSave, Header, Hint,
-    KeptReason, Limits, LoadOptions, Loaded, Metadata, MigrationContext, Replace, Report,
+    AsyncStore, Branch, Compression, Document, EarlierSave, Error, ErrorKind, FromSave, Header,
+    Hint, KeptReason, Limits, LoadOptions, Loaded, Metadata, MigrationContext, Replace, Report,
     ReportEntry, Result, SaveGame, SaveId, SaveOf, SaveOptions, Section, SlotInfo, SlotStatus,
     Store, adapter, ancestry, backend, data, from_bytes, from_bytes_with, inspect, protection,
     schema, to_bytes, to_bytes_with, value,

@@ -62,11 +62,8 @@ impl Args {
             file.report(Level::ERROR, &title, &latest.span, &differences);
             findings += 1;
         }
-        for version in schema
-            .versions
-            .iter()
-            .filter(|it| self.release && it.seal.is_none())
-        {
+        let versions = schema.written_versions().map(|(_, version)| version);
+        for version in versions.filter(|it| self.release && it.seal.is_none()) {
             let state = if version.draft {
                 "a draft"
             } else {

@@ -12,6 +12,7 @@ mod import_unreal;
 mod init;
 mod inspect;
 mod list;
+mod merge;
 mod put_back;
 mod record;
 mod release;
@@ -38,6 +39,7 @@ pub enum Command {
     Init(init::Args),
     Record(record::Args),
     Release(release::Args),
+    Merge(merge::Args),
     Check(check::Args),
     Expand(expand::Args),
     Inspect(inspect::Args),
@@ -61,6 +63,7 @@ impl Command {
             Self::Init(args) => init::run(args),
             Self::Record(args) => record::run(args),
             Self::Release(args) => release::run(args),
+            Self::Merge(args) => merge::run(args),
             Self::Check(args) => check::run(args),
             Self::Expand(args) => expand::run(args),
             Self::Inspect(args) => inspect::run(args),

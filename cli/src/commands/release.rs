@@ -56,13 +56,13 @@ fn seal(file: &mut SchemaFile, live: &Live) -> Result<()> {
     let schema = file.compile()?;
     let mut editor = Editor::new(file.source.text())?;
     let mut lines = Vec::new();
-    for version in schema.versions.iter().filter(|it| it.seal.is_none()) {
-        editor.seal(version.number, schema.seal(version));
-        lines.push(format!(
-            "{}: sealed version {}",
-            file.name(),
-            version.number
-        ));
+    let unsealed = schema.written_versions().filter(|it| it.1.seal.is_none());
+    for (branch, version) in unsealed {
+        let (number, seal) = (version.number, schema.line(branch).seal(version));
+        editor.seal(branch, number, seal, version.id);
+        let owner = branch.map(|index| format!(" of `{}`", schema.branches[index].name));
+        let owner = owner.unwrap_or_default();
+        lines.push(format!("{}: sealed version {number}{owner}", file.name()));
     }
     if !lines.is_empty() {
         file.stage(&editor.text(), live)?;

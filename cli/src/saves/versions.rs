@@ -8,6 +8,7 @@ use crate::workflow::file::{SchemaFile, last};
 use anyhow::{Context, Result};
 use savegame::inspect::Stamp;
 use savegame::{Document, Header, Limits, SaveGame, Section};
+use savegame_codegen::schema::VersionId;
 use savegame_codegen::schema::model::{Schema, Version};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -78,22 +79,34 @@ fn judge(schema: &Schema, stamp: &Stamp, version: u32) -> Result<Option<Problem>
         );
         return refuse("too old", message);
     }
-    let (since, theirs) = lineage(stamp)?;
-    let marks = schema.versions.iter();
-    let ours: BTreeSet<_> = marks
-        .filter_map(|it| Some((it.number, it.mark()?)))
+    let branches = schema.branches.iter();
+    let branches = branches.filter(|it| it.own_versions().any(|it| it.number == version));
+    let mut lines: Vec<_> = [schema]
+        .into_iter()
+        .chain(branches.map(|it| &it.line))
         .collect();
-    let mut differences = ours.symmetric_difference(&theirs).map(|it| it.0);
-    // Neither side knows the marks up to its first version.
-    match differences.find(|it| since.max(oldest) < *it && *it <= stamp.version()) {
-        Some(version) => refuse(
+    if let Some(id) = stamp.version_id().map(VersionId) {
+        lines.retain(|line| line.version(version).is_some_and(|it| it.id == Some(id)));
+    }
+    let (since, theirs) = lineage(stamp)?;
+    let has_same_marks = |line: &&Schema| {
+        let marks = line.versions.iter();
+        let ours: BTreeSet<_> = marks
+            .filter_map(|it| Some((it.number, it.mark()?)))
+            .collect();
+        let mut differences = ours.symmetric_difference(&theirs).map(|it| it.0);
+        // Neither side knows the marks up to its first version.
+        !differences.any(|it| since.max(oldest) < it && it <= stamp.version())
+    };
+    match lines.iter().any(has_same_marks) {
+        true => Ok(None),
+        false => refuse(
             "diverged",
             format!(
-                "the save went through other steps in version {version} than the schema has, as \
-                 on another branch; it needs the build that wrote it"
+                "the save is from another version {version} than the schema has, as on another \
+                 branch; it needs the build that wrote it, or `cargo savegame merge`"
             ),
         ),
-        None => Ok(None),
     }
 }
 

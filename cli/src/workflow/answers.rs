@@ -32,6 +32,33 @@ pub struct Flags {
     keep: Vec<String>,
 }
 
+/// Answers to what `merge` would ask. An entry is named by its side and its target.
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Answers")]
+pub struct MergeFlags {
+    /// The other side's saves get this entry as it is written: `theirs:Game.gold`
+    #[arg(long, value_name = "ENTRY")]
+    run: Vec<String>,
+    /// The other side's saves do not get this entry: `ours:Game.gold`
+    #[arg(long, value_name = "ENTRY")]
+    skip: Vec<String>,
+    /// They get it with this Rust code; without it, you write it later
+    #[arg(long, value_name = "ENTRY[=CODE]")]
+    expr: Vec<String>,
+    /// They get it with this value, as TOML: `theirs:Game.lives=3`
+    #[arg(long, value_name = "ENTRY=VALUE", value_parser = pair)]
+    value: Vec<(String, String)>,
+    /// What this entry of theirs names gets another name: `theirs:Game.level=floor`
+    #[arg(long, value_name = "ENTRY=NAME", value_parser = pair)]
+    rename: Vec<(String, String)>,
+    /// Two versions of this number are one, of which a side repaired an `expr`
+    #[arg(long, value_name = "NUMBER")]
+    same: Vec<String>,
+    /// Each side released its own version of this number
+    #[arg(long, value_name = "NUMBER")]
+    different: Vec<String>,
+}
+
 fn pair(text: &str) -> Result<(String, String), &'static str> {
     match text.split_once('=') {
         Some((target, rest)) => Ok((target.to_owned(), rest.trim().to_owned())),
@@ -50,6 +77,10 @@ pub enum Answer {
     Expr(Option<String>),
     Discard(String),
     Keep,
+    Run,
+    Skip,
+    Same,
+    Different,
 }
 
 pub struct Question {
@@ -79,6 +110,30 @@ impl Flags {
             self,
             io::stdin().is_terminal() && io::stderr().is_terminal(),
         )
+    }
+}
+
+impl MergeFlags {
+    pub fn into_answers(self) -> Answers {
+        let shared = Flags {
+            expr: self.expr,
+            value: self.value,
+            rename: self.rename,
+            ..Flags::default()
+        };
+        let mut answers = shared.into_answers();
+        let plain = [
+            (self.run, Answer::Run),
+            (self.skip, Answer::Skip),
+            (self.same, Answer::Same),
+            (self.different, Answer::Different),
+        ];
+        for (flags, answer) in plain {
+            for target in flags {
+                answers.give(&target, answer.clone());
+            }
+        }
+        answers
     }
 }
 
@@ -192,6 +247,14 @@ impl Answers {
     }
 
     #[cfg(test)]
+    pub fn without_terminal(self) -> Self {
+        Self {
+            on_terminal: false,
+            ..self
+        }
+    }
+
+    #[cfg(test)]
     pub fn offered_flags(&self) -> Vec<String> {
         self.unanswered.iter().flat_map(Question::flags).collect()
     }
@@ -263,8 +326,12 @@ impl Answer {
             Self::Expr(None) => ("expr", target.to_owned()),
             Self::Remove => ("remove", target.to_owned()),
             Self::Keep => ("keep", target.to_owned()),
+            Self::Run => ("run", target.to_owned()),
+            Self::Skip => ("skip", target.to_owned()),
+            Self::Same => ("same", target.to_owned()),
+            Self::Different => ("different", target.to_owned()),
         };
-        let is_plain = |char: char| char.is_alphanumeric() || "._=".contains(char);
+        let is_plain = |char: char| char.is_alphanumeric() || "._=:".contains(char);
         match argument.chars().all(is_plain) {
             true => format!("--{name} {argument}"),
             false => format!("--{name} '{argument}'"),

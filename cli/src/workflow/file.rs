@@ -105,7 +105,7 @@ impl SchemaFile {
 
     /// Shows each `expr` that a person has yet to write, and counts them.
     pub fn report_unwritten(&self, schema: &Schema, level: &Level<'_>) -> usize {
-        let versions = schema.versions.iter();
+        let versions = schema.written_versions().map(|(_, version)| version);
         let mut spans: Vec<_> = versions.flat_map(|it| self.unwritten(it)).collect();
         spans.sort_by_key(|span| span.start);
         spans.dedup();

@@ -1,4 +1,4 @@
-//! What `init`, `record`, `release`, `check` and `expand` are made of.
+//! What `init`, `record`, `release`, `merge`, `check` and `expand` are made of.
 //!
 //! A [`probe`] builds a [`project`] to learn its [`live`] types. [`record`] works out the changes
 //! that lead there from a schema [`file`](mod@file), and [`edit`] puts them into its text.
@@ -7,6 +7,7 @@ pub mod answers;
 pub mod edit;
 pub mod file;
 pub mod live;
+pub mod merge;
 pub mod probe;
 pub mod project;
 pub mod record;

@@ -18,17 +18,13 @@ pub use error::{Problem, SchemaError, Span};
 #[cfg(feature = "format")]
 pub use format::schema_code;
 pub use invocation::{Invocation, expand};
-pub use seal::Seal;
+pub use seal::{Seal, VersionId};
 pub use source::Source;
 
 impl model::Schema {
     /// Parses and checks a schema, and its seals.
     pub fn compile(source: &Source) -> Result<Self, SchemaError> {
-        let checked = syntax::parse(source).and_then(|file| {
-            let schema = resolve::resolve(&file)?;
-            schema.check_seals().map_err(|problem| vec![problem])?;
-            Ok(schema)
-        });
+        let checked = syntax::parse(source).and_then(|file| resolve::resolve(&file));
         checked.map_err(|problems| SchemaError::invalid(source, problems))
     }
 }

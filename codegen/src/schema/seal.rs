@@ -5,7 +5,7 @@
 use std::fmt::{self, Display};
 
 use super::error::Problem;
-use super::model::{Body, Effect, Fields, Schema, Types, Value, Version};
+use super::model::{Body, Effect, Expr, Fields, Schema, Types, Value, Version};
 
 /// The hash of a released version, written as 16 hexadecimal digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,41 @@ impl Display for Seal {
     }
 }
 
+/// A version's identity beyond its number, written as 8 hexadecimal digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct VersionId(pub u32);
+
+impl VersionId {
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        let well_formed = text.len() == 8 && text.bytes().all(|b| b.is_ascii_hexdigit());
+        let id = u32::from_str_radix(text, 16).ok();
+        id.filter(|_| well_formed).map(Self)
+    }
+}
+
+impl Display for VersionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:08x}", self.0)
+    }
+}
+
 impl Schema {
+    /// Until a release writes it down, an id is a hash of all that leads to its version. It covers
+    /// the text of each `expr`, which a seal does not.
+    pub(super) fn identify_unsealed(&mut self) {
+        let mut before = String::new();
+        for index in 0..self.versions.len() {
+            let version = &self.versions[index];
+            let seal = (version.seal.as_ref()).map_or_else(|| self.seal(version), |it| it.0);
+            let text = format!("{before}\n{seal}\n{}", version.code().join("\n"));
+            let version = &mut self.versions[index];
+            if version.seal.is_none() && version.number > 1 {
+                version.id = Some(VersionId(crc32fast::hash(text.as_bytes())));
+            }
+            before = (version.id).map_or_else(|| seal.to_string(), |id| id.to_string());
+        }
+    }
+
     /// The seal that `version`, one of this schema's, has as it now stands.
     pub fn seal(&self, version: &Version) -> Seal {
         let before = self
@@ -87,6 +121,12 @@ impl Schema {
 }
 
 impl Version {
+    /// The text of each `expr`, in one spelling.
+    pub fn code(&self) -> Vec<String> {
+        let exprs = self.changes.iter().filter_map(|it| it.code.as_ref());
+        exprs.map(Expr::spelling).collect()
+    }
+
     /// The hash of the steps that change values where the shape does not show it, if it has any.
     pub fn mark(&self) -> Option<u32> {
         let labels = self

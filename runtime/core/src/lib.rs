@@ -31,7 +31,9 @@ pub use savegame_macros::{SaveGame, schema};
 pub use store::{
     AsyncStore, EarlierSave, KeptReason, Replace, SlotInfo, SlotStatus, Store, backend,
 };
-pub use wire::{FromSave, Limits, MigrationContext, SaveGame, SaveOf, adapter, data, value};
+pub use wire::{
+    Branch, FromSave, Limits, MigrationContext, SaveGame, SaveOf, adapter, data, value,
+};
 
 pub mod ancestry {
     //! Which of two saves is newer, whatever their clocks say: for a cloud sync.

@@ -7,7 +7,8 @@ pub use crate::wire::generated::{
     FieldDefault, Staged, Unsaved, after_load, replace, unknown_variant, via_bytes,
 };
 pub use crate::wire::migrate::{
-    Binding, Drift, History, Link, Migrate, Recorded, Schema, Step, Version, drift,
+    Binding, Branch, Drift, History, Link, Maturity, Merged, Migrate, Recorded, Schema, Step,
+    Version, drift,
 };
 pub use crate::wire::migrate::{Operands, Operator, no_overflow};
 pub use crate::wire::shape::{At, Broken, Depth, Describe, FieldNode, Node, VariantNode};

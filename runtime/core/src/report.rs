@@ -78,6 +78,13 @@ pub enum ReportEntry {
         /// Its type now.
         to: String,
     },
+    /// The save is from an unreleased version with other steps than this build's of that number,
+    /// so its values may mean something else.
+    #[non_exhaustive]
+    OtherSteps {
+        /// The number that both have.
+        version: u32,
+    },
     /// A lossy load went ahead where any other load is refused.
     #[non_exhaustive]
     Lossy {
@@ -210,6 +217,7 @@ impl ReportEntry {
             Self::Migrated { .. }
                 | Self::Defaulted { .. }
                 | Self::Dropped { .. }
+                | Self::OtherSteps { .. }
                 | Self::Converted { .. }
                 | Self::Lossy { .. }
                 | Self::StepsSkipped { .. }
@@ -242,6 +250,10 @@ impl fmt::Display for ReportEntry {
             Self::Discarded { path, variant } => {
                 write!(f, "discarded {path}, which held {variant}")
             }
+            Self::OtherSteps { version } => write!(
+                f,
+                "the save is from an unreleased version {version} with other steps than this build's"
+            ),
             Self::Defaulted { field } => write!(f, "{field} is not in the save: got its default"),
             Self::Dropped { field } => write!(f, "{field} is no longer saved: dropped"),
             Self::Converted { field, from, to } => {

@@ -72,7 +72,7 @@ impl Model {
         let failed = |kind, error: Error| Problem::of_file(kind, line, error);
         let route = self
             .version(&document, &reading.text)
-            .and_then(|it| self.target.route_from(it));
+            .and_then(|it| self.target.route_from(it, None, policy));
         let mut found = match route {
             Ok(Some(route)) => (self.migrate(&route, &document, policy, reading))
                 .map_err(|error| failed(ProblemKind::Migration, error))?,

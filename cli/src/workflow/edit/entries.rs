@@ -1,8 +1,8 @@
 //! Rewrites the last version's `changes`.
 
-use super::{Editor, bare, set};
+use super::{Editor, bare, set, set_position};
 use std::fmt::{self, Display};
-use toml_edit::{Array, ArrayOfTables, InlineTable, Item, RawString, Table, TableLike, Value};
+use toml_edit::{Array, ArrayOfTables, InlineTable, Item, RawString, TableLike, Value};
 
 /// In the order that new entries are listed in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,6 +62,16 @@ impl Change {
             entry.fmt();
         }
     }
+}
+
+impl Operation {
+    pub const ALL: [Self; 5] = [
+        Self::Rename,
+        Self::Add,
+        Self::Change,
+        Self::Remove,
+        Self::Fixup,
+    ];
 }
 
 impl Display for Operation {
@@ -127,17 +137,11 @@ fn as_tables(former: &ArrayOfTables, changes: &[Change]) -> ArrayOfTables {
     let tables = changes.iter().map(|change| {
         let origin = change.origin.and_then(|index| former.get(index));
         let mut table = origin.cloned().unwrap_or_default();
-        forget_position(&mut table);
+        set_position(&mut table, None);
         change.apply(&mut table);
         table
     });
     tables.collect()
-}
-
-fn forget_position(table: &mut Table) {
-    table.set_position(None);
-    let inner = table.iter_mut().filter_map(|(_, it)| it.as_table_mut());
-    inner.for_each(forget_position);
 }
 
 /// The text around one entry of an array, or before its closing bracket.

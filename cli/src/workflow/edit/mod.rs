@@ -1,12 +1,14 @@
-//! Edits a schema's last version, and leaves the rest of its text as it is.
+//! Edits a schema's last version, or adds to its end, and leaves the rest of its text as it is.
 
+mod append;
 mod entries;
 mod tables;
 
 use anyhow::{Context, Result};
-use savegame_codegen::schema::Seal;
-use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
+use savegame_codegen::schema::{Seal, VersionId};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
+pub use append::NewBranch;
 pub use entries::{Change, Operation};
 
 pub struct Editor {
@@ -21,13 +23,14 @@ impl Editor {
     /// `text` is a schema that compiles.
     pub fn new(text: &str) -> Result<Self> {
         let mut document: DocumentMut = text.parse()?;
-        let item = &mut document["version"];
-        // A list that is written inline cannot be appended to as text.
-        let versions = std::mem::take(item).into_array_of_tables().ok();
+        let branches = document.get_mut("branch").and_then(as_tables);
+        for branch in branches.into_iter().flat_map(|all| all.iter_mut()) {
+            as_tables(&mut branch["version"]);
+        }
+        let versions = as_tables(&mut document["version"]);
         let versions = versions.context("the schema has no `[[version]]`")?;
         let number = |index: &usize| versions.get(*index)?.get("number")?.as_integer();
         let last = (0..versions.len()).max_by_key(number).unwrap_or_default();
-        *item = versions.into();
         Ok(Self {
             document,
             last,
@@ -49,12 +52,28 @@ impl Editor {
         set(self.version(), "draft", true.into());
     }
 
-    /// Seals the version `number`, which is then no draft.
-    pub fn seal(&mut self, number: u32, seal: Seal) {
-        let versions = self.document["version"].as_array_of_tables_mut();
+    pub fn end_draft(&mut self) {
+        self.version().remove("draft");
+    }
+
+    /// The version of that number that a branch, or else the main line, writes down.
+    pub fn version_table(&self, branch: Option<usize>, number: u32) -> Option<&Table> {
+        let owner = branch.map_or(self.document.as_item(), |index| {
+            &self.document["branch"][index]
+        });
+        let mut versions = owner["version"].as_array_of_tables()?.iter();
+        versions.find(|it| has_number(it, number))
+    }
+
+    /// Seals a version, which is then no draft.
+    pub fn seal(&mut self, branch: Option<usize>, number: u32, seal: Seal, id: Option<VersionId>) {
+        let owner = match branch {
+            Some(index) => &mut self.document["branch"][index],
+            None => self.document.as_item_mut(),
+        };
+        let versions = owner["version"].as_array_of_tables_mut();
         let mut versions = versions.into_iter().flat_map(|all| all.iter_mut());
-        let is_it = |version: &&mut Table| version["number"].as_integer() == Some(number.into());
-        let Some(version) = versions.find(is_it) else {
+        let Some(version) = versions.find(|it| has_number(it, number)) else {
             return;
         };
         let is_before_seal = |key: &&str| matches!(*key, "number" | "note");
@@ -70,6 +89,9 @@ impl Editor {
             value.decor_mut().clone_from(draft.decor());
         }
         version.insert_formatted(&key, value.into());
+        if let Some(id) = id {
+            version.insert("id", toml_edit::value(id.to_string()));
+        }
         for name in later {
             if let Some((key, item)) = version.remove_entry(&name) {
                 version.insert_formatted(&key, item);
@@ -80,6 +102,31 @@ impl Editor {
     fn version(&mut self) -> &mut Table {
         let version = self.document["version"][self.last].as_table_mut();
         version.expect("`new` made the versions tables")
+    }
+}
+
+fn has_number(version: &Table, number: u32) -> bool {
+    version["number"].as_integer() == Some(number.into())
+}
+
+/// A list that is written inline cannot be appended to as text.
+fn as_tables(list: &mut Item) -> Option<&mut ArrayOfTables> {
+    *list = std::mem::take(list)
+        .into_array_of_tables()
+        .unwrap_or_default()
+        .into();
+    list.as_array_of_tables_mut().filter(|it| !it.is_empty())
+}
+
+/// Sets where a table and those inside it stand among the file's.
+fn set_position(table: &mut Table, position: Option<isize>) {
+    table.set_position(position);
+    for (_, item) in table.iter_mut() {
+        match item {
+            Item::Table(inner) => set_position(inner, position),
+            Item::ArrayOfTables(all) => all.iter_mut().for_each(|it| set_position(it, position)),
+            _ => {}
+        }
     }
 }
 

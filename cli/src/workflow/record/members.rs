@@ -202,6 +202,7 @@ impl<'a> Plan<'a> {
                 Answer::Move(_) => is_field,
                 Answer::Value(_) | Answer::Expr(_) | Answer::Discard(_) => !is_field,
                 Answer::Keep => false,
+                Answer::Run | Answer::Skip | Answer::Same | Answer::Different => false,
             };
             if (member.drafted.is_some() || !all.iter().any(has_its_name))
                 && let Some(answer) = answers.flag(&self.names_of(at), fits)

@@ -48,7 +48,8 @@ pub fn record(
     let mut text = file.source.text().to_owned();
     // No build has a version that does not compile, so no save has it either.
     let is_unfinished = last(&schema).seal.is_none() && !file.unwritten(last(&schema)).is_empty();
-    let amends = is_draft || is_unfinished;
+    // A branch that joins a version would no longer end in its types.
+    let amends = is_draft || is_unfinished && !schema.is_joined_at(number);
     let mut heading = match is_draft {
         true => format!("amended the draft of version {number}"),
         false => format!("amended version {number}"),

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::names::{Names, number};
+use super::names::{Names, ident, number};
 use super::{Purpose, defines, module_name};
-use crate::schema::model::{Graph, Schema, Type, TypeId, Types, Version};
+use crate::schema::model::{Branch, Graph, Schema, Type, TypeId, Types, Version};
 
 pub struct History<'a> {
     schema: &'a Schema,
@@ -22,8 +22,8 @@ pub struct History<'a> {
 impl<'a> History<'a> {
     pub fn new(schema: &'a Schema, versions: &'a [Names<'a>]) -> Self {
         let mut chains = BTreeMap::new();
-        let mut taken = BTreeSet::from(["HISTORY", "SCHEMA"].map(String::from));
-        for types in schema.versions.iter().rev().map(|version| &version.types) {
+        let mut taken = BTreeSet::from(["BRANCH", "HISTORY", "SCHEMA"].map(String::from));
+        for types in versions.iter().rev().map(|names| &names.version.types) {
             for (id, _) in types.iter() {
                 chains.entry(id).or_insert_with(|| {
                     let mut name = constant_case(&types.identifier(id));
@@ -64,6 +64,7 @@ impl<'a> History<'a> {
     pub fn constants(&self) -> TokenStream {
         let (name, draft) = (&self.schema.name, self.latest.version.draft);
         let versions = self.schema.versions.iter().map(version_entry);
+        let branches = self.schema.branches.iter().map(branch_entry);
         let chains = self.chains.iter().map(|(id, name)| {
             let links = self.links(*id);
             quote!(const #name: &[rt::Link] = &[#(#links),*];)
@@ -79,6 +80,7 @@ impl<'a> History<'a> {
                 name: #name,
                 draft: #draft,
                 versions: &[#(#versions),*],
+                branches: &[#(#branches),*],
             };
             #(#chains)*
             #[doc(hidden)]
@@ -135,12 +137,61 @@ impl<'a> History<'a> {
 
 fn version_entry(version: &Version) -> TokenStream {
     let number = number(version.number);
-    let mark = match version.mark().map(Literal::u32_unsuffixed) {
-        Some(mark) => quote!(rt::prelude::Some(#mark)),
-        None => quote!(rt::prelude::None),
+    let mark = optional(version.mark().map(Literal::u32_unsuffixed));
+    let id = optional(version.id.map(|id| Literal::u32_unsuffixed(id.0)));
+    let maturity = match (&version.seal, version.draft) {
+        (Some(_), _) => quote!(Released),
+        (None, false) => quote!(Recorded),
+        (None, true) => quote!(Draft),
     };
     let changes = version.changes.iter().map(|change| &change.label);
-    quote!(rt::Version { number: #number, mark: #mark, changes: &[#(#changes),*] })
+    let computed = computed_fields(version);
+    quote! {
+        rt::Version {
+            number: #number,
+            id: #id,
+            maturity: rt::Maturity::#maturity,
+            mark: #mark,
+            changes: &[#(#changes),*],
+            computed: &[#(#computed),*],
+        }
+    }
+}
+
+/// The fields that `version` adds with an `expr`.
+fn computed_fields(version: &Version) -> BTreeSet<String> {
+    let mut fields = BTreeSet::new();
+    for (id, step) in &version.steps {
+        for (variant, name, pipeline) in step.pipelines() {
+            let has_code = pipeline.stages.iter().any(|it| it.action.expr().is_some());
+            if pipeline.former.is_none() && has_code {
+                fields.insert(format!("{}.{name}", version.types.path(*id, variant)));
+            }
+        }
+    }
+    fields
+}
+
+fn branch_entry(branch: &Branch) -> TokenStream {
+    let (module, fork, tip) = (ident(&branch.name), number(branch.fork), number(branch.tip));
+    let [from, into] = [branch.from, branch.into].map(|index| optional(index.map(number)));
+    quote! {
+        rt::Merged {
+            branch: #module::BRANCH,
+            schema: &#module::SCHEMA,
+            from: #from,
+            into: #into,
+            fork: #fork,
+            tip: #tip,
+        }
+    }
+}
+
+fn optional(value: Option<Literal>) -> TokenStream {
+    match value {
+        Some(value) => quote!(rt::prelude::Some(#value)),
+        None => quote!(rt::prelude::None),
+    }
 }
 
 /// How deep a comparison must go to see every type that `id` holds, with all of its arguments.

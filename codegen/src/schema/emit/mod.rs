@@ -14,9 +14,9 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Source;
-use super::model::{Schema, TypeId, Version};
+use super::model::{Branch, Schema, TypeId, Version};
 use history::History;
-use names::Names;
+use names::{Names, ident};
 use step::Hop;
 
 /// Who the code is for.
@@ -31,7 +31,29 @@ pub enum Purpose<'a> {
 
 /// The contents of the schema's module, in which `rt` is the runtime's hidden module.
 pub fn items(schema: &Schema, purpose: Purpose) -> TokenStream {
-    let versions: Vec<_> = schema.versions.iter().map(Names::new).collect();
+    let main = line(schema, None, purpose);
+    let branches = schema.branches.iter().map(|branch| {
+        let (name, items) = (
+            ident(&branch.name),
+            line(&branch.line, Some(branch), purpose),
+        );
+        let doc = format!(" The versions of the branch `{}`.", branch.name);
+        quote! {
+            #[doc = #doc]
+            pub mod #name {
+                use super::rt;
+                #items
+            }
+        }
+    });
+    quote!(#main #(#branches)*)
+}
+
+/// A branch defines its types anew from its fork on, since a type has only one step to each number.
+fn line(schema: &Schema, branch: Option<&Branch>, purpose: Purpose) -> TokenStream {
+    let fork = branch.map_or(0, |it| it.fork);
+    let versions = schema.versions.iter().filter(|it| it.number >= fork);
+    let versions: Vec<_> = versions.map(Names::new).collect();
     let history = History::new(schema, &versions);
     let befores = [None].into_iter().chain(versions.iter().map(Some));
     let modules = befores.zip(&versions).map(|(before, names)| {
@@ -40,10 +62,26 @@ pub fn items(schema: &Schema, purpose: Purpose) -> TokenStream {
     });
     let latest = schema.versions.last().map(module_name);
     let (constants, guard) = (history.constants(), history.draft_guard(purpose));
+    let (name, doc) = match branch {
+        Some(branch) => (
+            &*branch.name,
+            " Lend this to say that a save is from this branch.",
+        ),
+        None => ("", " Lend this to say that a save is from the main line."),
+    };
+    let is_one_of_several = branch.is_some() || !schema.branches.is_empty();
+    let token = is_one_of_several.then(|| {
+        quote! {
+            #[doc = #doc]
+            #[allow(dead_code)]
+            pub const BRANCH: rt::Branch = rt::Branch::named(#name);
+        }
+    });
     quote! {
         #(#modules)*
         pub use self::#latest as latest;
         #constants
+        #token
         #guard
     }
 }

@@ -1,5 +1,7 @@
 //! A schema with every name resolved and every rule checked.
 
+mod branch;
+mod code;
 mod declared;
 mod graph;
 mod step;
@@ -9,8 +11,9 @@ mod value;
 use std::collections::BTreeMap;
 
 use super::error::Span;
-use super::seal::Seal;
+use super::seal::{Seal, VersionId};
 pub use super::syntax::expr::Expr;
+pub use branch::Branch;
 pub use declared::*;
 pub(super) use graph::Cycles;
 pub use graph::Graph;
@@ -23,8 +26,10 @@ pub use value::*;
 pub struct Schema {
     /// Stamped into every save.
     pub name: String,
-    /// At least one, in order, with no gaps.
+    /// The main line: at least one, in order, with no gaps.
     pub versions: Vec<Version>,
+    /// What was merged into it. Each refers only to those before it.
+    pub branches: Vec<Branch>,
 }
 
 /// One `[[version]]`.
@@ -40,6 +45,9 @@ pub struct Version {
     pub draft: bool,
     /// The seal that the file gives it, and where.
     pub seal: Option<(Seal, Span)>,
+    /// What tells it from another branch's version of its number. Version 1 needs none, and a
+    /// seal that was written without one gets none.
+    pub id: Option<VersionId>,
     /// Every type of this version, changed or not.
     pub types: Types,
     /// In listed order.
@@ -68,6 +76,8 @@ pub struct Change {
     pub effect: Effect,
     /// What the seal covers beyond the label, in one spelling.
     pub(super) details: Vec<String>,
+    /// Its `expr`.
+    pub code: Option<Expr>,
 }
 
 /// What a change does to values, which decides its part in a version's mark.

@@ -24,6 +24,7 @@ impl<'a> Builder<'a> {
                 _ => Effect::Reshapes,
             },
             details: Vec::new(),
+            code: None,
         });
         let result = self
             .scope
@@ -77,7 +78,9 @@ impl<'a> Builder<'a> {
 
     pub(super) fn expr(&mut self, text: &Text) -> Result<Expr, Problem> {
         self.seal_detail("expr".to_owned());
-        Expr::parse(text)
+        let (expr, ChangeId(current)) = (Expr::parse(text)?, self.current());
+        self.changes[current].code = Some(expr.clone());
+        Ok(expr)
     }
 
     pub(super) fn step(&mut self, id: TypeId) -> &mut Step {

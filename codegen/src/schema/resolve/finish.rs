@@ -72,6 +72,7 @@ impl<'a> Builder<'a> {
             note: written.note.clone(),
             draft: written.draft.is_some(),
             seal: written.seal.clone(),
+            id: written.id,
             types: self.living(),
             changes: self.changes,
             steps: self.steps,

@@ -1,5 +1,6 @@
 //! Plays a file's history from its first version, and checks each version on the way.
 
+mod branch;
 mod change;
 mod data;
 mod discard;
@@ -20,11 +21,21 @@ use scope::Scope;
 type Checked<T> = Result<T, Option<Problem>>;
 
 pub fn resolve(file: &File) -> Result<Schema, Vec<Problem>> {
+    let mut schema = line(&file.name, &file.versions.iter().collect::<Vec<_>>())?;
+    for index in 0..file.branches.len() {
+        let branch = branch::resolve(file, index, &schema)?;
+        schema.branches.push(branch);
+    }
+    Ok(schema)
+}
+
+/// Resolves one line of versions, and checks its seals.
+fn line(name: &str, line: &[&syntax::Version]) -> Result<Schema, Vec<Problem>> {
     let mut scope = Scope::default();
     let mut problems = Vec::new();
     let mut versions: Vec<Version> = Vec::new();
     let none = Types::default();
-    for written in &file.versions {
+    for written in line {
         let mut builder = Builder {
             written,
             before: versions.last().map_or(&none, |version| &version.types),
@@ -45,8 +56,14 @@ pub fn resolve(file: &File) -> Result<Schema, Vec<Problem>> {
     if !problems.is_empty() {
         return Err(problems);
     }
-    let name = file.name.clone();
-    Ok(Schema { name, versions })
+    let mut schema = Schema {
+        name: name.to_owned(),
+        versions,
+        branches: Vec::new(),
+    };
+    schema.check_seals().map_err(|problem| vec![problem])?;
+    schema.identify_unsealed();
+    Ok(schema)
 }
 
 /// A version while its changes are applied.

@@ -9,7 +9,7 @@ use toml::Spanned;
 use toml::de::DeValue;
 
 use super::error::{Problem, Span};
-use super::seal::Seal;
+use super::seal::{Seal, VersionId};
 pub use parse::parse;
 
 /// TOML data that has yet to be checked against a type.
@@ -18,6 +18,16 @@ pub type Data<'a> = Spanned<DeValue<'a>>;
 pub struct File<'a> {
     pub name: String,
     /// In order, with no gaps.
+    pub versions: Vec<Version<'a>>,
+    pub branches: Vec<Branch<'a>>,
+}
+
+pub struct Branch<'a> {
+    pub name: Text,
+    pub from: Option<Text>,
+    pub into: Option<Text>,
+    pub tip: u32,
+    /// At least one, in order, with no gaps.
     pub versions: Vec<Version<'a>>,
 }
 
@@ -28,6 +38,7 @@ pub struct Version<'a> {
     pub note: Option<String>,
     pub draft: Option<Span>,
     pub seal: Option<(Seal, Span)>,
+    pub id: Option<VersionId>,
     pub tables: Vec<Table<'a>>,
     pub changes: Vec<Change<'a>>,
 }

@@ -31,6 +31,25 @@ pub fn check_identifier(text: &Text) -> Result<(), Problem> {
     }))
 }
 
+/// A branch's name is that of a module beside the versions', and starts the names of files.
+pub fn check_branch(text: &Text) -> Result<(), Problem> {
+    let name = text.value.as_str();
+    let is_plain = name.starts_with(|it: char| it.is_ascii_lowercase())
+        && (name.bytes()).all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'_'));
+    let is_version = (name.strip_prefix('v')).is_some_and(|it| it.parse::<u32>().is_ok());
+    let is_taken = is_version || UNUSABLE.contains(&name) || ["latest", "rt"].contains(&name);
+    match (is_plain, is_taken) {
+        (true, false) => Ok(()),
+        (true, true) => Err(text.problem(format!(
+            "the generated module uses the name `{name}`; call the branch something else"
+        ))),
+        (false, _) => Err(text.problem(format!(
+            "`{name}` cannot name a branch; write a lower-case letter, then any letters, digits \
+             and `_`, as in `hotfix_2`"
+        ))),
+    }
+}
+
 pub fn field_name(text: &Text) -> Result<FieldName, Problem> {
     let name = FieldName::new(&text.value);
     if let FieldName::Named(_) = name {

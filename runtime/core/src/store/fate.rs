@@ -2,7 +2,7 @@
 
 use super::KeptReason;
 use crate::ancestry::Ancestry;
-use crate::inspect::SectionInfo;
+use crate::inspect::{SectionInfo, Stamp};
 use crate::{Document, Header};
 
 /// The file that a slot holds.
@@ -85,8 +85,9 @@ fn is_passing_part(old: &SectionInfo, new: &Document) -> bool {
         return false;
     };
     let mut stamps = new.sections().filter_map(|(_, section)| section.stamp());
+    let version = |it: &Stamp| (it.version(), it.version_id());
     new.section(whole).is_some()
-        && stamps.any(|new| (new.schema(), new.version()) == (old.schema(), old.version()))
+        && stamps.any(|new| new.schema() == old.schema() && version(new) == version(old))
 }
 
 #[cfg(test)]

@@ -108,7 +108,7 @@ fn pinned(files: &[Kept], own: &[u64]) -> BTreeSet<usize> {
             continue;
         }
         for stamp in header.sections().iter().filter_map(|it| it.stamp()) {
-            by_version.insert((stamp.schema(), stamp.version()), index);
+            by_version.insert((stamp.schema(), stamp.version(), stamp.version_id()), index);
         }
         if own[index] > 0 {
             let length = (header.metadata().play_time, header.id().sequence());

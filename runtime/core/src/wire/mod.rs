@@ -20,8 +20,8 @@ mod writer;
 
 pub(crate) use data::{Map, Set};
 pub use limits::Limits;
+pub use migrate::{Branch, MigrationContext, Stamp};
 pub use migrate::{Loan, Policy, Target};
-pub use migrate::{MigrationContext, Stamp};
 pub use reader::Reader;
 pub use root::encode;
 pub(crate) use root::encode_into;

@@ -1,7 +1,7 @@
 use super::folder::{Expected, Sample};
 use super::{Resave, Sampler};
 use crate::Summary;
-use crate::{steps::Stop, steps::guarded, steps::migrate};
+use crate::{steps::Stop, steps::guarded};
 use savegame_core::seam::Target;
 use savegame_core::seam::methods::*;
 use savegame_core::{Error, ErrorKind, Result};
@@ -54,7 +54,7 @@ impl Sampler<'_> {
         }
         let both = Expected::read(&file, version, &self.policy.limits)
             .map_err(Stop::Refused)
-            .and_then(|expected| Ok((expected, migrate(&sample.section, version, &self.policy)?)));
+            .and_then(|expected| Ok((expected, self.migrate(sample, version)?)));
         let (expected, actual) = match both {
             Ok(both) => both,
             Err(stop) => {

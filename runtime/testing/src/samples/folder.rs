@@ -5,9 +5,9 @@ use crate::Summary;
 use crate::{steps::Stop, steps::guarded, steps::migrate};
 use savegame_core::backend::FileBackend;
 use savegame_core::seam::methods::*;
-use savegame_core::seam::{Json, Target};
+use savegame_core::seam::{Json, Loan, Policy, Target};
 use savegame_core::value::Value;
-use savegame_core::{Document, Error, ErrorKind, Limits, Result, Section};
+use savegame_core::{Branch, Document, Error, ErrorKind, Limits, Result, Section};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
 
@@ -19,6 +19,8 @@ pub(super) struct Sample {
     /// The file's name without `.sav`, and the section's unless it is the main one.
     pub(super) name: String,
     pub(super) section: Section,
+    /// Where it is from, in case its stamp does not say.
+    pub(super) branch: Option<Branch>,
     /// Its values may be nonsense, which the game has a right to refuse.
     pub(super) is_generated: bool,
     /// Whether a release writes its expected values. If not, it only has to load.
@@ -38,6 +40,7 @@ impl Sample {
             actors.push(Self {
                 name: format!("{}.{id}", self.name),
                 section: Section::from_parts(stamp.clone(), &actor_shape, record.to_vec()),
+                branch: self.branch,
                 is_generated: self.is_generated,
                 is_pinned: actors.len() < Self::PINNED_ACTORS,
             });
@@ -84,6 +87,7 @@ impl Sampler<'_> {
             let sample = || Sample {
                 name: name.clone(),
                 section: section.clone(),
+                branch: self.branch_of(stem),
                 is_generated: document.metadata().build == GENERATED,
                 is_pinned: true,
             };
@@ -110,9 +114,25 @@ impl Sampler<'_> {
         samples
     }
 
+    /// `cargo savegame merge` starts the name of such a file with its branch's and `@`.
+    fn branch_of(&self, stem: &str) -> Option<Branch> {
+        let named = |name| self.root.branches().find(|it| it.name() == name);
+        named(stem.split_once('@').map(|(name, _)| name)).or_else(|| named(None))
+    }
+
+    pub(super) fn migrate(&self, sample: &Sample, to: &Target) -> Result<Value, Stop> {
+        let mut data = self.policy.data.to_vec();
+        data.extend(sample.branch.as_ref().map(|branch| Loan(branch)));
+        let policy = Policy {
+            data: &data,
+            ..self.policy
+        };
+        migrate(&sample.section, to, &policy)
+    }
+
     /// Migrates a sample to today's type, and shows it to the game.
     pub(super) fn load(&self, sample: &Sample) -> Result<Value, Stop> {
-        let value = migrate(&sample.section, self.root, &self.policy)?;
+        let value = self.migrate(sample, self.root)?;
         guarded(|| (self.accept)(value.payload(), &self.policy.limits))?;
         Ok(value)
     }
@@ -159,7 +179,7 @@ impl Sampler<'_> {
 
     pub(super) fn expected_file(&self, sample: &Sample, at: &Target) -> PathBuf {
         self.folder
-            .join(format!("{}.v{}.json", sample.name, at.stamp().version()))
+            .join(format!("{}.{}.json", sample.name, version_name(at)))
     }
 }
 
@@ -201,6 +221,13 @@ fn save_files(folder: &Path) -> Result<Vec<PathBuf>> {
     });
     files.sort();
     Ok(files)
+}
+
+/// With its id, so that two branches' files of one version number have different names.
+pub(super) fn version_name(version: &Target) -> String {
+    let stamp = version.stamp();
+    let id = stamp.version_id().map(|id| format!("-{id:08x}"));
+    format!("v{}{}", stamp.version(), id.unwrap_or_default())
 }
 
 /// A name that every system takes, and that no other name gives.

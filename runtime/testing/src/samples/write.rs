@@ -1,8 +1,8 @@
 use super::Sampler;
-use super::folder::{Expected, GENERATED, Sample, failed, file_name};
+use super::folder::{Expected, GENERATED, Sample, failed, file_name, version_name};
 use crate::Summary;
 use crate::{generate::Generator, generate::Plausible, generate::Retries};
-use crate::{steps::Stop, steps::guarded, steps::migrate};
+use crate::{steps::Stop, steps::guarded};
 use savegame_core::backend::FileBackend;
 use savegame_core::seam::Target;
 use savegame_core::seam::methods::*;
@@ -28,7 +28,7 @@ impl Sampler<'_> {
 
     fn write_saves(&mut self, version: &Target) -> Result<()> {
         let (stamp, folder) = (version.stamp(), self.folder);
-        let name = format!("{}-v{}", file_name(stamp.root()), stamp.version());
+        let name = format!("{}-{}", file_name(stamp.root()), version_name(version));
         let file = |number: usize| folder.join(format!("{name}-{number}.sav"));
         if file(1).exists() {
             return Ok(());
@@ -93,8 +93,10 @@ impl Sampler<'_> {
         if file.exists() || version.admit(sample.section.typed()?.0).is_err() {
             return Ok(());
         }
-        let value = match migrate(&sample.section, version, &self.policy) {
+        let value = match self.migrate(sample, version) {
             Ok(value) => value,
+            // The sample's branch joins the main line after this version.
+            Err(Stop::Refused(error)) if error.kind() == ErrorKind::TooNew => return Ok(()),
             Err(stop) => {
                 self.stopped(&sample.name, stop, !sample.is_generated);
                 return Ok(());

@@ -1,5 +1,6 @@
 //! Reads the structure of a schema file from TOML.
 
+mod branch;
 mod change;
 
 use toml::Spanned;
@@ -8,7 +9,7 @@ use toml::de::{DeTable, DeValue};
 use super::{Body, Data, Field, File, Table, Text, Version};
 use crate::schema::Source;
 use crate::schema::error::{Problem, Span, choose_from};
-use crate::schema::seal::Seal;
+use crate::schema::seal::{Seal, VersionId};
 use change::OPERATIONS;
 
 pub fn parse(source: &Source) -> Result<File<'_>, Vec<Problem>> {
@@ -59,7 +60,7 @@ struct Parser {
 
 impl Parser {
     fn file<'a>(&mut self, root: &DeTable<'a>) -> Option<File<'a>> {
-        if !self.known_keys(root, "a schema", &["name", "version"]) {
+        if !self.known_keys(root, "a schema", &["name", "version", "branch"]) {
             return None;
         }
         let name = match root.get("name") {
@@ -79,27 +80,35 @@ impl Parser {
             let message = "the schema has no `[[version]]`; run `cargo savegame init`";
             return self.fail(&(0..0), message);
         }
-        let versions: Vec<_> = entries.iter().map(|data| self.version(data)).collect();
-        let mut versions = versions.into_iter().collect::<Option<Vec<_>>>()?;
-        versions.sort_by_key(|version| version.number);
-        self.check_history(&versions);
-        Some(File {
-            name: name?.value,
-            versions,
-        })
-    }
-
-    fn check_history(&mut self, versions: &[Version]) {
+        let versions = self.versions(entries)?;
         if let Some(change) = versions[0].changes.first() {
             self.problems.push(change.target.problem(
                 "the first version has nothing to change; declare its types whole, in tables",
             ));
         }
+        let branches = self.branches(root)?;
+        Some(File {
+            name: name?.value,
+            versions,
+            branches,
+        })
+    }
+
+    fn versions<'a>(&mut self, entries: &[Data<'a>]) -> Option<Vec<Version<'a>>> {
+        let versions: Vec<_> = entries.iter().map(|data| self.version(data)).collect();
+        let mut versions = versions.into_iter().collect::<Option<Vec<_>>>()?;
+        versions.sort_by_key(|version| version.number);
+        self.check_numbers(&versions);
+        Some(versions)
+    }
+
+    fn check_numbers(&mut self, versions: &[Version]) {
         for (before, after) in versions.iter().zip(&versions[1..]) {
             let (last, next) = (before.number, after.number);
             let gap = match next - last {
                 0 => Some(format!(
-                    "there are two versions {next}; renumber the later one"
+                    "there are two versions {next}; if they are from two branches, keep one and run \
+                     `cargo savegame merge`, or else renumber the later one"
                 )),
                 1 => None,
                 _ => Some(format!(
@@ -118,7 +127,7 @@ impl Parser {
     fn version<'a>(&mut self, data: &Data<'a>) -> Option<Version<'a>> {
         let table = self.table(data, "a `[[version]]` table")?;
         let keys = [
-            "number", "note", "draft", "seal", "changes", "struct", "enum",
+            "number", "note", "draft", "seal", "id", "changes", "struct", "enum",
         ];
         let well_spelt = self.known_keys(table, "a version", &keys);
         let note = table.get("note").and_then(|note| self.text(note, "text"));
@@ -131,6 +140,7 @@ impl Parser {
             let message = "a sealed version cannot be a draft; add a new version for the draft";
             self.problems.push(Problem::new(span, message));
         }
+        let id = table.get("id").and_then(|id| self.id(id, seal.is_some()));
         let changes = table.get("changes");
         let changes = changes.and_then(|data| self.array(data, "an array of changes"));
         let changes = changes.into_iter().flatten();
@@ -150,6 +160,7 @@ impl Parser {
             note: note.map(|note| note.value),
             draft,
             seal,
+            id,
             tables,
             changes,
         })
@@ -175,6 +186,16 @@ impl Parser {
                 "a seal is 16 hexadecimal digits; restore what `cargo savegame release` wrote",
             ),
         }
+    }
+
+    fn id(&mut self, data: &Data, is_sealed: bool) -> Option<VersionId> {
+        let text = self.text(data, "an id, in quotes")?;
+        let message = match VersionId::parse(&text.value) {
+            Some(id) if is_sealed => return Some(id),
+            Some(_) => "only a sealed version has an `id`; restore its `seal`, or take this out",
+            None => "an id is 8 hexadecimal digits; restore what `cargo savegame release` wrote",
+        };
+        self.fail(&text.span, message)
     }
 
     fn tables<'a>(
@@ -208,6 +229,7 @@ impl Parser {
                 ("changes", DeValue::Array(items)) => items.iter().any(is_change),
                 ("draft", DeValue::Boolean(_)) | ("number", DeValue::Integer(_)) => true,
                 ("seal", DeValue::String(text)) => Seal::parse(text).is_some(),
+                ("id", DeValue::String(text)) => VersionId::parse(text).is_some(),
                 _ => false,
             });
         stray.map_or(Some(()), |(name, _)| {

@@ -1,16 +1,68 @@
 //! Which saves a type takes: those of its game and root, from a version and a branch that it knows.
 
-use super::{Stamp, Target};
+use super::origin::{Origin, diverged};
+use super::{Maturity, Stamp, Target};
 use crate::{Error, ErrorKind, Hint, Result};
 
 impl Target {
     /// Refuses a save that this type can neither load nor safely replace.
     pub fn admit(&self, stamp: &Stamp) -> Result<()> {
-        self.start(stamp).map(drop)
+        self.origins(stamp).map(drop)
     }
 
-    /// The version that a save's migration starts from.
-    pub(super) fn start(&self, stamp: &Stamp) -> Result<u32> {
+    /// The versions that a save's migration may start from. There is at least one.
+    pub(super) fn origins(&self, stamp: &Stamp) -> Result<Vec<Origin>> {
+        let version = self.start(stamp)?;
+        let mut origins = self.origins_at(version, stamp.identity())?;
+        if stamp.schema().is_none() {
+            origins.truncate(1);
+        }
+        let origins = sift(origins, |it| stamp.check_lineage(it.legs[0].history))?;
+        // One that is out of reach stays, so that its saves are not taken for another's.
+        sift(origins.iter().collect(), |it| self.check_reach(it.join()))?;
+        sift(origins, |origin| {
+            let expected = match origin.layout()? {
+                None if origin.branch.is_none() && self.is_new_in(version) => Some(&self.layout),
+                recorded => recorded,
+            };
+            match expected.map(|it| it.name.as_str()) {
+                Some(name) if name == stamp.root => Ok(()),
+                expected => Err(self.wrong_root(stamp, expected)),
+            }
+        })
+    }
+
+    /// The version of that number and identity, or else each of that number that a save can be from.
+    pub(super) fn origins_at(
+        &self,
+        version: u32,
+        identity: Option<(u32, Maturity)>,
+    ) -> Result<Vec<Origin>> {
+        let origins = self.branches_with(version).map(|branch| {
+            let legs = self.legs(branch, version)?;
+            Ok(Origin { branch, legs })
+        });
+        let mut origins = origins.collect::<Result<Vec<_>>>()?;
+        let Some((id, maturity)) = identity else {
+            return Ok(origins);
+        };
+        let has_id = |it: &Origin| it.version().is_some_and(|it| it.id == Some(id));
+        match origins.iter().position(has_id) {
+            Some(index) => Ok(vec![origins.swap_remove(index)]),
+            None if maturity != Maturity::Released => Ok(origins),
+            None => Err(diverged(format!(
+                "the save is from a version {version} with the id {id:08x}, which this build lacks"
+            ))),
+        }
+    }
+
+    /// Whether the code has this root ahead of a draft of that number.
+    fn is_new_in(&self, version: u32) -> bool {
+        self.chain.is_empty() && version == self.binding.version
+    }
+
+    /// The number of the version that a save's migration starts from.
+    fn start(&self, stamp: &Stamp) -> Result<u32> {
         let history = self.binding.history;
         let refuse = |kind, message: String| Err(Error::new(kind, message));
         let version = match (stamp.schema(), self.stamp().schema()) {
@@ -40,6 +92,12 @@ impl Target {
             },
             _ => stamp.version,
         };
+        self.check_reach(version).map(|()| version)
+    }
+
+    /// Refuses a version of the main line from which no steps lead to this type.
+    pub(super) fn check_reach(&self, version: u32) -> Result<()> {
+        let history = self.binding.history;
         let later = self.binding.chain.get(self.chain.len());
         let (oldest, newest) = (
             history.first(),
@@ -58,16 +116,7 @@ impl Target {
             let hint = "load and save it with an earlier build first";
             return Err(Error::new(ErrorKind::TooOld, message).with_hint(hint));
         }
-        stamp.check_lineage(history)?;
-        let expected = match self.links_from(version) {
-            [link, ..] if link.version <= version => Some((link.layout)()?.name.as_str()),
-            [] if version == self.binding.version => Some(self.layout.name.as_str()),
-            _ => None,
-        };
-        if expected != Some(&stamp.root) {
-            return Err(self.wrong_root(stamp, expected));
-        }
-        Ok(version)
+        Ok(())
     }
 
     fn wrong_root(&self, stamp: &Stamp, expected: Option<&str>) -> Error {
@@ -84,4 +133,19 @@ impl Target {
         let message = format!("the save holds a `{theirs}`, not a `{ours}`{detail}");
         Error::new(ErrorKind::WrongRoot, message)
     }
+}
+
+/// Keeps the origins that pass `check`. If none does, it gives the first refusal.
+fn sift<T>(mut origins: Vec<T>, check: impl Fn(&T) -> Result<()>) -> Result<Vec<T>> {
+    let mut refusal = None;
+    origins.retain(|origin| match check(origin) {
+        Ok(()) => true,
+        Err(error) => {
+            refusal.get_or_insert(error);
+            false
+        }
+    });
+    refusal
+        .filter(|_| origins.is_empty())
+        .map_or(Ok(origins), Err)
 }

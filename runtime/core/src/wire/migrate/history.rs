@@ -1,7 +1,7 @@
 //! A compiled schema, as `schema!` writes it down.
 
 use super::drift::same_text;
-use super::{Migrate, MigrationContext, Step};
+use super::{Merged, Migrate, MigrationContext, Step};
 use crate::Result;
 use crate::wire::shape::{At, Layout, NamedNode, Node, node};
 use crate::wire::{Data, Reader, Writer};
@@ -16,6 +16,8 @@ pub struct History {
     pub draft: bool,
     /// At least one, with consecutive numbers.
     pub versions: &'static [Version],
+    /// The branches that were merged into it.
+    pub branches: &'static [Merged],
 }
 
 /// One version of a schema.
@@ -23,10 +25,27 @@ pub struct History {
 pub struct Version {
     /// Stamped into the version's saves.
     pub number: u32,
+    /// Tells it from another branch's version of that number.
+    pub id: Option<u32>,
+    /// Whether players may have its saves.
+    pub maturity: Maturity,
     /// A hash of the steps that change values in ways that a shape does not show.
     pub mark: Option<u32>,
     /// For the report.
     pub changes: &'static [&'static str],
+    /// The fields that it adds with an `expr`, as `Type.field`.
+    pub computed: &'static [&'static str],
+}
+
+/// How far a version is on its way to players. Stamps hold the discriminant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Maturity {
+    /// It is sealed.
+    Released = 0,
+    /// It may still be edited.
+    Recorded = 1,
+    /// The code may run ahead of it.
+    Draft = 2,
 }
 
 impl History {
@@ -36,13 +55,22 @@ impl History {
         draft: true,
         versions: &[Version {
             number: 1,
+            id: None,
+            maturity: Maturity::Draft,
             mark: None,
             changes: &[],
+            computed: &[],
         }],
+        branches: &[],
     };
 
     pub(super) const fn first(&self) -> u32 {
         self.versions[0].number
+    }
+
+    pub(super) fn version(&self, number: u32) -> Option<&'static Version> {
+        self.versions
+            .get(number.checked_sub(self.first())? as usize)
     }
 
     pub(super) const fn last(&self) -> u32 {
@@ -92,6 +120,12 @@ impl Link {
             ..Self::first::<Old::New>(VERSION)
         }
     }
+}
+
+/// The link of `chain` that `version` was saved with, and those after it.
+pub(super) fn links_from(chain: &'static [Link], version: u32) -> &'static [Link] {
+    let passed = chain.partition_point(|link| link.version <= version);
+    &chain[passed.saturating_sub(1)..]
 }
 
 /// Ties a root type to its schema.

@@ -1,6 +1,7 @@
 //! From a stored payload to today's layout: matched by name, stepped, and matched again.
 
-use super::{Contents, Link, Loan, MigrationContext, Stamp, Target};
+use super::origin::{Origin, diverged};
+use super::{Contents, Link, Loan, Maturity, MigrationContext, Stamp, Target};
 use crate::path::Segment;
 use crate::wire::matching::{Loss, match_by_name};
 use crate::wire::shape::{Layout, Shape};
@@ -32,13 +33,16 @@ pub enum Change {
 
 /// The way from one stamp to a target. It is decided before any payload is read.
 #[doc(hidden)]
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Migration<'t> {
     pub(crate) target: &'t Target,
     pub(crate) contents: Contents,
-    from: u32,
-    /// Whether the save was made without a schema, so that its stamp does not tell its age.
-    is_unversioned: bool,
+    /// Several, if only the shape or the game can tell which branch the save is from.
+    origins: Vec<Origin>,
+    /// What the stamp says of its version beyond the number.
+    identity: Option<(u32, Maturity)>,
+    /// Without a schema, a stamp does not tell the save's age.
+    has_schema: bool,
 }
 
 impl<'t> Migration<'t> {
@@ -47,49 +51,68 @@ impl<'t> Migration<'t> {
         Ok(Self {
             target,
             contents,
-            from: target.start(stamp)?,
-            is_unversioned: stamp.schema().is_none(),
+            origins: target.origins(stamp)?,
+            identity: stamp.identity(),
+            has_schema: stamp.schema().is_some(),
         })
     }
 
     /// Rewrites a payload of `shape` in the target's layout, and reports what that took.
     pub fn apply(
-        mut self,
+        &self,
         shape: &[u8],
         mut payload: Cow<'_, [u8]>,
         policy: &Policy<'_>,
         report: &mut Report,
     ) -> Result<(Vec<u8>, Change)> {
-        let mut is_guessed = false;
-        if self.is_unversioned {
-            let age = self.target.age_of(shape, self.contents, self.from)?;
-            (self.from, is_guessed) = (age.version, age.is_guessed);
+        let maturity = self.identity.map(|(_, maturity)| maturity);
+        let saved = (shape, self.contents);
+        let origin = (self.target).choose_by_shape(&self.origins, saved, maturity, policy)?;
+        self.target.check_reach(origin.join())?;
+        let (mut origin, mut is_guessed) = (Cow::Borrowed(origin), false);
+        if self.has_schema {
+            self.check_origin(&origin, shape, report)?;
+        } else {
+            let age = self.target.age_of(shape, self.contents, origin.number())?;
+            (origin.to_mut().legs[0].from, is_guessed) = (age.version, age.is_guessed);
         }
+        let origin = &*origin;
         if is_guessed {
-            let (part, version) = (self.target.layout.name.clone(), self.from);
+            let (part, version) = (self.target.layout.name.clone(), origin.number());
             report.push(ReportEntry::VersionGuessed { part, version });
         }
-        let today = &self.target.layout;
         let context = MigrationContext::new(policy);
-        let loss = match self.target.links_from(self.from) {
-            links @ [first, .., last] => {
-                let (first, last) = ((first.layout)()?, (last.layout)()?);
-                let before = self.match_to(first, shape, &mut payload, policy, report)?;
-                payload = Cow::Owned(match self.contents {
-                    Contents::One => step_one(links, payload, &context, &policy.limits)?,
-                    Contents::Batch => step_batch(links, &payload, &context, &policy.limits)?,
-                });
-                report.extend(context.into_entries(self.versions()));
-                let stepped = self.contents.shape_bytes(last);
-                before.max(self.match_to(today, &stepped, &mut payload, policy, report)?)
-            }
-            _ => {
-                let loss = self.match_to(today, shape, &mut payload, policy, report)?;
-                report.extend(context.into_entries(self.versions()));
-                loss
-            }
-        };
-        let is_older = self.from < self.target.binding.version;
+        let (mut current, mut first_loss) = (Cow::Borrowed(shape), None);
+        for leg in &origin.legs {
+            let links @ [first, .., last] = leg.links() else {
+                continue;
+            };
+            let (first, last) = ((first.layout)()?, (last.layout)()?);
+            let loss = self.match_to(first, &current, &mut payload, policy, report)?;
+            first_loss.get_or_insert(loss);
+            payload = Cow::Owned(match self.contents {
+                Contents::One => step_one(links, payload, &context, &policy.limits)?,
+                Contents::Batch => step_batch(links, &payload, &context, &policy.limits)?,
+            });
+            current = self.contents.shape_bytes(last);
+        }
+        // The report is in the order of the work, in which steps come before the last match.
+        let mut steps = Some(context.into_entries(versions(origin)));
+        report.extend(
+            steps
+                .take_if(|_| first_loss.is_some())
+                .into_iter()
+                .flatten(),
+        );
+        let last_loss =
+            self.match_to(&self.target.layout, &current, &mut payload, policy, report)?;
+        report.extend(steps.into_iter().flatten());
+        let first_loss = first_loss.unwrap_or(last_loss);
+        if first_loss == Loss::Dropped && !policy.lossy {
+            self.check_dropped(origin, shape)?;
+        }
+        let loss = first_loss.max(last_loss);
+        let is_older = origin.branch.is_some() || origin.number() < self.target.binding.version;
         let change = match loss {
             _ if is_guessed => Change::Lossy,
             Loss::None | Loss::Dropped if is_older => Change::Final,
@@ -101,8 +124,48 @@ impl<'t> Migration<'t> {
         Ok((payload.into_owned(), change))
     }
 
+    /// Refuses or reports a save that does not have the id of the version that it is taken for.
+    fn check_origin(&self, origin: &Origin, shape: &[u8], report: &mut Report) -> Result<()> {
+        let id = self.identity.map(|(id, _)| id);
+        let Some(version) = origin.version() else {
+            return Ok(());
+        };
+        if id.is_some() && id == version.id {
+            return Ok(());
+        }
+        let maturity = self.identity.map_or(version.maturity, |it| it.1);
+        if maturity != Maturity::Draft && !self.is_recorded(origin, shape)? {
+            origin.check_computed(&Shape::from_bytes(shape)?)?;
+        }
+        if id.is_some() && self.origins.iter().any(Origin::follows_code) {
+            report.push(ReportEntry::OtherSteps {
+                version: version.number,
+            });
+        }
+        Ok(())
+    }
+
+    /// A save without an id shows its branch only by its shape. A released version wrote no field
+    /// that it does not record.
+    fn check_dropped(&self, origin: &Origin, shape: &[u8]) -> Result<()> {
+        let version = origin.version().filter(|it| it.number > 1);
+        let is_released = version.is_some_and(|it| it.maturity == Maturity::Released);
+        let has_no_id = self.has_schema && self.identity.is_none();
+        if is_released && has_no_id && !self.is_recorded(origin, shape)? {
+            return Err(diverged(format!(
+                "the save holds fields that version {} of this build does not have",
+                origin.number()
+            )));
+        }
+        Ok(())
+    }
+
+    fn is_recorded(&self, origin: &Origin, shape: &[u8]) -> Result<bool> {
+        Ok((origin.layout()?).is_some_and(|it| *self.contents.shape_bytes(it) == *shape))
+    }
+
     fn match_to(
-        self,
+        &self,
         to: &Layout,
         from: &[u8],
         payload: &mut Cow<'_, [u8]>,
@@ -122,17 +185,15 @@ impl<'t> Migration<'t> {
         *payload = matched.into();
         Ok(loss)
     }
+}
 
-    /// The report's entry for each version on the way, with its number.
-    fn versions(self) -> impl Iterator<Item = (u32, ReportEntry)> {
-        let (from, binding) = (self.from, self.target.binding);
-        (binding.history.versions.iter())
-            .filter(move |it| from < it.number && it.number <= binding.version)
-            .map(|it| {
-                let (version, changes) = (it.number, it.changes);
-                (version, ReportEntry::Migrated { version, changes })
-            })
-    }
+/// The report's entry for each version on the way, with its number.
+fn versions(origin: &Origin) -> impl Iterator<Item = (u32, ReportEntry)> {
+    let versions = origin.legs.iter().flat_map(|leg| leg.versions());
+    versions.map(|it| {
+        let (version, changes) = (it.number, it.changes);
+        (version, ReportEntry::Migrated { version, changes })
+    })
 }
 
 fn step_one(

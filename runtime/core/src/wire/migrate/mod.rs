@@ -3,10 +3,12 @@
 mod admit;
 mod alone;
 mod batch;
+mod branch;
 mod context;
 mod drift;
 mod history;
 mod migration;
+mod origin;
 mod overflow;
 pub(crate) mod past;
 mod stamp;
@@ -14,10 +16,11 @@ mod step;
 mod target;
 
 pub use batch::{Contents, record_shape};
+pub use branch::{Branch, Merged};
 pub use context::Loan;
 pub use context::{MigrationContext, Step};
 pub use drift::{Drift, drift};
-pub use history::{Binding, History, Link, Recorded, Schema, Version};
+pub use history::{Binding, History, Link, Maturity, Recorded, Schema, Version};
 pub(crate) use migration::Change;
 pub use migration::{Migration, Policy};
 pub use overflow::{Operands, Operator, no_overflow};

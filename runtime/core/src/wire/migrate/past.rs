@@ -1,6 +1,7 @@
 //! A root as the earlier versions of its schema had it.
 
-use super::{Binding, Link, Target};
+use super::origin::{Origin, prefer};
+use super::{Binding, Link, Maturity, Policy, Target};
 use crate::wire::shape::Shape;
 use crate::{Error, ErrorKind, Result};
 
@@ -39,8 +40,14 @@ impl Target {
         self.layout.name == name || self.chain.iter().any(is_named)
     }
 
-    /// For a file with a version and no stamp. Gives `None` if no step since has changed the root.
-    pub fn route_from(&self, version: u32) -> Result<Option<Route>> {
+    /// For a file that has no stamp, but a version and maybe its [id](super::Stamp::version_id).
+    /// Gives `None` if no step since has changed the root.
+    pub fn route_from(
+        &self,
+        version: u32,
+        id: Option<u32>,
+        policy: &Policy<'_>,
+    ) -> Result<Option<Route>> {
         let first = self.binding.history.first();
         // A root that joined the schema late adopts the files that it made until then.
         let joined = self.chain.first().filter(|link| link.version > first);
@@ -58,10 +65,22 @@ impl Target {
             );
             return Err(Error::new(kind, message));
         }
-        let [first, .., last] = self.links_from(version) else {
+        let mut origins = self.origins_at(version, id.map(|id| (id, Maturity::Released)))?;
+        // A version that was released with an id writes it into its files.
+        let writes_id = |it: &Origin| {
+            (it.version()).is_some_and(|it| it.id.is_some() && it.maturity == Maturity::Released)
+        };
+        prefer(&mut origins, |it| !writes_id(it));
+        prefer(&mut origins, |it| matches!(it.layout(), Ok(Some(_))));
+        let origin = self.choose(origins.iter().collect(), policy)?;
+        let has_steps = origin.legs.iter().any(|leg| leg.links().len() > 1);
+        let (true, Some(first), Some(last)) = (has_steps, origin.layout()?, self.chain.last())
+        else {
             return Ok(None);
         };
-        let (from, to) = (self.at(version, first)?, self.at(last.version, last)?);
+        let leg = origin.legs[0];
+        let from = Self::new(Binding::new(leg.history, leg.chain, version), first)?;
+        let to = self.at(last.version, last)?;
         Ok(Some(Route { from, to }))
     }
 

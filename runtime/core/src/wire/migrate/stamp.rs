@@ -1,8 +1,14 @@
 //! What a section says of where it came from.
 
-use super::{Binding, History};
+use super::origin::diverged;
+use super::{Binding, History, Maturity};
 use crate::wire::{Reader, Writer};
-use crate::{Error, ErrorKind, FromSave, Result};
+use crate::{FromSave, Result};
+
+/// No version up to 1 has a mark, and the first release skips such entries. So these two hold the
+/// version's identity, and stay with the section whichever release copies it.
+const ID: u32 = 0;
+const MATURITY: u32 = 1;
 
 /// The schema, version and root type that a section was saved with.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,14 +40,41 @@ impl Stamp {
         &self.root
     }
 
+    /// The `id` of the schema's version, if that was released with one. It tells two branches'
+    /// versions of one number apart.
+    pub fn version_id(&self) -> Option<u32> {
+        let (id, maturity) = self.identity()?;
+        (maturity == Maturity::Released).then_some(id)
+    }
+
+    pub(super) fn identity(&self) -> Option<(u32, Maturity)> {
+        let entry = |key| self.marks.iter().find(|it| it.0 == key).map(|it| it.1);
+        let maturity = match entry(MATURITY) {
+            None => Maturity::Released,
+            Some(it) if it == Maturity::Draft as u32 => Maturity::Draft,
+            Some(_) => Maturity::Recorded,
+        };
+        Some((entry(ID)?, maturity))
+    }
+
     pub(super) fn new(binding: &Binding, root: &str) -> Self {
         let history = binding.history;
+        let mut entries = Vec::new();
+        if let Some(version) = history.version(binding.version)
+            && let Some(id) = version.id
+        {
+            entries.push((ID, id));
+            if version.maturity != Maturity::Released {
+                entries.push((MATURITY, version.maturity as u32));
+            }
+        }
+        entries.extend(marks(history, history.first(), binding.version));
         Self {
             schema: history.name.to_owned(),
             version: binding.version,
             root: root.to_owned(),
             since: history.first(),
-            marks: marks(history, history.first(), binding.version).collect(),
+            marks: entries,
         }
     }
 
@@ -80,12 +113,9 @@ impl Stamp {
         let Some((version, _)) = only_ours.chain(only_theirs).min() else {
             return Ok(());
         };
-        let message = format!(
-            "the save went through other steps in version {version} than this build \
-            has, as on another branch"
-        );
-        let hint = "load it with the build that wrote it";
-        Err(Error::new(ErrorKind::Diverged, message).with_hint(hint))
+        Err(diverged(format!(
+            "the save went through other steps in version {version} than this build has"
+        )))
     }
 }
 

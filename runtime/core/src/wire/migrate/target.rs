@@ -80,12 +80,6 @@ impl Target {
             }
         }
     }
-
-    /// The link that `version` was saved with, and those after it.
-    pub(super) fn links_from(&self, version: u32) -> &'static [Link] {
-        let passed = self.chain.partition_point(|link| link.version <= version);
-        &self.chain[passed.saturating_sub(1)..]
-    }
 }
 
 /// Gives the code's fields the defaults of the schema's, which say what old saves get. Ahead of a

@@ -4,6 +4,8 @@
 mod pages {
     #[doc = include_str!("../README.md")]
     mod readme {}
+    #[doc = include_str!("branches.md")]
+    mod branches {}
     #[doc = include_str!("derive.md")]
     mod derive {}
     #[doc = include_str!("guide.md")]

@@ -16,6 +16,8 @@ mod pages {
     mod migrations {}
     #[doc = include_str!("schema.md")]
     mod schema {}
+    #[doc = include_str!("serde.md")]
+    mod serde {}
     #[doc = include_str!("settings.md")]
     mod settings {}
     #[doc = include_str!("store.md")]

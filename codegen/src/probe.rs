@@ -13,7 +13,7 @@ use std::path::Path;
 
 /// Changes whenever the command and a game's build would misunderstand each other. That covers
 /// what a schema file may say, and the lines that the runtime prints.
-pub const PROTOCOL: u32 = 1;
+pub const PROTOCOL: u32 = 2;
 
 /// Starts each line for the command. In an announcement [`PROTOCOL`] follows, in every release.
 pub const MARKER: &str = "@savegame\t";

@@ -8,5 +8,6 @@ mod fuzz;
 mod manual;
 mod matching;
 mod project;
+mod serde_fields;
 mod support;
 mod types;

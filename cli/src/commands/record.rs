@@ -5,7 +5,7 @@ use crate::workflow::live::Live;
 use crate::workflow::probe::Survey;
 use crate::workflow::project::{Roots, Selection};
 use crate::workflow::record::{NewVersion, record};
-use crate::workflow::{say, tell};
+use crate::workflow::{say, serde_fields, tell};
 use annotate_snippets::Level;
 use anyhow::Result;
 
@@ -60,8 +60,12 @@ pub fn record_all(
         return Ok(Outcome::Finding);
     }
     answers.check_all_used()?;
-    for (file, _) in schemas {
+    for (file, live) in schemas.iter_mut() {
+        lines.extend(serde_fields::declare_changes(file, live)?);
+    }
+    for (file, live) in schemas {
         file.write()?;
+        lines.extend(serde_fields::write(file, live)?);
     }
     say(lines.join("\n"))?;
     Ok(Outcome::Fine)

@@ -12,6 +12,7 @@ pub struct Live {
     pub declared: BTreeMap<String, Declared>,
     /// The same, as the schema compiler reads them.
     pub types: Types,
+    pub serde_fields: super::serde_fields::SerdeFields,
     /// The same without defaults, as a schema to which a table can be appended.
     bare_text: String,
 }
@@ -68,6 +69,7 @@ impl Live {
             roots,
             declared,
             types,
+            serde_fields: BTreeMap::new(),
             bare_text,
         })
     }

@@ -12,6 +12,7 @@ pub mod probe;
 pub mod project;
 pub mod record;
 pub mod samples;
+pub mod serde_fields;
 
 use crate::terminal;
 use std::fmt::Display;

@@ -7,6 +7,7 @@ use super::file::{SchemaFile, last};
 use super::live::{Declared, Field, Kind, Live, Record};
 use super::project::{Project, Roots, Task};
 use super::samples::Samples;
+use super::serde_fields::SerdeFields;
 use annotate_snippets::Level;
 use anyhow::{Context, Result, bail, ensure};
 use savegame_codegen::probe::PROTOCOL;
@@ -51,6 +52,8 @@ pub struct Tested {
     /// What keeps it from being recorded.
     error: Option<String>,
     pub samples: Samples,
+    /// Its own fields that hold serde values.
+    serde_fields: SerdeFields,
 }
 
 impl<'a> Survey<'a> {
@@ -116,7 +119,12 @@ impl<'a> Survey<'a> {
         ensure!(!files.is_empty(), "{NO_SCHEMA}");
         let schema = |file: &PathBuf| {
             let roots = tested.iter().filter(|it| it.schema.as_ref() == Some(file));
-            Ok((SchemaFile::read(file)?, live(roots)?))
+            let mut live = live(roots)?;
+            let held = tested
+                .iter()
+                .filter(|it| live.declared.contains_key(&it.name));
+            live.serde_fields = held.flat_map(|it| it.serde_fields.clone()).collect();
+            Ok((SchemaFile::read(file)?, live))
         };
         files.into_iter().map(schema).collect()
     }
@@ -289,6 +297,10 @@ impl Tested {
                     default: Some(default.to_owned()).filter(|it| !it.is_empty()),
                 });
             }
+            ["serde", path, bytes] => {
+                self.serde_fields.entry(path.to_owned()).or_default().bytes = bytes.to_owned();
+            }
+            ["inside", path, line] => self.serde_fields.get_mut(path)?.lines.push(line.to_owned()),
             [key, text] => self.samples.add(key, text)?,
             _ => return None,
         }

@@ -253,8 +253,32 @@ fn probe_test(
             None if generics.params.len() > generics.lifetimes().count() => quote!(),
             None => quote!(#rt::candidate::<#save>();),
         };
-        quote!(#rt::begin(#name, #hash); #report)
+        let fields = generics.params.is_empty().then(|| probe_fields(&rt, item));
+        quote!(#rt::begin(#name, #hash); #report #fields)
     })
+}
+
+/// Asks each field for the serde types in it.
+fn probe_fields(rt: &TokenStream, item: &Item<'_>) -> TokenStream {
+    let name = &item.name.text;
+    let owners = match &item.body {
+        ast::Body::Struct(fields) => vec![(name.clone(), fields)],
+        ast::Body::Enum(variants) => Vec::from_iter(
+            (variants.iter()).map(|it| (format!("{name}.{}", it.name.text), &it.fields)),
+        ),
+    };
+    let mut calls = TokenStream::new();
+    for (owner, fields) in owners {
+        for field in &fields.saved {
+            let path = format!("{owner}.{}", field.name.text);
+            let ty = item.without_self(&field.original.ty);
+            calls.extend(match item.adapter(field) {
+                Some(adapter) => quote!(#rt::field_with::<#adapter, #ty>(#path);),
+                None => quote!(#rt::field::<#ty>(#path);),
+            });
+        }
+    }
+    calls
 }
 
 /// The constant that fails the build when the code differs from the schema. It panics here, and not

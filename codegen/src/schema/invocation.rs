@@ -67,10 +67,10 @@ impl Invocation {
             if probe.is_some() {
                 source = Probe::defuse(&source);
             }
-            Ok(emit::items(
-                &Schema::compile(&source)?,
-                Purpose::Compiling(&source),
-            ))
+            let mut schema = Schema::compile(&source)?;
+            let tracking = read_serde_files(&mut schema, &file);
+            let items = emit::items(&schema, Purpose::Compiling(&source));
+            Ok(quote!(#items #tracking))
         });
         let items = compiled.unwrap_or_else(|error| match probe {
             // The command reports the mistakes itself, or writes the missing file.
@@ -142,6 +142,17 @@ fn crate_folder() -> PathBuf {
     folder
         .or_else(|| env::current_dir().ok())
         .unwrap_or_default()
+}
+
+/// Gives each version the lines of its serde file that the runtime reads, and tracks those files.
+fn read_serde_files(schema: &mut Schema, file: &Path) -> TokenStream {
+    let paths = Vec::from_iter(schema.versions.iter().map(|it| schema.serde_file(file, it)));
+    for (version, path) in schema.versions.iter_mut().zip(&paths) {
+        let text = std::fs::read_to_string(path).unwrap_or_default();
+        let lines = text.split_inclusive('\n');
+        version.serde_fields = lines.filter(|line| line.contains(" = ")).collect();
+    }
+    paths.iter().filter_map(|path| tracking(path)).collect()
 }
 
 /// Cargo runs a macro again after an edit only for files that the crate includes.

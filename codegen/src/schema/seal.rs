@@ -68,6 +68,13 @@ impl Schema {
         }
     }
 
+    /// Where the contents of a version's serde fields are recorded, for the schema in `file`. The
+    /// name has the seal, so that two branches' versions of one number have a file each.
+    pub fn serde_file(&self, file: &std::path::Path, version: &Version) -> std::path::PathBuf {
+        let name = format!("v{}-{}.txt", version.number, self.seal(version));
+        file.with_extension("serde").join(name)
+    }
+
     /// The seal that `version`, one of this schema's, has as it now stands.
     pub fn seal(&self, version: &Version) -> Seal {
         let before = self

@@ -23,7 +23,12 @@ pub struct Game {
     score: u32,
 }
 
-type Opaque = (Vec<Option<String>>, BTreeMap<u64, Result<char, ()>>);
+/// Serde sees a `Result` as an enum, and a `Range` as a struct.
+type Opaque = (
+    Vec<Option<String>>,
+    BTreeMap<u64, Result<char, ()>>,
+    std::ops::Range<i16>,
+);
 
 #[derive(SaveGame)]
 struct Item {
@@ -48,7 +53,11 @@ pub fn sections() -> [Section; 2] {
         kind,
     };
     let gem = || v1::Kind::Gem { carats: 3 };
-    let opaque: Opaque = (vec![None, Some("seed".into())], [(300, Ok('é'))].into());
+    let opaque: Opaque = (
+        vec![None, Some("seed".into())],
+        [(300, Ok('é')), (7, Err(()))].into(),
+        -1..300,
+    );
     let old = v1::Game {
         bag: vec![
             item(

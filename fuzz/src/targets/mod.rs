@@ -5,6 +5,7 @@ mod game;
 
 use game::Game;
 use savegame::backend::MemoryBackend;
+use savegame::data::Blob;
 use savegame::protection::{Key, Protection};
 use savegame::{Compression, Document, Limits, LoadOptions, SaveOptions};
 use savegame::{Replace, Section, Store};
@@ -17,7 +18,12 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub const ALL: [Target; 4] = [
+pub const ALL: [Target; 5] = [
+    Target {
+        name: "descriptions",
+        run: descriptions,
+        seeds: described_payloads,
+    },
     Target {
         name: "envelope",
         run: envelope,
@@ -74,7 +80,8 @@ pub fn envelope(input: &[u8]) -> bool {
     let Ok(document) = Document::from_bytes_with(&file, &options) else {
         return false;
     };
-    for (_, section) in document.value.sections() {
+    let fields = document.value.metadata().fields.iter();
+    for section in document.value.sections().map(|it| it.1).chain(fields) {
         read_every_way(section);
     }
     if let Ok(rewritten) = document.value.to_bytes() {
@@ -111,6 +118,36 @@ pub fn value(input: &[u8]) -> bool {
     read_every_way(&Section::from_parts(stamp.clone(), shape, rest.to_vec()))
 }
 
+/// A byte for the version, a byte for the length of a section's descriptions, those, and a payload.
+pub fn descriptions(input: &[u8]) -> bool {
+    let [version, length, rest @ ..] = input else {
+        return false;
+    };
+    let (descriptions, payload) = rest.split_at(rest.len().min(usize::from(*length)));
+    let hex = |bytes: &[u8]| String::from_iter(bytes.iter().map(|it| format!("{it:02x}")));
+    // Only a file or JSON can give a section its descriptions.
+    let json = json_of(&SECTIONS[usize::from(version % 2)]);
+    let cut = |text: &str, from: &str, to: &str, new: String| {
+        let start = text.find(from).unwrap();
+        let end = start + text[start..].find(to).unwrap();
+        [&text[..start], &new, &text[end..]].concat()
+    };
+    let json = cut(
+        &json,
+        "\"value\"",
+        "\"since\"",
+        format!("\"bytes\": \"{}\",", hex(payload)),
+    );
+    let json = cut(
+        &json,
+        "\"serde\"",
+        "]",
+        format!("\"serde\": [\"{}\"", hex(descriptions)),
+    );
+    let document = Document::from_json(&json, &limits());
+    document.is_ok_and(|it| read_every_way(it.section(Document::MAIN).unwrap()))
+}
+
 pub fn schema(input: &[u8]) -> bool {
     let source = Source::new("game.toml", &String::from_utf8_lossy(input));
     match Schema::compile(&source) {
@@ -141,6 +178,9 @@ fn read_every_way(section: &Section) -> bool {
         Ok(document) => {
             let again = document.section(Document::MAIN).unwrap().payload(&limits());
             assert_eq!(again.unwrap(), value.payload(), "{json}");
+        }
+        // Serde's own maps take a key twice.
+        Err(error) if json.contains("\"serde\"") && error.to_string().contains("duplicate key") => {
         }
         Err(error) => assert!(typed.is_err(), "{error}\n{json}"),
     }
@@ -177,7 +217,8 @@ fn files() -> Vec<Vec<u8>> {
             document.insert_section("mod", Section::opaque(1, vec![9; 4096]));
             document.set_thumbnail(Some(b"picture"));
             document.metadata_mut().title = "At the gate".into();
-            document.metadata_mut().fields = Some(Section::of(&12u8).unwrap());
+            document.metadata_mut().fields =
+                Some(Section::of(&Blob::from_serde(&(1u8..2)).unwrap()).unwrap());
             let store = Store::new(MemoryBackend::new()).with_options(options);
             store.write("slot", &document, Replace::Nothing).unwrap();
             store.export("slot").unwrap()
@@ -194,6 +235,25 @@ fn shapes() -> Vec<Vec<u8>> {
             &payload_of(section),
         ]
         .concat()
+    };
+    (0..).zip(&*SECTIONS).map(seed).collect()
+}
+
+fn described_payloads() -> Vec<Vec<u8>> {
+    let seed = |(version, section): (u8, &Section)| {
+        // The game has one blob. In JSON its stretch starts at 0, which covers any offset too.
+        let json = json_of(section);
+        let hex = json
+            .split("\"serde\": [\"")
+            .nth(1)
+            .unwrap()
+            .split('"')
+            .next()
+            .unwrap();
+        let byte = |at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap();
+        let descriptions = Vec::from_iter((0..hex.len()).step_by(2).map(byte));
+        let start = vec![version, descriptions.len().try_into().unwrap()];
+        [start, descriptions, payload_of(section)].concat()
     };
     (0..).zip(&*SECTIONS).map(seed).collect()
 }

@@ -28,7 +28,9 @@ pub use serde;
 
 /// What the tests call that are generated for `cargo savegame`.
 pub mod probe {
-    pub use crate::probe::{begin, candidate, root, samples, samples_in_place, unwritten};
+    pub use crate::probe::{
+        begin, candidate, field, field_with, root, samples, samples_in_place, unwritten,
+    };
 }
 
 /// The store's rules for file names, which the command line follows.

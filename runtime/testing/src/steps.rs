@@ -88,10 +88,9 @@ pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T, Stop> {
 
 pub(super) fn migrate(save: &Section, to: &Target, policy: &Policy<'_>) -> Result<Value, Stop> {
     guarded(|| {
-        let ((stamp, shape), limits) = (save.typed()?, &policy.limits);
+        let ((stamp, _), limits) = (save.typed()?, &policy.limits);
         let migration = Migration::new(stamp, to, Contents::One)?;
-        let (new, _) =
-            migration.apply(shape, save.payload(limits)?, policy, &mut Report::default())?;
-        Value::new(to.stamp(), to.shape_bytes(), new, limits)
+        let (new, descriptions, _) = save.migrated(migration, policy, &mut Report::default())?;
+        Value::described(to.stamp(), to.shape_bytes(), new, descriptions, limits)
     })
 }

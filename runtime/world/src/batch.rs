@@ -8,7 +8,7 @@ use savegame_core::Limits;
 use savegame_core::seam;
 use savegame_core::seam::Segment;
 use savegame_core::seam::methods::*;
-use savegame_core::seam::{Reader, Target, Writer};
+use savegame_core::seam::{Descriptions, Reader, Target, Writer};
 use savegame_core::seam::{Trial, try_payload, try_value};
 use savegame_core::{Error, ErrorKind, Result, SaveGame, Section};
 
@@ -44,16 +44,19 @@ impl Batch {
         let (mut kept, mut is_whole) = (BatchWriter::new(limits, 0), true);
         self.section
             .each_record(limits, |id, record| match keep(id) {
-                true => kept.record(id).raw(record),
+                true => kept.record(id).copy(record),
                 false => is_whole = false,
             })?;
         if is_whole {
             return Ok(Some(self.clone()));
         }
-        Ok(kept.finish()?.map(|payload| Self {
+        Ok(kept.finish()?.map(|(payload, descriptions)| Self {
             name: self.name.clone(),
             role: self.role,
-            section: self.section.with_payload(payload, self.inherited_trial()),
+            section: self
+                .section
+                .with_payload(payload, self.inherited_trial())
+                .described(descriptions),
         }))
     }
 
@@ -80,13 +83,16 @@ impl Batch {
         for batch in [&*first, &self] {
             batch.section.each_record(limits, |id, record| {
                 if seen.insert(id) {
-                    both.record(id).raw(record);
+                    both.record(id).copy(record);
                 }
             })?;
         }
-        if let Some(payload) = both.finish()? {
+        if let Some((payload, descriptions)) = both.finish()? {
             let trial = first.inherited_trial().or_else(|| self.inherited_trial());
-            first.section = first.section.with_payload(payload, trial);
+            first.section = first
+                .section
+                .with_payload(payload, trial)
+                .described(descriptions);
         }
         Ok(())
     }
@@ -150,22 +156,21 @@ impl BatchWriter {
     /// The batch of the live values that were written, unless there were none.
     pub fn into_batch(self, info: &Info) -> Result<Option<Batch>> {
         let trial = self.out.trial(info.try_batch);
-        Ok(self.finish()?.map(|payload| {
+        Ok(self.finish()?.map(|(payload, descriptions)| {
             let mut batch = Batch::of(info, payload);
+            batch.section = batch.section.described(descriptions);
             batch.section.set_trial(trial);
             batch
         }))
     }
 
     /// The payload, unless it has no records.
-    fn finish(mut self) -> Result<Option<Vec<u8>>> {
+    fn finish(mut self) -> Result<Option<(Vec<u8>, Descriptions)>> {
         if self.written != self.expected {
-            let count = Self::new(&savegame_core::seam::NO_LIMITS, self.written)
-                .out
-                .finish()?;
-            self.out.bytes.splice(..self.prefix, count);
+            self.out.replace_length(0..self.prefix, self.written);
         }
+        let descriptions = self.out.take_descriptions();
         let payload = self.out.finish()?;
-        Ok((self.written > 0).then_some(payload))
+        Ok((self.written > 0).then_some((payload, descriptions)))
     }
 }

@@ -176,7 +176,13 @@ impl Types {
             for batch in batches {
                 if let Some(info) = self.info_of(level, batch)? {
                     let name = format::batch_section(level, &batch.name);
-                    plan.add(&name, &mut batch.section, info.target, Contents::Batch)?;
+                    plan.add(
+                        &name,
+                        &mut batch.section,
+                        info.target,
+                        Contents::Batch,
+                        info.try_batch,
+                    )?;
                 }
             }
         }
@@ -229,5 +235,5 @@ fn migrate(
     sections: &Outdated,
     options: &LoadOptions<'_>,
 ) -> Result<Report> {
-    document.migrate(options, |name| sections.get(name).map(|it| (it.0, it.1)))
+    document.migrate(options, |name| sections.get(name).copied())
 }

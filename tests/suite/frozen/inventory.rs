@@ -57,6 +57,7 @@ const FILES: &[(&str, usize, u32)] = &[
     ("quest/v3.sav", 241, 0xad11_7103),
     ("quest/v4.sav", 339, 0x59b7_3c6b),
     ("sections.sav", 358, 0x6b30_b0cb),
+    ("serde.sav", 317, 0xe347_a060),
     ("settings/manager.toml", 229, 0xf6d7_5203),
     ("settings/types.toml", 408, 0xfb4f_7009),
     ("settings/v1.toml", 26, 0x08c5_5b62),

@@ -11,6 +11,7 @@ mod playthroughs;
 mod profiles;
 mod quest;
 mod schema;
+mod serde_fields;
 mod settings;
 mod slot_maps;
 mod store;

@@ -165,8 +165,8 @@ fn json_keeps_floats_exactly_and_refuses_those_it_has_no_form_for() {
 #[test]
 fn a_blob_of_another_type_is_an_error_that_names_the_fix() {
     let error = refusal::<Holder<u8>>(&Holder { inner: (1u8, 2u8) });
-    assert_eq!(error.kind(), ErrorKind::Invalid);
-    insta::assert_snapshot!(error, @"Holder.inner: the serde blob does not fit its type (1 bytes are left after the value); if the type changed, migrate the blob with a `change` in the schema");
+    assert_eq!(error.kind(), ErrorKind::Mismatch);
+    insta::assert_snapshot!(error, @"Holder.inner: the serde value holds `(u8, u8)` in the save and `u8` now; convert the field with a `change` in a schema");
 }
 
 #[test]

@@ -87,6 +87,24 @@ impl Display for Operation {
 }
 
 impl Editor {
+    /// Appends an entry to the last version's.
+    pub fn add_change(&mut self, change: Change) {
+        use Operation::{Add, Fixup, Remove, Rename};
+        let kept = self
+            .entries()
+            .into_iter()
+            .enumerate()
+            .filter_map(|(index, entry)| {
+                [Rename, Add, Operation::Change, Remove, Fixup]
+                    .into_iter()
+                    .find_map(|operation| {
+                        let target = entry.get(&operation.to_string())?.as_str()?;
+                        Some(Change::new(operation, Some(index)).on(target.to_owned()))
+                    })
+            });
+        self.set_changes(&Vec::from_iter(kept.chain([change])));
+    }
+
     /// The last version's entries, without their comments.
     pub fn entries(&mut self) -> Vec<InlineTable> {
         let list = self.version().get("changes").cloned();

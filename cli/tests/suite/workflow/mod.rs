@@ -2,6 +2,7 @@
 
 mod crates;
 mod releases;
+mod serde_fields;
 
 use crate::support::{Run, command};
 use std::collections::BTreeMap;

@@ -145,6 +145,7 @@ fn version_entry(version: &Version) -> TokenStream {
         (None, true) => quote!(Draft),
     };
     let changes = version.changes.iter().map(|change| &change.label);
+    let serde_fields = &version.serde_fields;
     let computed = computed_fields(version);
     quote! {
         rt::Version {
@@ -153,6 +154,7 @@ fn version_entry(version: &Version) -> TokenStream {
             maturity: rt::Maturity::#maturity,
             mark: #mark,
             changes: &[#(#changes),*],
+            serde_fields: #serde_fields,
             computed: &[#(#computed),*],
         }
     }

@@ -54,6 +54,8 @@ pub struct Version {
     pub changes: Vec<Change>,
     /// For each type that changed or holds one that did, how it is made from its former self.
     pub steps: BTreeMap<TypeId, Step>,
+    /// The text of its [serde file](Schema::serde_file), which only `schema!` reads.
+    pub(super) serde_fields: String,
     /// What [`ValueId`]s refer to.
     pub(super) values: Vec<Value>,
 }

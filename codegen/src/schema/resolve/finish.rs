@@ -76,6 +76,7 @@ impl<'a> Builder<'a> {
             types: self.living(),
             changes: self.changes,
             steps: self.steps,
+            serde_fields: String::new(),
             values,
         };
         // These rules are about the whole, which an earlier mistake leaves incomplete.

@@ -3,7 +3,7 @@
 use super::header::{Contents, Extent};
 use super::protection::Signer;
 use super::{Ancestry, Compression, Document, Metadata, SaveOptions, SectionInfo};
-use super::{blocks, fields, frame};
+use super::{blocks, descriptions, fields, frame};
 use crate::{Error, ErrorKind, Result};
 use std::sync::Arc;
 
@@ -58,6 +58,8 @@ impl StoredParts {
         let sections = document.sections.values();
         let labels = sections.map(|it| it.label.map_shape(|shape| index_of(&**shape)));
         let labels: Vec<_> = labels.collect();
+        let descriptions = descriptions::part(document);
+        shapes.extend(descriptions.as_deref());
         check_shapes_size(shapes.iter().map(|shape| shape.len() as u64).sum())?;
 
         let mut contents = Contents::default();

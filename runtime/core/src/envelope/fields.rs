@@ -60,7 +60,7 @@ pub(super) fn write(
             w.bytes(&payload);
         });
     }
-    for (tag, bytes) in &metadata.later_fields {
+    for (tag, bytes) in &metadata.later_fields_to_write()? {
         field(*tag, &|w| w.raw(bytes));
     }
     if let Some(signature) = signature {
@@ -88,6 +88,7 @@ pub(super) fn read(frame: Frame<'_>) -> Result<Header> {
         read_field(&mut header, tag, &mut reader)?;
         reader.finish()?;
     }
+    header.metadata.describe_fields()?;
     for extent in header.contents.extents_mut() {
         let end = header.file_size.checked_add(extent.stored_size());
         let end = end.ok_or_else(|| Error::damaged("the parts are larger than any file"))?;

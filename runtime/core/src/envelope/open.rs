@@ -4,8 +4,9 @@ use super::assemble::check_shapes_size;
 use super::header::Extent;
 use super::protection::{self, Trust};
 use super::section::Payload;
-use super::{Access, Header, Section, blocks, diagnosis};
+use super::{Access, Header, Section, blocks, descriptions, diagnosis};
 use crate::wire::Limits;
+use crate::wire::described::Descriptions;
 use crate::{Error, ErrorKind, Report, ReportEntry, Result};
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ pub(crate) struct Opened<'a> {
     pub(crate) header: Arc<Header>,
     pub(crate) trust: Trust,
     shapes: Vec<Arc<[u8]>>,
+    descriptions: Vec<Descriptions>,
     /// The blocks and the plain size of each section, in the header's order.
     pub(super) payloads: Vec<(Cow<'a, [u8]>, usize)>,
     pub(super) thumbnail: Option<Cow<'a, [u8]>>,
@@ -55,9 +57,11 @@ impl<'a> Opened<'a> {
             blocks::check(&packed, size)?;
             Ok((packed, size))
         });
+        let shapes: Vec<_> = shapes.collect::<Result<_>>()?;
         Ok(Self {
             trust: unlocked.trust,
-            shapes: shapes.collect::<Result<_>>()?,
+            descriptions: descriptions::of_sections(contents, &shapes)?,
+            shapes,
             payloads: payloads.collect::<Result<_>>()?,
             thumbnail: contents.thumbnail.as_ref().map(reveal).transpose()?,
             header,
@@ -75,6 +79,7 @@ impl<'a> Opened<'a> {
     pub(super) fn section(&self, index: usize, payload: Payload) -> Section {
         let label = &self.header.sections()[index].label;
         Section::carried(label.map_shape(|&at| Arc::clone(&self.shapes[at])), payload)
+            .described(self.descriptions[index].clone())
     }
 
     /// Decompresses one section straight from the file, without a copy of its blocks.

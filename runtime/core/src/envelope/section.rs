@@ -2,9 +2,11 @@
 
 use super::blocks::{self, Packer};
 use super::header::Label;
+use super::prepared::Prepared;
 use super::uptake::{Provenance, Usage};
 use super::{Compression, LoadOptions, Loaded, SaveOptions};
 use crate::value::Value;
+use crate::wire::described::{Descriptions, scope};
 use crate::wire::migrate::{Change, Contents, Migration};
 use crate::wire::shape::Shape;
 use crate::wire::trial::{self, Trial, TrialLoad};
@@ -21,10 +23,11 @@ use std::sync::Arc;
 pub struct Section {
     pub(super) label: Label<Arc<[u8]>>,
     pub(super) payload: Payload,
+    pub(super) descriptions: Descriptions,
     /// The type that this build made the section from, or loaded it as.
     pub(crate) target: Option<&'static Target>,
     /// Present if this build encoded the payload, and a load could refuse it.
-    trial: Option<Trial>,
+    pub(super) trial: Option<Trial>,
     /// The section of a file that this one was read from. A lossy migration clears it.
     pub(super) provenance: Option<Provenance>,
 }
@@ -38,14 +41,6 @@ pub(super) enum Payload {
         /// Kept once decompressed, so that another thread can decode without that cost.
         plain: Option<Arc<Vec<u8>>>,
     },
-}
-
-/// A section in the shape of the type that is about to be decoded from it.
-pub(super) struct Prepared {
-    pub(super) section: Section,
-    pub(super) plain: Arc<Vec<u8>>,
-    pub(super) change: Change,
-    pub(super) report: Report,
 }
 
 impl Section {
@@ -100,10 +95,11 @@ impl Section {
     /// If the bytes are opaque, are over `limits`, or do not fit the shape.
     pub fn value(&self, limits: &Limits) -> Result<Value> {
         let (stamp, shape) = self.typed()?;
-        self.loaded(Value::new(
+        self.loaded(Value::described(
             stamp,
             shape,
             self.payload(limits)?.into_owned(),
+            self.descriptions.clone(),
             limits,
         ))
     }
@@ -160,6 +156,7 @@ impl Section {
         Self {
             label,
             payload,
+            descriptions: Descriptions::default(),
             target: None,
             trial: None,
             provenance: None,
@@ -179,9 +176,9 @@ impl Section {
         let target = Target::of::<T>()?;
         let mut out = Writer::reusing(target.last_size.buffer(usize::MAX), limits);
         target.last_size.set(wire::encode_into(value, &mut out)?);
-        let trial = out.trial(load);
+        let (trial, descriptions) = (out.trial(load), out.take_descriptions());
         let payload = Payload::plain(spare::trimmed(out.into_bytes()));
-        Ok(Self::of_target(target, Contents::One, payload, trial))
+        Ok(Self::of_target(target, Contents::One, payload, trial).described(descriptions))
     }
 
     pub(super) fn compressed<T: SaveGame>(value: &T, options: &SaveOptions) -> Result<Self> {
@@ -191,9 +188,9 @@ impl Section {
         let mut out = Writer::reusing(buffer, &options.limits).draining_to(packer);
         let size = wire::encode_into(value, &mut out)?;
         target.last_size.set(size);
-        let trial = out.trial(trial::try_root::<T>);
+        let (trial, descriptions) = (out.trial(trial::try_root::<T>), out.take_descriptions());
         let payload = Payload::packed(Arc::new(out.into_bytes()), size);
-        Ok(Self::of_target(target, Contents::One, payload, trial))
+        Ok(Self::of_target(target, Contents::One, payload, trial).described(descriptions))
     }
 
     fn of_target(
@@ -223,9 +220,9 @@ impl Section {
     }
 
     pub(super) fn decode<T: FromSave>(&self, policy: &Policy<'_>) -> Result<Loaded<T>> {
-        let prepared = self.prepare(Target::of::<T>()?, policy)?;
+        let mut prepared = self.prepare(Target::of::<T>()?, policy)?;
         Ok(Loaded {
-            value: self.loaded(wire::decode(&prepared.plain, &policy.limits))?,
+            value: self.loaded(prepared.decode(policy, wire::decode))?,
             report: prepared.report,
             header: None,
         })
@@ -241,8 +238,14 @@ impl Section {
         self.provenance.iter().for_each(|it| it.note(usage));
     }
 
-    /// Whether it has the stamp and the shape that this build would give it.
+    /// Whether it is as this build would write it. Serde values from a file are known to be so only
+    /// once they have been decoded.
     pub(crate) fn is_current(&self, target: &Target, contents: Contents) -> bool {
+        let is_own = self.target.is_some_and(|it| std::ptr::eq(it, target));
+        self.has_label_of(target, contents) && (is_own || !self.descriptions.has_serde_values())
+    }
+
+    fn has_label_of(&self, target: &Target, contents: Contents) -> bool {
         self.stamp() == Some(target.stamp()) && self.shape() == Some(target.shape_of(contents))
     }
 
@@ -270,12 +273,13 @@ impl Section {
         let (target, contents, mut report) =
             (migration.target, migration.contents, Report::default());
         report.extend(target.skipped_steps());
+        let mut descriptions = self.descriptions.clone();
         let mut convert = || -> Result<_> {
-            if self.is_current(target, contents) {
+            if self.has_label_of(target, contents) {
                 return Ok((self.unpacked(&policy.limits)?, Change::None));
             }
-            let old = self.payload(&policy.limits)?;
-            let (new, change) = migration.apply(self.typed()?.1, old, policy, &mut report)?;
+            let (new, change);
+            (new, descriptions, change) = self.migrated(migration, policy, &mut report)?;
             let plain = Arc::new(new);
             Ok(((Payload::Plain(Arc::clone(&plain)), plain), change))
         };
@@ -288,12 +292,27 @@ impl Section {
         Ok(Prepared {
             section: Self {
                 provenance: self.provenance.clone().filter(|_| change != Change::Lossy),
-                ..Self::of_target(target, contents, payload, trial)
+                ..Self::of_target(target, contents, payload, trial).described(descriptions)
             },
             plain,
             change,
+            is_from_earlier_version: self.version() < target.stamp().version(),
             report,
         })
+    }
+
+    /// The payload in the layout of the migration's target, and its descriptions.
+    pub(crate) fn migrated(
+        &self,
+        migration: Migration<'_>,
+        policy: &Policy<'_>,
+        report: &mut Report,
+    ) -> Result<(Vec<u8>, Descriptions, Change)> {
+        let (shape, old) = (self.typed()?.1, self.payload(&policy.limits)?);
+        let mut descriptions = self.descriptions.clone();
+        let (new, change) =
+            migration.apply_described(shape, old, &mut descriptions, policy, report)?;
+        Ok((new, descriptions, change))
     }
 
     pub(crate) fn typed(&self) -> Result<(&Stamp, &[u8])> {
@@ -336,15 +355,24 @@ impl Section {
         Self::of_target(target, Contents::Batch, Payload::plain(payload), None)
     }
 
-    /// Shows each key of a batch with the bytes of its record.
+    /// Shows each key of a batch with the bytes of its record, for [`Writer::copy`].
     pub(crate) fn each_record(&self, limits: &Limits, visit: impl FnMut(u64, &[u8])) -> Result<()> {
-        Shape::from_bytes(self.typed()?.1)?.each_record(&self.payload(limits)?, limits, visit)
+        let (shape, payload) = (Shape::from_bytes(self.typed()?.1)?, self.payload(limits)?);
+        let read = || shape.each_record(&payload, limits, visit);
+        scope::reading(&payload, &self.descriptions, false, read).0
+    }
+
+    /// Gives it the descriptions that were recorded with its payload.
+    pub(crate) fn described(mut self, descriptions: Descriptions) -> Self {
+        self.descriptions = descriptions;
+        self
     }
 
     /// A copy with another payload. The caller gives its trial, since a verdict is for one payload.
     pub(crate) fn with_payload(&self, payload: Vec<u8>, trial: Option<Trial>) -> Self {
         Self {
             payload: Payload::plain(payload),
+            descriptions: Descriptions::default(),
             trial,
             ..self.clone()
         }
@@ -374,8 +402,8 @@ impl Section {
 
 impl From<Value> for Section {
     fn from(value: Value) -> Self {
-        let (stamp, shape, payload) = value.into_parts();
-        Self::from_parts(stamp, &shape, payload)
+        let (stamp, shape, payload, descriptions) = value.into_parts();
+        Self::from_parts(stamp, &shape, payload).described(descriptions)
     }
 }
 

@@ -4,6 +4,9 @@
 //! code generator.
 
 mod literal;
+mod serde_fields;
+
+pub use serde_fields::{field, field_with};
 
 use crate::data::Data;
 use crate::wire::shape::{Body, Field, Layout, Shape};

@@ -76,7 +76,7 @@ expose! {
         fn migrate(
             self: &mut Self,
             options: &LoadOptions<'_>,
-            wanted: impl Fn(&str) -> Option<(&'static Target, Contents)>
+            wanted: impl Fn(&str) -> Option<(&'static Target, Contents, TrialLoad)>
         ) -> Result<Report>;
         fn of_within[T: SaveGame](value: &T, limits: Limits) -> Result<Self>;
         fn reading(self: &Self) -> Option<(&Arc<Uptake>, &Line)>;
@@ -119,6 +119,9 @@ expose! {
         fn push(self: &mut Self, entry: ReportEntry);
     }
     SectionSeam for Section {
+        fn described(self: Self, descriptions: Descriptions) -> Self;
+        fn migrated(self: &Self, migration: Migration<'_>, policy: &Policy<'_>, report: &mut Report)
+            -> Result<(Vec<u8>, Descriptions, crate::wire::migrate::Change)>;
         fn detached(self: &Self) -> Self;
         fn each_record(self: &Self, limits: &Limits, visit: impl FnMut(u64, &[u8])) -> Result<()>;
         fn encode[T: SaveGame](value: &T, limits: &Limits) -> Result<Self>;
@@ -132,6 +135,15 @@ expose! {
         fn with_payload(self: &Self, payload: Vec<u8>, trial: Option<Trial>) -> Self;
     }
     ValueSeam for Value {
+        fn decode_by[T](self: &Self, decode: impl FnOnce(&[u8], &Limits) -> Result<T>) -> Result<T>;
+        fn described(
+            stamp: &Stamp,
+            shape: &[u8],
+            bytes: Vec<u8>,
+            descriptions: Descriptions,
+            limits: &Limits
+        ) -> Result<Self>;
+        fn undescribed(self: Self) -> Self;
         #[cfg(feature = "json")]
         fn from_json(stamp: &Stamp, shape: &[u8], json: Json<'_>, limits: &Limits) -> Result<Self>;
         fn new(stamp: &Stamp, shape: &[u8], bytes: Vec<u8>, limits: &Limits) -> Result<Self>;

@@ -1,6 +1,7 @@
 //! The short calls that generated codecs are made of.
 
 use super::adapter::Adapter;
+use super::described::scope;
 use super::{FromSave, Limits, Reader, SaveGame, Writer};
 use crate::error::Cause;
 use crate::path::Segment;
@@ -138,7 +139,14 @@ pub fn via_bytes<T: SaveGame, R>(
 ) -> Result<R> {
     let mut out = Writer::new(&Limits::NONE);
     value.encode(&mut out)?;
-    read(&mut Reader::new(&out.bytes, &Limits::NONE))
+    read_copy(out, read)
+}
+
+pub(super) fn read_copy<R>(
+    copy: Writer,
+    read: impl FnOnce(&mut Reader<'_>) -> Result<R>,
+) -> Result<R> {
+    scope::reading_copy(copy, |bytes| read(&mut Reader::new(bytes, &Limits::NONE)))
 }
 
 /// Runs an `after_load` hook. Its signature keeps the hook from returning an error unheard.

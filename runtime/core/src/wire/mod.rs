@@ -2,11 +2,12 @@
 
 pub mod adapter;
 pub mod data;
+pub(crate) mod described;
 pub(crate) mod fallback;
 pub(crate) mod generated;
 mod items;
 mod limits;
-mod matching;
+pub(crate) mod matching;
 pub(crate) mod migrate;
 mod reader;
 mod root;

@@ -1,5 +1,6 @@
 //! A whole payload to and from its root type.
 
+use super::described::Descriptions;
 use super::shape::Layout;
 use super::{FromSave, Limits, Reader, SaveGame, Writer};
 use crate::path::Segment;
@@ -10,6 +11,17 @@ pub fn encode<T: SaveGame>(value: &T, limits: &Limits) -> Result<Vec<u8>> {
     let mut out = Writer::new(limits);
     encode_into(value, &mut out)?;
     Ok(out.into_bytes())
+}
+
+/// [`encode`], with the descriptions of the payload's serde values.
+pub(crate) fn encode_described<T: SaveGame>(
+    value: &T,
+    limits: &Limits,
+) -> Result<(Vec<u8>, Descriptions)> {
+    let mut out = Writer::new(limits);
+    encode_into(value, &mut out)?;
+    let descriptions = out.take_descriptions();
+    Ok((out.into_bytes(), descriptions))
 }
 
 /// Writes a whole payload, and gives its size.

@@ -1,5 +1,6 @@
 //! Writes bincode 2's standard encoding.
 
+use super::described::Recording;
 use super::limits::{Budget, Limits};
 use crate::Result;
 use std::hint::select_unpredictable;
@@ -32,6 +33,8 @@ pub struct Writer {
     pub(super) is_refusable: bool,
     /// How many values were written that may load as others.
     pub(super) inexact: usize,
+    /// Present once a serde value was written.
+    pub(super) recording: Option<Box<Recording>>,
 }
 
 /// Takes a payload in pieces while it is written, so that it is never whole in memory.
@@ -57,6 +60,7 @@ impl Writer {
             drained: 0,
             is_refusable: false,
             inexact: 0,
+            recording: None,
         }
     }
 
@@ -84,7 +88,7 @@ impl Writer {
     }
 
     #[inline(always)]
-    fn written(&self) -> usize {
+    pub(super) fn written(&self) -> usize {
         self.drained + self.bytes.len()
     }
 

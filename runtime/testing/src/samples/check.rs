@@ -78,7 +78,7 @@ impl Sampler<'_> {
     ) -> Result<Option<String>> {
         let (root, limits) = (self.root, &self.policy.limits);
         let again = |value: &Value| {
-            let payload = resave(value.payload(), limits)?;
+            let payload = value.decode_by(resave)?;
             Value::new(root.stamp(), root.shape_bytes(), payload, limits)
         };
         let first = again(loaded)?;

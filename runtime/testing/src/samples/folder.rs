@@ -37,9 +37,13 @@ impl Sample {
         let (stamp, shape) = self.section.typed()?;
         let (actor_shape, mut actors) = (savegame_core::seam::record_shape(shape)?, Vec::new());
         self.section.each_record(limits, |id, record| {
+            let mut out = savegame_core::seam::Writer::new(limits);
+            out.copy(record);
+            let descriptions = out.take_descriptions();
+            let section = Section::from_parts(stamp.clone(), &actor_shape, out.bytes);
             actors.push(Self {
                 name: format!("{}.{id}", self.name),
-                section: Section::from_parts(stamp.clone(), &actor_shape, record.to_vec()),
+                section: section.described(descriptions),
                 branch: self.branch,
                 is_generated: self.is_generated,
                 is_pinned: actors.len() < Self::PINNED_ACTORS,
@@ -133,7 +137,7 @@ impl Sampler<'_> {
     /// Migrates a sample to today's type, and shows it to the game.
     pub(super) fn load(&self, sample: &Sample) -> Result<Value, Stop> {
         let value = self.migrate(sample, self.root)?;
-        guarded(|| (self.accept)(value.payload(), &self.policy.limits))?;
+        guarded(|| value.decode_by(self.accept))?;
         Ok(value)
     }
 
@@ -204,7 +208,8 @@ impl Expected {
 impl fmt::Display for Expected {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{{\n  \"loads\": {},\n  \"value\": ", self.loads)?;
-        self.value.root().write(Some(1), f)?;
+        // The file has no place for the structures that reading names back would take.
+        self.value.clone().undescribed().root().write(Some(1), f)?;
         f.write_str("\n}\n")
     }
 }

@@ -183,10 +183,10 @@ impl<G: 'static> Restore<G> {
         world.condition.check_whole()?;
         let (mut state, mut plan) = (world.state.clone(), MigrationPlan::default());
         let (id, policy) = (contributor.id(), options.policy(&state.limits));
-        if let (Some(Some(data)), Some((target, _))) =
+        if let (Some(Some(data)), Some((target, load))) =
             (state.data.get_mut(id), contributor.data_type()?)
         {
-            plan.add(&format::data_section(id), data, target, Contents::One)?;
+            plan.add(&format::data_section(id), data, target, Contents::One, load)?;
         }
         let (report, _) = plan.apply(&policy)?;
         let (open, scenes) = untouched(world);

@@ -2,9 +2,10 @@
 
 use super::{Document, WriteBack};
 use crate::envelope::plan::MigrationPlan;
-use crate::envelope::section::Prepared;
-use crate::envelope::{LoadOptions, Loaded, SaveOptions, Section, Usage};
+use crate::envelope::prepared::Prepared;
+use crate::envelope::{LoadOptions, Loaded, SaveOptions, Section};
 use crate::wire::migrate::{Change, Contents};
+use crate::wire::trial::TrialLoad;
 use crate::wire::{self, Limits, Policy, Target};
 use crate::{Error, ErrorKind, FromSave, Report, Result, SaveGame};
 
@@ -92,8 +93,8 @@ impl Document {
         options: &LoadOptions<'_>,
     ) -> Result<Report> {
         let policy = options.policy(&self.limits);
-        let prepared = self.prepare(name, Target::of::<T>()?, &policy)?;
-        let staged = wire::stage::<T>(&prepared.plain, &policy.limits);
+        let mut prepared = self.prepare(name, Target::of::<T>()?, &policy)?;
+        let staged = prepared.decode(&policy, wire::stage::<T>);
         self.require(name)?.loaded(staged).map_err(within(name))?(value);
         Ok(prepared.report)
     }
@@ -133,12 +134,12 @@ impl Document {
     pub(crate) fn migrate(
         &mut self,
         options: &LoadOptions<'_>,
-        wanted: impl Fn(&str) -> Option<(&'static Target, Contents)>,
+        wanted: impl Fn(&str) -> Option<(&'static Target, Contents, TrialLoad)>,
     ) -> Result<Report> {
         let mut plan = MigrationPlan::default();
         for (name, section) in &mut self.sections {
-            if let Some((target, contents)) = wanted(name) {
-                plan.add(name, section, target, contents)?;
+            if let Some((target, contents, load)) = wanted(name) {
+                plan.add(name, section, target, contents, load)?;
             }
         }
         let (report, change) = plan.apply(&options.policy(&self.limits))?;
@@ -155,10 +156,8 @@ impl Document {
         decode: impl FnOnce(&[u8], &Limits) -> Result<R>,
     ) -> Result<Loaded<R>> {
         let policy = options.policy(&self.limits);
-        let prepared = self.prepare(name, target, &policy)?;
-        let decoded = decode(&prepared.plain, &policy.limits);
-        let decoded = decoded.inspect_err(|_| prepared.section.note(Usage::Failed));
-        let value = decoded.map_err(within(name))?;
+        let mut prepared = self.prepare(name, target, &policy)?;
+        let value = prepared.decode(&policy, decode).map_err(within(name))?;
         self.note_change(prepared.change, options);
         self.sections.insert(name.to_owned(), prepared.section);
         Ok(Loaded {

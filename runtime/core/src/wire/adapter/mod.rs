@@ -17,7 +17,7 @@ mod convert;
 #[cfg(feature = "json")]
 mod json;
 #[cfg(feature = "serde")]
-mod serde;
+pub(crate) mod serde;
 
 #[cfg(feature = "serde")]
 pub use self::serde::Serde;
@@ -118,7 +118,7 @@ pub trait Adapter<T> {
 pub fn capture_via_bytes<A: Adapter<T>, T>(value: &T) -> Result<A::Save> {
     let mut out = Writer::new(&Limits::NONE);
     A::encode(value, &mut out)?;
-    FromSave::decode(&mut Reader::new(&out.bytes, &Limits::NONE))
+    super::generated::read_copy(out, FromSave::decode)
 }
 
 /// Implements [`Adapter`] in terms of its codec.

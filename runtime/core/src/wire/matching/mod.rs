@@ -7,13 +7,14 @@ mod plan;
 mod rewrite;
 
 use super::Policy;
+use super::described::Descriptions;
 use super::shape::{Definition, Shape};
 use crate::report::{Report, ReportEntry};
 use crate::{Error, ErrorKind, Result};
 
 /// What a match did to the save's data, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Loss {
+pub(crate) enum Loss {
     None,
     /// Fields that the code no longer has were dropped.
     Dropped,
@@ -24,6 +25,7 @@ pub(super) enum Loss {
 /// `last` is the shape that the value ends up in, after any steps from `to`.
 pub(super) fn match_by_name(
     payload: &[u8],
+    descriptions: &mut Descriptions,
     from: &Shape,
     [to, last]: [&Shape; 2],
     policy: &Policy<'_>,
@@ -34,7 +36,7 @@ pub(super) fn match_by_name(
     if !policy.lossy && !plan.refusals.is_empty() {
         return Err(refuse(&plan.refusals));
     }
-    let (bytes, mut forced) = rewrite::rewrite(&plan, payload, policy)?;
+    let (bytes, mut forced) = rewrite::rewrite(&plan, payload, descriptions, policy)?;
     forced.extend(plan.refusals.into_iter().map(|refusal| refusal.reason));
     let is_dropped = |entry: &ReportEntry| matches!(entry, ReportEntry::Dropped { .. });
     let loss = if !forced.is_empty() {

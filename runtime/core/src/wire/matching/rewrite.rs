@@ -5,13 +5,15 @@ use super::{Refusal, refuse};
 use crate::Result;
 use crate::path::Segment;
 use crate::wire::Policy;
+use crate::wire::described::{Descriptions, scope};
 use crate::wire::shape::{Builder, Cursor};
 use std::collections::BTreeSet;
 
-/// Returns the new payload, and why a lossy load changed it.
+/// Returns the new payload, and why a lossy load changed it. `descriptions` become its own.
 pub(super) fn rewrite(
     plan: &MatchPlan<'_>,
     payload: &[u8],
+    descriptions: &mut Descriptions,
     policy: &Policy<'_>,
 ) -> Result<(Vec<u8>, Vec<String>)> {
     let mut rewriter = Rewriter {
@@ -22,14 +24,17 @@ pub(super) fn rewrite(
         unknown_variants: BTreeSet::new(),
     };
     let mut input = Cursor::new(plan.from, payload, &policy.limits);
-    let fit = rewriter.value(&plan.root, &mut input)?;
+    let rewrite = || rewriter.value(&plan.root, &mut input);
+    let fit = scope::reading(payload, descriptions, false, rewrite).0?;
     input.finish()?;
     let refusals: Vec<_> = rewriter.unknown_variants.into_iter().map(unknown).collect();
     if fit == Fit::No {
         return Err(refuse(&refusals));
     }
     let reasons = refusals.into_iter().map(|refusal| refusal.reason);
-    Ok((rewriter.out.finish()?, reasons.collect()))
+    let bytes;
+    (bytes, *descriptions) = rewriter.out.finish_described()?;
+    Ok((bytes, reasons.collect()))
 }
 
 fn unknown(variant: &str) -> Refusal {

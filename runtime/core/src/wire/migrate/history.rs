@@ -33,6 +33,8 @@ pub struct Version {
     pub mark: Option<u32>,
     /// For the report.
     pub changes: &'static [&'static str],
+    /// The file in which `cargo savegame` has recorded what its serde fields hold, or nothing.
+    pub serde_fields: &'static str,
     /// The fields that it adds with an `expr`, as `Type.field`.
     pub computed: &'static [&'static str],
 }
@@ -59,6 +61,7 @@ impl History {
             maturity: Maturity::Draft,
             mark: None,
             changes: &[],
+            serde_fields: "",
             computed: &[],
         }],
         branches: &[],

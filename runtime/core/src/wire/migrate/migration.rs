@@ -1,11 +1,13 @@
 //! From a stored payload to today's layout: matched by name, stepped, and matched again.
 
 use super::origin::{Origin, diverged};
+use super::serde_values::{check_steps_reached, recorded_descriptions};
 use super::{Contents, Link, Loan, Maturity, MigrationContext, Stamp, Target};
 use crate::path::Segment;
+use crate::wire::described::{Descriptions, scope};
 use crate::wire::matching::{Loss, match_by_name};
 use crate::wire::shape::{Layout, Shape};
-use crate::wire::{Limits, Writer, root, spare};
+use crate::wire::{Limits, Reader, Writer, root, spare};
 use crate::{Report, ReportEntry, Result};
 use std::borrow::Cow;
 
@@ -61,7 +63,19 @@ impl<'t> Migration<'t> {
     pub fn apply(
         &self,
         shape: &[u8],
+        payload: Cow<'_, [u8]>,
+        policy: &Policy<'_>,
+        report: &mut Report,
+    ) -> Result<(Vec<u8>, Change)> {
+        self.apply_described(shape, payload, &mut Descriptions::default(), policy, report)
+    }
+
+    /// [`apply`](Self::apply) for a payload whose blobs have `descriptions`, which move with them.
+    pub(crate) fn apply_described(
+        &self,
+        shape: &[u8],
         mut payload: Cow<'_, [u8]>,
+        descriptions: &mut Descriptions,
         policy: &Policy<'_>,
         report: &mut Report,
     ) -> Result<(Vec<u8>, Change)> {
@@ -82,17 +96,26 @@ impl<'t> Migration<'t> {
             report.push(ReportEntry::VersionGuessed { part, version });
         }
         let context = MigrationContext::new(policy);
+        if let Some(version) = origin
+            .version()
+            .filter(|_| !descriptions.has_serde_values())
+        {
+            *descriptions = recorded_descriptions(version, shape, &payload, &policy.limits)?;
+        }
         let (mut current, mut first_loss) = (Cow::Borrowed(shape), None);
         for leg in &origin.legs {
             let links @ [first, .., last] = leg.links() else {
                 continue;
             };
             let (first, last) = ((first.layout)()?, (last.layout)()?);
-            let loss = self.match_to(first, &current, &mut payload, policy, report)?;
+            let loss =
+                self.match_to(first, &current, &mut payload, descriptions, policy, report)?;
             first_loss.get_or_insert(loss);
             payload = Cow::Owned(match self.contents {
-                Contents::One => step_one(links, payload, &context, &policy.limits)?,
-                Contents::Batch => step_batch(links, &payload, &context, &policy.limits)?,
+                Contents::One => step_one(links, payload, descriptions, &context, &policy.limits)?,
+                Contents::Batch => {
+                    step_batch(links, &payload, descriptions, &context, &policy.limits)?
+                }
             });
             current = self.contents.shape_bytes(last);
         }
@@ -104,9 +127,17 @@ impl<'t> Migration<'t> {
                 .into_iter()
                 .flatten(),
         );
-        let last_loss =
-            self.match_to(&self.target.layout, &current, &mut payload, policy, report)?;
+        let last_loss = self.match_to(
+            &self.target.layout,
+            &current,
+            &mut payload,
+            descriptions,
+            policy,
+            report,
+        )?;
         report.extend(steps.into_iter().flatten());
+        let today = self.target.shape_of(self.contents);
+        check_steps_reached(report.entries(), today, &payload, descriptions)?;
         let first_loss = first_loss.unwrap_or(last_loss);
         if first_loss == Loss::Dropped && !policy.lossy {
             self.check_dropped(origin, shape)?;
@@ -169,6 +200,7 @@ impl<'t> Migration<'t> {
         to: &Layout,
         from: &[u8],
         payload: &mut Cow<'_, [u8]>,
+        descriptions: &mut Descriptions,
         policy: &Policy<'_>,
         report: &mut Report,
     ) -> Result<Loss> {
@@ -180,7 +212,7 @@ impl<'t> Migration<'t> {
             from.record_type()?;
         }
         let shapes = [&*self.contents.shape(to), &self.target.layout.shape];
-        let (matched, loss) = match_by_name(payload, &from, shapes, policy, report)
+        let (matched, loss) = match_by_name(payload, descriptions, &from, shapes, policy, report)
             .map_err(|error| error.at(Segment::Root(&to.name)))?;
         *payload = matched.into();
         Ok(loss)
@@ -199,12 +231,14 @@ fn versions(origin: &Origin) -> impl Iterator<Item = (u32, ReportEntry)> {
 fn step_one(
     links: &[Link],
     payload: Cow<'_, [u8]>,
+    descriptions: &mut Descriptions,
     context: &MigrationContext<'_>,
     limits: &Limits,
 ) -> Result<Vec<u8>> {
     let (first, last) = (&links[0], &links[links.len() - 1]);
     let in_root = |link: &Link| Ok(Segment::Root(&(link.layout)()?.name));
     let decode = || root::read(&payload, limits, first.decode);
+    let decode = || scope::reading(&payload, descriptions, false, decode).0;
     let mut value = context.within(in_root(first)?, decode)?;
     for link in &links[1..] {
         value = context.within(in_root(link)?, || (link.step)(value, context))?;
@@ -217,6 +251,7 @@ fn step_one(
     let mut out = Writer::reusing(buffer, limits);
     context.within(in_root(last)?, || {
         (last.encode)(&*value, &mut out)?;
+        *descriptions = out.take_descriptions();
         Ok(spare::trimmed(out.finish()?))
     })
 }
@@ -225,13 +260,14 @@ fn step_one(
 fn step_batch(
     links: &[Link],
     payload: &[u8],
+    descriptions: &mut Descriptions,
     context: &MigrationContext<'_>,
     limits: &Limits,
 ) -> Result<Vec<u8>> {
     let (first, last) = (&links[0], &links[links.len() - 1]);
     let name = &(last.layout)()?.name;
     let mut out = Writer::new(limits);
-    root::read(payload, limits, |input| {
+    let step_all = |input: &mut Reader<'_>| {
         let length = input.length()?;
         out.length(length);
         for _ in 0..length {
@@ -247,6 +283,9 @@ fn step_batch(
             limits.check_size(out.bytes.len())?;
         }
         Ok(())
-    })?;
+    };
+    let read = || root::read(payload, limits, step_all);
+    scope::reading(payload, descriptions, false, read).0?;
+    *descriptions = out.take_descriptions();
     out.finish()
 }

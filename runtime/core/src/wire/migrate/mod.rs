@@ -11,6 +11,7 @@ mod migration;
 mod origin;
 mod overflow;
 pub(crate) mod past;
+mod serde_values;
 mod stamp;
 mod step;
 mod target;

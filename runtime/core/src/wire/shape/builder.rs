@@ -2,6 +2,9 @@
 
 use super::{Body, Field, Numeric, Scalar, Shape, Type};
 use crate::path::Segment;
+use crate::wire::described::Descriptions;
+#[cfg(feature = "json")]
+use crate::wire::described::Structure;
 use crate::wire::{Limits, Writer};
 use crate::{Result, SaveGame};
 use std::ops::Range;
@@ -25,7 +28,7 @@ impl Builder {
 
     /// Takes back all but the first `size` bytes.
     pub fn truncate(&mut self, size: usize) {
-        self.0.bytes.truncate(size);
+        self.0.truncate(size);
     }
 
     pub(crate) fn check_size(&self) -> Result<()> {
@@ -36,9 +39,19 @@ impl Builder {
         self.0.finish()
     }
 
+    pub(crate) fn finish_described(mut self) -> Result<(Vec<u8>, Descriptions)> {
+        let descriptions = self.0.take_descriptions();
+        Ok((self.finish()?, descriptions))
+    }
+
+    #[cfg(feature = "json")]
+    pub(crate) fn blob(&mut self, bytes: &[u8], structure: &std::sync::Arc<Structure>) {
+        self.0.blob(bytes, Some(structure));
+    }
+
     /// Adds a value that is already encoded.
     pub fn copy(&mut self, value: &[u8]) {
-        self.0.raw(value);
+        self.0.copy(value);
     }
 
     /// Adds a scalar of type `ty`. A number becomes the nearest one that `ty` has.
@@ -51,7 +64,7 @@ impl Builder {
             (Scalar::Bool(value), Type::Bool) => value.encode(out)?,
             (Scalar::Char(value), Type::Char) => value.encode(out)?,
             (Scalar::String(text), Type::String) => out.str(text),
-            (Scalar::Blob(bytes), Type::Blob) => out.bytes(bytes),
+            (Scalar::Blob(bytes), Type::Blob) => out.blob(bytes, None),
             (Scalar::Duration(value), Type::Duration) => value.encode(out)?,
             _ => unreachable!("callers make the scalar from its type"),
         }
@@ -77,9 +90,7 @@ impl Builder {
     /// Corrects the length of a collection whose items have been added.
     pub fn set_length(&mut self, LengthPrefix(old, place): LengthPrefix, length: usize) {
         if length != old {
-            let mut prefix = Writer::new(&Limits::NONE);
-            prefix.length(length);
-            self.0.bytes.splice(place, prefix.bytes);
+            self.0.replace_length(place, length);
         }
     }
 
@@ -98,6 +109,7 @@ impl Builder {
             Type::Number(_) | Type::Packed(_) => {
                 self.scalar(ty, Scalar::Number(Numeric::Unsigned(0)))?;
             }
+            Type::Blob => self.0.blob(&[], None),
             Type::Duration => self.copy(&[0, 0]),
             Type::Result(both) => {
                 self.variant(0);

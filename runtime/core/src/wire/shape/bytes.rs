@@ -5,10 +5,10 @@ use crate::wire::{Limits, Reader, Writer, items};
 use crate::{Error, ErrorKind, Hint, Result};
 
 /// How deeply one field's type may nest, as in `Vec<Option<..>>`.
-const MAX_TYPE_DEPTH: usize = 32;
+pub(crate) const MAX_TYPE_DEPTH: usize = 32;
 
 /// Names are copied into paths and reports, so a long one could multiply a small file.
-const MAX_NAME_BYTES: usize = 1024;
+pub(crate) const MAX_NAME_BYTES: usize = 1024;
 
 // Tags 0 to 11 are the numbers.
 const BOOL: u8 = 12;
@@ -56,10 +56,29 @@ impl Shape {
 
     /// Reads a shape. Every index in it is in range, and every list is in its saved order.
     pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        read_shape(Reader::new(bytes, &Limits::default())).map_err(|error| {
-            Error::new(error.kind(), "the shape cannot be read").with_source(error)
-        })
+        let shape = Self::from_bytes_in_any_order(bytes)?;
+        check_order(&shape).map_err(unreadable).map(|()| shape)
     }
+
+    /// For the structure of a serde value, whose lists are in serde's order.
+    pub(crate) fn from_bytes_in_any_order(bytes: &[u8]) -> Result<Self> {
+        read_shape(Reader::new(bytes, &Limits::default())).map_err(unreadable)
+    }
+}
+
+fn unreadable(error: Error) -> Error {
+    Error::new(error.kind(), "the shape cannot be read").with_source(error)
+}
+
+fn check_order(shape: &Shape) -> Result<()> {
+    in_order(shape.definitions.is_sorted_by(|a, b| a.name < b.name))?;
+    shape.definitions.iter().try_for_each(|it| match &it.body {
+        Body::Struct(fields) => check_field_order(fields),
+        Body::Enum(variants) => {
+            in_order(variants.is_sorted_by(|a, b| a.name < b.name))?;
+            (variants.iter()).try_for_each(|it| check_field_order(&it.fields))
+        }
+    })
 }
 
 fn write_fields(fields: &[Field], out: &mut Writer) {
@@ -100,7 +119,6 @@ fn write_type(ty: &Type, out: &mut Writer) {
 fn read_shape(mut input: Reader<'_>) -> Result<Shape> {
     let count = input.clone().length()?;
     let definitions = list(&mut input, |input| read_definition(input, count))?;
-    in_order(definitions.is_sorted_by(|a, b| a.name < b.name))?;
     let root = read_type(&mut input, count, 0)?;
     input.finish()?;
     Ok(Shape { root, definitions })
@@ -115,7 +133,6 @@ fn read_definition(input: &mut Reader<'_>, count: usize) -> Result<Definition> {
                 let (name, fields) = (read_name(input)?, read_fields(input, count)?);
                 Ok(Variant { name, fields })
             })?;
-            in_order(variants.is_sorted_by(|a, b| a.name < b.name))?;
             Body::Enum(variants)
         }
         tag => return Err(unknown_tag(tag)),
@@ -124,21 +141,19 @@ fn read_definition(input: &mut Reader<'_>, count: usize) -> Result<Definition> {
 }
 
 fn read_fields(input: &mut Reader<'_>, count: usize) -> Result<Vec<Field>> {
-    let fields = list(input, |input| {
-        Ok(Field {
-            name: read_name(input)?,
-            ty: read_type(input, count, 0)?,
-            default: None,
-        })
-    })?;
+    list(input, |input| {
+        Ok(Field::new(read_name(input)?, read_type(input, count, 0)?))
+    })
+}
+
+fn check_field_order(fields: &[Field]) -> Result<()> {
     in_order(if fields.iter().any(Field::is_positional) {
         (0..)
-            .zip(&fields)
+            .zip(fields)
             .all(|(position, field): (usize, _)| field.name == position.to_string())
     } else {
         fields.is_sorted_by(|a, b| a.name < b.name)
-    })?;
-    Ok(fields)
+    })
 }
 
 fn read_type(input: &mut Reader<'_>, count: usize, depth: usize) -> Result<Type> {

@@ -194,6 +194,13 @@ impl<'a> Cursor<'a> {
         Ok(&start[..start.len() - self.rest().len()])
     }
 
+    /// Checks a blob against its structure. All blobs of a payload share this cursor's limits.
+    pub(crate) fn check_blob(&mut self, structure: &'a Shape, bytes: &'a [u8]) -> Result<()> {
+        (self.shape, self.input.rest) = (structure, bytes);
+        self.skip(&structure.root)?;
+        self.input.clone().finish()
+    }
+
     pub(crate) fn skip_fields(&mut self, fields: &[Field]) -> Result<()> {
         self.skip_all(fields.iter().map(|field| &field.ty))
     }

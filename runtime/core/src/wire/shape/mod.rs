@@ -18,6 +18,8 @@ mod number;
 mod table;
 
 pub use builder::Builder;
+#[cfg(feature = "serde")]
+pub(crate) use bytes::{MAX_NAME_BYTES, MAX_TYPE_DEPTH};
 pub use content::Content;
 use content::RESULT_VARIANTS;
 #[cfg(feature = "json")]

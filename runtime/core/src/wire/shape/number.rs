@@ -36,7 +36,7 @@ macro_rules! numbers {
                 }
             }
 
-            pub(super) fn read(self, input: &mut Reader<'_>) -> Result<Numeric> {
+            pub(crate) fn read(self, input: &mut Reader<'_>) -> Result<Numeric> {
                 Ok(match self {
                     $(Self::$name => Numeric::$class(<$ty>::decode(input)?.into()),)*
                 })

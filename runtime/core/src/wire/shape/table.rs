@@ -98,6 +98,11 @@ impl PartialEq for Field {
 }
 
 impl Field {
+    pub(crate) fn new(name: String, ty: Type) -> Self {
+        let default = None;
+        Self { name, ty, default }
+    }
+
     /// Whether this is a field of a tuple struct or a tuple variant.
     pub fn is_positional(&self) -> bool {
         self.name.starts_with(|first: char| first.is_ascii_digit())

@@ -27,7 +27,7 @@ impl<'a> Part<'a> {
     /// Fields are paired by name, and the entries of maps and sets by key, in any order. Numbers
     /// are compared by value whatever their types, and NaN equals NaN.
     pub fn diff(self, new: Self) -> impl Iterator<Item = Difference<'a>> + use<'a> {
-        let same_shape = self.shape == new.shape;
+        let same_shape = self.shape == new.shape && self.descriptions() == new.descriptions();
         let mut path = String::new();
         let whole: Siblings<'a> = Box::new(iter::once((None, Some(self), Some(new))));
         // What is left of each open level, and the length of the path to it.
@@ -41,6 +41,7 @@ impl<'a> Part<'a> {
                 };
                 let inside = match old.zip(new) {
                     Some((old, new)) if same_shape && is_identical(old, new) => continue,
+                    Some((old, new)) if same_blob(old, new) => continue,
                     Some((old, new)) if same_leaf(old.kind(), new.kind()) => continue,
                     Some((old, new)) => pairs_in(old, new),
                     None => None,
@@ -59,6 +60,15 @@ impl<'a> Part<'a> {
 
 fn is_identical(old: Part<'_>, new: Part<'_>) -> bool {
     old.bytes == new.bytes && old.content == new.content
+}
+
+/// A blob that is described on one side only is compared by its bytes.
+fn same_blob(old: Part<'_>, new: Part<'_>) -> bool {
+    match (old.kind(), new.kind()) {
+        (PartKind::Blob(bytes), _) => new.blob() == Some(bytes),
+        (_, PartKind::Blob(bytes)) => old.blob() == Some(bytes),
+        _ => false,
+    }
 }
 
 fn same_leaf(old: PartKind<'_>, new: PartKind<'_>) -> bool {

@@ -34,7 +34,7 @@
 //! | `scores[#3]` | the fourth entry, in saved order |
 //! | `.`, or nothing | the whole value |
 //!
-//! A path goes through `Some` and one-field tuple structs, and may start with the root type's name,
+//! A path goes through `Some`, one-field tuple structs and serde fields, and may start with the root type's name,
 //! as those in errors do.
 
 mod diff;
@@ -69,11 +69,15 @@ pub mod shape {
     pub use crate::wire::shape::{Body, Definition, Field, Number, Shape, Type, Variant};
 }
 
+use super::described::{Descriptions, each_blob, scope};
 use super::shape::{Cursor, Shape};
 use super::{Limits, Stamp, Target, root};
-use crate::{Result, SaveGame};
+use crate::{Error, Result, SaveGame};
 use std::fmt;
 use std::sync::Arc;
+
+/// The bytes of a value, and the descriptions of its blobs.
+type Encoded = (Vec<u8>, Descriptions);
 
 /// A saved value of any type.
 ///
@@ -85,6 +89,8 @@ pub struct Value {
     shape: Arc<Shape>,
     /// Always a whole value of the shape, within the limits.
     bytes: Vec<u8>,
+    /// Each described blob is a whole value of its structure.
+    descriptions: Descriptions,
     limits: Limits,
 }
 
@@ -96,8 +102,14 @@ impl Value {
     /// If it cannot be saved.
     pub fn of<T: SaveGame>(value: &T) -> Result<Self> {
         let (target, limits) = (Target::of::<T>()?, Limits::default());
-        let bytes = root::encode(value, &limits)?;
-        Self::new(target.stamp(), target.shape_bytes(), bytes, &limits)
+        let (bytes, descriptions) = root::encode_described(value, &limits)?;
+        Self::described(
+            target.stamp(),
+            target.shape_bytes(),
+            bytes,
+            descriptions,
+            &limits,
+        )
     }
 
     pub(crate) fn new(
@@ -106,15 +118,52 @@ impl Value {
         bytes: Vec<u8>,
         limits: &Limits,
     ) -> Result<Self> {
-        Self::checked(stamp, Shape::from_bytes(shape)?, bytes, limits)
+        Self::described(stamp, shape, bytes, Descriptions::default(), limits)
     }
 
-    fn checked(stamp: &Stamp, shape: Shape, bytes: Vec<u8>, limits: &Limits) -> Result<Self> {
-        check(&shape, &bytes, limits)?;
+    pub(crate) fn described(
+        stamp: &Stamp,
+        shape: &[u8],
+        bytes: Vec<u8>,
+        descriptions: Descriptions,
+        limits: &Limits,
+    ) -> Result<Self> {
+        let mut value = Self::checked(
+            stamp,
+            Shape::from_bytes(shape)?,
+            (bytes, <_>::default()),
+            limits,
+        )?;
+        // Blobs that cannot be shown by name are still shown as bytes.
+        if check_blobs(&value.shape, &value.bytes, &descriptions, limits).is_ok() {
+            value.descriptions = descriptions;
+        }
+        Ok(value)
+    }
+
+    /// The same value, with its blobs as bytes.
+    pub(crate) fn undescribed(mut self) -> Self {
+        self.descriptions = Descriptions::default();
+        self
+    }
+
+    /// Lets `decode` read the payload as a load would, with its serde values matched by name.
+    pub(crate) fn decode_by<T>(
+        &self,
+        decode: impl FnOnce(&[u8], &Limits) -> Result<T>,
+    ) -> Result<T> {
+        let decode = || decode(&self.bytes, &self.limits);
+        scope::reading(&self.bytes, &self.descriptions, false, decode).0
+    }
+
+    fn checked(stamp: &Stamp, shape: Shape, encoded: Encoded, limits: &Limits) -> Result<Self> {
+        check(&shape, &encoded, limits)?;
+        let (bytes, descriptions) = encoded;
         Ok(Self {
             stamp: stamp.clone(),
             shape: Arc::new(shape),
             bytes,
+            descriptions,
             limits: *limits,
         })
     }
@@ -131,7 +180,7 @@ impl Value {
 
     /// The whole value.
     pub fn root(&self) -> Part<'_> {
-        Part::root(&self.shape, &self.bytes)
+        Part::root(&self.shape, &self.bytes, &self.descriptions)
     }
 
     /// The part at a [path](self#paths).
@@ -148,18 +197,51 @@ impl Value {
         &self.bytes
     }
 
-    /// The stamp, the encoded shape and the payload.
-    pub(crate) fn into_parts(self) -> (Stamp, Vec<u8>, Vec<u8>) {
-        (self.stamp, self.shape.to_bytes(), self.bytes)
+    /// The stamp, the encoded shape, the payload and its descriptions.
+    pub(crate) fn into_parts(self) -> (Stamp, Vec<u8>, Vec<u8>, Descriptions) {
+        (
+            self.stamp,
+            self.shape.to_bytes(),
+            self.bytes,
+            self.descriptions,
+        )
     }
 }
 
 /// Walks the bytes once within the limits, so that later walks over them need no limits.
-fn check(shape: &Shape, bytes: &[u8], limits: &Limits) -> Result<()> {
+fn check(shape: &Shape, (bytes, descriptions): &Encoded, limits: &Limits) -> Result<()> {
     limits.check_size(bytes.len())?;
     let mut cursor = Cursor::new(shape, bytes, limits);
     cursor.skip(&shape.root)?;
-    cursor.finish()
+    cursor.finish()?;
+    check_blobs(shape, bytes, descriptions, limits)
+}
+
+fn check_blobs(
+    shape: &Shape,
+    bytes: &[u8],
+    descriptions: &Descriptions,
+    limits: &Limits,
+) -> Result<()> {
+    if descriptions.structures().is_empty() {
+        return Ok(());
+    }
+    if !descriptions
+        .structures()
+        .iter()
+        .all(|it| it.has_distinct_names())
+    {
+        return Err(Error::damaged("the names in a serde value repeat"));
+    }
+    let mut cursor = Cursor::new(shape, bytes, limits);
+    each_blob(
+        shape,
+        bytes,
+        &mut |blob| match descriptions.at(blob.offset) {
+            Some(structure) => cursor.check_blob(&structure.shape, blob.bytes),
+            None => Ok(()),
+        },
+    )
 }
 
 impl fmt::Debug for Value {

@@ -1,7 +1,9 @@
 //! Views into a checked value.
 
-use crate::wire::Limits;
+use crate::wire::described::{Descriptions, Structure, offset_in};
 use crate::wire::shape::{Content, Cursor, Head, Numeric, Scalar, Shape, Type};
+use crate::wire::{Limits, Reader};
+use std::sync::Arc;
 use std::time::Duration;
 
 const CHECKED: &str = "a value's bytes are checked against its shape";
@@ -18,9 +20,18 @@ pub struct Part<'a> {
     pub(super) shape: &'a Shape,
     pub(super) content: Content<'a>,
     pub(super) bytes: &'a [u8],
+    pub(super) within: Within<'a>,
 }
 
-/// What a [`Part`] is. `Some` and one-field tuple structs count as what they hold.
+/// What a [`Part`]'s shape belongs to.
+#[derive(Clone, Copy)]
+pub(super) enum Within<'a> {
+    Payload(&'a [u8], &'a Descriptions),
+    /// A blob, from its length on.
+    Blob(&'a [u8]),
+}
+
+/// What a [`Part`] is. `Some`, one-field tuple structs and serde fields count as what they hold.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum PartKind<'a> {
@@ -40,7 +51,7 @@ pub enum PartKind<'a> {
     Char(char),
     /// Any string.
     String(&'a str),
-    /// Bytes that no shape describes, such as those of a `#[save(serde)]` field.
+    /// Bytes that no shape describes, such as a serde field in a save of the first release.
     Blob(&'a [u8]),
     /// A `Duration`.
     Duration(Duration),
@@ -78,12 +89,13 @@ pub enum PathSegment<'a> {
 }
 
 impl<'a> Part<'a> {
-    pub(super) fn root(shape: &'a Shape, bytes: &'a [u8]) -> Self {
+    pub(super) fn root(shape: &'a Shape, bytes: &'a [u8], descriptions: &'a Descriptions) -> Self {
         let content = Content::Type(&shape.root);
         Self {
             shape,
             content,
             bytes,
+            within: Within::Payload(bytes, descriptions),
         }
     }
 
@@ -104,7 +116,8 @@ impl<'a> Part<'a> {
 
     /// Its fields, items or entries, in saved order.
     pub fn children(self) -> impl Iterator<Item = (PathSegment<'a>, Part<'a>)> + use<'a> {
-        let (head, mut cursor) = self.open();
+        let parent = self.innermost();
+        let (head, mut cursor) = parent.open();
         let mut contents = head.children();
         let mut next = move || {
             let content = contents.next()?;
@@ -113,7 +126,7 @@ impl<'a> Part<'a> {
                 // The last child ends where its parent does, so a long chain is read only once.
                 _ => cursor.rest(),
             };
-            Some(self.child(content, bytes))
+            Some(parent.child(content, bytes))
         };
         (0..).map_while(move |index| {
             let part = next()?;
@@ -136,10 +149,36 @@ impl<'a> Part<'a> {
         self
     }
 
-    /// What a `Some` or a one-field tuple struct holds.
+    pub(super) fn descriptions(self) -> &'a Descriptions {
+        match self.within {
+            Within::Payload(_, descriptions) => descriptions,
+            Within::Blob(_) => Descriptions::NONE,
+        }
+    }
+
+    /// The bytes of the blob that it is or wraps, whether or not they are described.
+    pub(super) fn blob(mut self) -> Option<&'a [u8]> {
+        while self.content != Content::Type(&Type::Blob) {
+            self = self.unwrapped()?;
+        }
+        Reader::new(self.bytes, &Limits::NONE).bytes().ok()
+    }
+
+    /// What a `Some`, a one-field tuple struct or a described blob holds.
     pub(super) fn unwrapped(self) -> Option<Self> {
+        if let (Content::Type(Type::Blob), Within::Payload(payload, descriptions)) =
+            (self.content, self.within)
+        {
+            let shape = &descriptions.at(offset_in(payload, self.bytes))?.shape;
+            return Some(Self {
+                shape,
+                content: Content::Type(&shape.root),
+                bytes: self.blob()?,
+                within: Within::Blob(self.bytes),
+            });
+        }
         if let Content::Type(Type::Optional(item)) = self.content
-            && !may_be_null(self.shape, item)
+            && !may_be_null(self.shape, item, self.descriptions().structures())
         {
             let mut cursor = Cursor::new(self.shape, self.bytes, &Limits::NONE);
             let is_some = cursor.is_some().expect(CHECKED);
@@ -158,7 +197,7 @@ impl<'a> Part<'a> {
     /// Reads up to the first child.
     pub(super) fn open(self) -> (Head<'a>, Cursor<'a>) {
         let part = self.innermost();
-        let mut cursor = Cursor::new(self.shape, part.bytes, &Limits::NONE);
+        let mut cursor = Cursor::new(part.shape, part.bytes, &Limits::NONE);
         (cursor.head(part.content).expect(CHECKED), cursor)
     }
 }
@@ -186,11 +225,19 @@ pub(super) fn kind_of(head: Head<'_>) -> PartKind<'_> {
     }
 }
 
-/// Whether a value of `ty` can be `null`, so that a `Some` around it has to be spelt out.
-pub(super) fn may_be_null<'a>(shape: &'a Shape, mut ty: &'a Type) -> bool {
+/// Whether a value of `ty` can be `null`, so that a `Some` around it has to be spelt out. A blob
+/// may have any of the structures in `blobs`.
+pub(super) fn may_be_null<'a>(
+    shape: &'a Shape,
+    mut ty: &'a Type,
+    blobs: &[Arc<Structure>],
+) -> bool {
     for _ in 0..MAX_WRAPPERS {
         match Content::Type(ty).only_field(shape) {
             Some(inner) => ty = inner,
+            None if *ty == Type::Blob => {
+                return (blobs.iter()).any(|it| may_be_null(&it.shape, &it.shape.root, &[]));
+            }
             None => return matches!(ty, Type::Optional(_)),
         }
     }

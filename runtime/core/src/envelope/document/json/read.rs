@@ -2,6 +2,7 @@ use super::FORM;
 use crate::envelope::{Ancestry, Document, Metadata, Section, fields};
 use crate::path::Segment;
 use crate::wire::Stamp;
+use crate::wire::described::Descriptions;
 use crate::wire::value::{Value, json::Json};
 use crate::{Error, ErrorKind, FromSave, Limits, Result};
 use std::collections::BTreeMap;
@@ -20,8 +21,8 @@ const DOCUMENT: [&str; 11] = [
     "later_fields",
     "thumbnail",
 ];
-const SECTION: [&str; 8] = [
-    "schema", "version", "root", "value", "since", "marks", "shape", "bytes",
+const SECTION: [&str; 9] = [
+    "schema", "version", "root", "value", "since", "marks", "shape", "bytes", "serde",
 ];
 
 impl Document {
@@ -106,18 +107,28 @@ fn section(json: Json<'_>, limits: &Limits) -> Result<Section> {
         marks: fields.read("marks", |json| pairs(json, Json::u32))?,
     };
     let shape = fields.read("shape", Json::hex)?;
+    let serde = fields
+        .has("serde")
+        .then(|| fields.read("serde", descriptions));
+    let serde = serde.transpose()?;
     match (fields.has("bytes"), fields.has("value")) {
         (true, true) => Err(json.refuse("a section has `value` or `bytes`; remove one")),
-        (true, false) => Ok(Section::from_parts(
-            stamp,
-            &shape,
-            fields.read("bytes", Json::hex)?,
-        )),
+        (true, false) => {
+            let section = Section::from_parts(stamp, &shape, fields.read("bytes", Json::hex)?);
+            Ok(section.described(serde.and_then(|mut all| all.pop()).unwrap_or_default()))
+        }
         (false, _) => {
-            let value = |json| Value::from_json(&stamp, &shape, json, limits);
+            let value = |json| Value::from_described_json(&stamp, &shape, serde, json, limits);
             fields.read("value", value).map(Section::from)
         }
     }
+}
+
+fn descriptions(json: Json<'_>) -> Result<Vec<Descriptions>> {
+    let items = json.items()?.into_iter();
+    items
+        .map(|it| Descriptions::from_bytes(&it.hex()?))
+        .collect()
 }
 
 fn pairs<'a, T>(json: Json<'a>, second: fn(Json<'a>) -> Result<T>) -> Result<Vec<(u32, T)>> {

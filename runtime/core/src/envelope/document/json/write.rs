@@ -68,14 +68,19 @@ fn section<'a>(
     let Some((stamp, shape)) = section.stamp().zip(section.shape()) else {
         return Ok(Box::new(object(level, vec![version, bytes()?])));
     };
-    let contents = match section.value(limits) {
-        Ok(value) => member("value", indented(value, level + 1)),
-        Err(error) if error.kind() == ErrorKind::TooNew => bytes()?,
+    let (serde, contents) = match section.value(limits) {
+        Ok(value) => (
+            value.sites()?.descriptions,
+            member("value", indented(value, level + 1)),
+        ),
+        Err(error) if error.kind() == ErrorKind::TooNew => {
+            (vec![section.descriptions.clone()], bytes()?)
+        }
         Err(error) => return Err(error),
     };
     let marks = stamp.marks.iter();
     let marks = list(marks.map(|(version, mark)| format!("[{version}, {mark}]")));
-    let members = vec![
+    let mut members = vec![
         member("schema", or_null(stamp.schema().map(quoted))),
         version,
         member("root", quoted(stamp.root())),
@@ -84,6 +89,10 @@ fn section<'a>(
         member("marks", marks),
         member("shape", hex(shape)),
     ];
+    if section.descriptions.has_serde_values() {
+        let serde = serde.iter().map(|it| hex(&it.to_bytes()).to_string());
+        members.push(member("serde", list(serde)));
+    }
     Ok(Box::new(object(level, members)))
 }
 

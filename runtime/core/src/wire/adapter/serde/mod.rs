@@ -1,62 +1,108 @@
 //! Serde values as bincode blobs.
 
-mod deserializer;
+mod by_name;
+mod by_position;
+mod differences;
+mod draft;
 mod outline;
+mod sample;
+pub(super) mod survey;
 
+#[cfg(feature = "json")]
+pub(super) use differences::Differences;
+pub(crate) use draft::Draft;
 pub(super) use outline::Outline;
+pub(crate) use survey::survey;
 
 use super::adapter;
 use crate::data::Blob;
+use crate::path::Segment;
+use crate::wire::described::{Origin, Structure, scope};
 use crate::wire::limits::Budget;
-use crate::wire::{Limits, Reader};
-use crate::{Error, ErrorKind, Result};
+use crate::wire::shape::Shape;
+use crate::wire::{Limits, Reader, Writer};
+use crate::{Error, ErrorKind, ReportEntry, Result};
+use by_name::Matcher;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::fmt;
+use std::sync::Arc;
 
 /// Saves any serde type as a bincode blob. `#[save(serde)]` is short for it.
 ///
-/// Saving reads the blob back, and fails if the value would not load as it was written.
-/// No shape describes a blob, so a change inside it is not a compile error.
+/// The save also records the names and types inside, and a load matches them by name. Saving reads
+/// the blob back, and fails if the value would not load as it was written.
 #[derive(Debug)]
 pub enum Serde {}
 
 adapter! {
     impl[T: Serialize + DeserializeOwned] Serde: T => Blob;
-    encode(value, out) {
-        // `write` reads the blob back, so only a key needs a trial.
-        out.note_inexact();
-        let bytes = write(value, &mut out.budget)?;
-        out.bytes(&bytes);
-        Ok(())
-    }
-    decode(input) { read(input.bytes()?, &mut input.budget) }
+    encode(value, out) { encode(value, out) }
+    decode(input) { decode(input) }
 }
 
 impl Blob {
     /// Makes the blob that `#[save(serde)]` would save for `value`.
     ///
+    /// The value may stand in for the field's type, as a tuple does for a struct. It is then read by
+    /// position.
+    ///
     /// # Errors
     ///
     /// If the value would not load again.
     pub fn from_serde<T: Serialize + DeserializeOwned>(value: &T) -> Result<Self> {
-        write(value, &mut Budget::new(&Limits::default())).map(Self)
+        let mut draft = Draft::default();
+        let (bytes, shape) = write(value, &mut draft, &mut Budget::new(&Limits::default()))?;
+        let structure = shape.is_some().then(|| draft.finish(Origin::StandIn));
+        Ok(Self::described(bytes, structure.map(Arc::new)))
     }
 
-    /// Reads the value in a blob.
+    /// Reads the value in a blob: by name if `T` has the blob's names, or else by position, so that
+    /// a tuple can stand in for a struct.
     ///
     /// # Errors
     ///
-    /// If the bytes do not fit `T`. A blob has no names, so bytes of another type may fit too.
+    /// If the bytes do not fit `T`, or `T` has only some of the blob's names, in other places.
     pub fn to_serde<T: DeserializeOwned>(&self) -> Result<T> {
-        read(&self.0, &mut Budget::new(&Limits::default()))
+        let budget = &mut Budget::new(&Limits::default());
+        if let Some(structure) = self.structure() {
+            let mut matcher = Matcher::new(reader(&self.0, budget), &structure.shape, false, false);
+            let read = by_name(&mut matcher).and_then(|value| {
+                let differences = std::mem::take(&mut matcher.differences);
+                differences.require_nothing_dropped().map(|()| value)
+            });
+            if matcher.is_reordered || read.is_ok() {
+                return read;
+            }
+        }
+        by_position(&self.0, budget).map_err(does_not_fit)
     }
 }
 
-fn write<T: Serialize + DeserializeOwned>(value: &T, budget: &mut Budget) -> Result<Vec<u8>> {
+fn encode<T: Serialize + DeserializeOwned>(value: &T, out: &mut Writer) -> Result<()> {
+    // `write` reads the blob back, so only a key needs a trial.
+    out.note_inexact();
+    let start = out.written();
+    let recording = out.recording.get_or_insert_default();
+    let (entry, draft) = recording.draft::<T>();
+    let (bytes, shape) = write(value, draft, &mut out.budget)?;
+    let entry = shape.map(|_| entry);
+    recording.use_entry(start, entry);
+    out.bytes(&bytes);
+    Ok(())
+}
+
+/// Gives the bytes, and the draft's shape if they load by it. They may not, where a type has impls
+/// of its own that disagree on a name.
+fn write<'d, T: Serialize + DeserializeOwned>(
+    value: &T,
+    draft: &'d mut Draft,
+    budget: &mut Budget,
+) -> Result<(Vec<u8>, Option<&'d Shape>)> {
     let bytes = bincode::serde::encode_to_vec(value, bincode::config::standard())
         .map_err(|cause| unreadable(&cause))?;
-    let again: T = deserialize(&bytes, budget).map_err(|error| match error.kind() {
+    let before = budget.clone();
+    let again: T = by_position(&bytes, budget).map_err(|error| match error.kind() {
         ErrorKind::Limit => error,
         _ => unreadable(&error),
     })?;
@@ -64,7 +110,12 @@ fn write<T: Serialize + DeserializeOwned>(value: &T, budget: &mut Budget) -> Res
     if Outline::of(value)? != Outline::of(&again)? {
         return Err(unreadable(&"it comes back with other fields"));
     }
-    Ok(bytes)
+    drop(again);
+    let is_described = draft.add(value).is_ok() && {
+        let mut matcher = Matcher::new(reader(&bytes, &before), &draft.shape, true, false);
+        matches!(matched::<T>(&mut matcher), Ok((_, entries)) if entries.is_empty())
+    };
+    Ok((bytes, is_described.then_some(&draft.shape)))
 }
 
 fn unreadable(cause: &dyn fmt::Display) -> Error {
@@ -74,31 +125,93 @@ fn unreadable(cause: &dyn fmt::Display) -> Error {
     Error::new(ErrorKind::Unsavable, message).with_hint(hint)
 }
 
-fn read<T: DeserializeOwned>(bytes: &[u8], budget: &mut Budget) -> Result<T> {
-    deserialize(bytes, budget).map_err(|error| match error.kind() {
-        ErrorKind::Limit => error,
-        _ => {
-            let message = format!("the serde blob does not fit its type ({error})");
-            let hint = "if the type changed, migrate the blob with a `change` in the schema";
-            Error::new(ErrorKind::Invalid, message).with_hint(hint)
-        }
-    })
+fn decode<T: Serialize + DeserializeOwned>(input: &mut Reader<'_>) -> Result<T> {
+    let (start, structure) = (input.rest, scope::structure_at(input.rest));
+    let bytes = input.bytes()?;
+    let Some(structure) = structure else {
+        let read = || by_position(bytes, &mut input.budget).map_err(does_not_fit);
+        return survey::answer(bytes).unwrap_or_else(read);
+    };
+    let (value, entries) = described(bytes, &structure, &mut input.budget)?;
+    if let Some(entries) = entries {
+        let saved = &start[..start.len() - input.rest.len()];
+        scope::note_difference(saved, entries, |out| encode(&value, out));
+    }
+    Ok(value)
 }
 
-fn deserialize<T: DeserializeOwned>(bytes: &[u8], budget: &mut Budget) -> Result<T> {
-    let mut input = Reader {
-        rest: bytes,
-        budget: budget.clone(),
-        runs_hooks: true,
-    };
-    let value = T::deserialize(deserializer::Blob(&mut input)).map_err(|Failure(error)| error)?;
+/// Gives the value, and the report's entries if today's type would save it in another way.
+fn described<T: Serialize + DeserializeOwned>(
+    bytes: &[u8],
+    Structure { shape, origin, .. }: &Structure,
+    budget: &mut Budget,
+) -> Result<(T, Option<Vec<ReportEntry>>)> {
+    let is_own = *origin == Origin::Field;
+    let mut matcher = Matcher::new(reader(bytes, budget), shape, is_own, scope::is_lossy());
+    let read = matched::<T>(&mut matcher);
+    let is_conversion = |entry: &_| matches!(entry, ReportEntry::Converted { .. });
+    let is_whole = matches!(&read, Ok((_, entries)) if entries.iter().all(is_conversion));
+    if !(is_own || is_whole || matcher.is_reordered) {
+        match by_position(bytes, budget) {
+            Ok(value) => return Ok((value, Some(Vec::new()))),
+            Err(error) if read.is_err() => return Err(does_not_fit(error)),
+            Err(_) => {}
+        }
+    }
+    let (value, entries) = read?;
+    *budget = matcher.input.budget.clone();
+    // Aliases make an unchanged type know other names, so then what it writes decides.
+    let writes_the_same = || Draft::continuing(shape).add(&value).is_ok();
+    let is_same = is_own && entries.is_empty() && (matcher.has_same_names() || writes_the_same());
+    Ok((value, (!is_same).then_some(entries)))
+}
+
+fn matched<T: Serialize + DeserializeOwned>(
+    matcher: &mut Matcher<'_, '_>,
+) -> Result<(T, Vec<ReportEntry>)> {
+    let value = by_name(matcher)?;
+    matcher.note_defaults(&value);
+    let differences = std::mem::take(&mut matcher.differences);
+    Ok((value, differences.into_entries()?))
+}
+
+fn by_name<T: DeserializeOwned>(matcher: &mut Matcher<'_, '_>) -> Result<T> {
+    let value = T::deserialize(matcher.root()).map_err(|Failure(error)| error)?;
+    matcher.input.clone().finish().map(|()| value)
+}
+
+fn by_position<T: DeserializeOwned>(bytes: &[u8], budget: &mut Budget) -> Result<T> {
+    let mut input = reader(bytes, budget);
+    let value = T::deserialize(by_position::Blob(&mut input)).map_err(|Failure(error)| error)?;
     *budget = input.budget.clone();
     input.finish().map(|()| value)
+}
+
+fn reader<'a>(bytes: &'a [u8], budget: &Budget) -> Reader<'a> {
+    let mut input = Reader::new(bytes, &budget.limits);
+    input.budget = budget.clone();
+    input
+}
+
+fn does_not_fit(error: Error) -> Error {
+    if error.kind() == ErrorKind::Limit {
+        return error;
+    }
+    let message = format!("the serde blob does not fit its type ({error})");
+    let hint = "if the type changed, migrate the blob with a `change` in the schema";
+    Error::new(ErrorKind::Invalid, message).with_hint(hint)
 }
 
 /// Our error as serde's, which keeps serde's traits off the public type.
 #[derive(Debug)]
 pub(super) struct Failure(Error);
+
+impl Failure {
+    #[cold]
+    fn at(self, segment: Segment<'_>) -> Self {
+        Self(self.0.at(segment))
+    }
+}
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
@@ -117,6 +230,12 @@ impl std::error::Error for Failure {}
 impl serde::de::Error for Failure {
     fn custom<T: fmt::Display>(message: T) -> Self {
         Self(Error::new(ErrorKind::Invalid, message.to_string()))
+    }
+
+    fn missing_field(field: &'static str) -> Self {
+        let message = format!("`{field}` is not in the save and has no default");
+        let hint = "give it `#[serde(default)]`, or convert the value with a `change` in a schema";
+        Self(Error::new(ErrorKind::Mismatch, message).with_hint(hint))
     }
 }
 

@@ -5,15 +5,17 @@ mod syntax;
 
 pub use syntax::Json;
 
-use super::Value;
 use super::part::may_be_null;
 use super::path::listed;
 use super::text::quoted;
+use super::{Encoded, Value};
 use crate::path::Segment;
+use crate::wire::described::{Descriptions, Recording, Sites, Structure, UNSEEN};
 use crate::wire::shape::{Allowance, Builder, Content, Field, Shape, Type};
 use crate::wire::{Limits, Stamp};
 use crate::{Error, Result};
 use std::collections::HashSet;
+use std::sync::Arc;
 
 impl Value {
     pub(crate) fn from_json(
@@ -22,30 +24,59 @@ impl Value {
         json: Json<'_>,
         limits: &Limits,
     ) -> Result<Self> {
-        let shape = Shape::from_bytes(shape)?;
-        let bytes = encode(&shape, Content::Type(&shape.root), json, limits)?;
-        Self::checked(stamp, shape, bytes, limits)
+        Self::from_described_json(stamp, shape, None, json, limits)
+    }
+
+    /// `sites` are what [`sites`](Self::sites) gave for the value that the JSON was made from.
+    pub(crate) fn from_described_json(
+        stamp: &Stamp,
+        shape: &[u8],
+        sites: Option<Vec<Descriptions>>,
+        json: Json<'_>,
+        limits: &Limits,
+    ) -> Result<Self> {
+        let (shape, has_serde_values) = (Shape::from_bytes(shape)?, sites.is_some());
+        let sites = sites.map_or_else(|| Ok(Sites::default()), |it| Sites::new(&shape, it))?;
+        let (bytes, mut descriptions) = encode(&shape, (&shape.root).into(), &sites, json, limits)?;
+        if has_serde_values && !descriptions.has_serde_values() {
+            descriptions = Recording::default().finish();
+        }
+        Self::checked(stamp, shape, (bytes, descriptions), limits)
+    }
+
+    /// The structures of its blobs, in the form that JSON needs.
+    pub(crate) fn sites(&self) -> Result<Sites> {
+        Sites::of(&self.shape, &self.bytes, &self.descriptions)
     }
 }
 
 pub(super) fn encode(
     shape: &Shape,
     content: Content<'_>,
+    sites: &Sites,
     json: Json<'_>,
     limits: &Limits,
-) -> Result<Vec<u8>> {
+) -> Result<Encoded> {
     let mut encoder = Encoder {
         shape,
-        allowance: Allowance::new(json.text().len(), limits),
+        sites,
+        structures: &Vec::from_iter(sites.structures().cloned()),
+        blobs_written: vec![0; sites.descriptions.len()],
+        allowance: &mut Allowance::new(json.text().len(), limits),
         out: Builder::new(limits),
     };
     encoder.value(content, json)?;
-    encoder.out.finish()
+    encoder.out.finish_described()
 }
 
 struct Encoder<'a> {
     shape: &'a Shape,
-    allowance: Allowance,
+    sites: &'a Sites,
+    /// Those of all sites.
+    structures: &'a [Arc<Structure>],
+    /// At each site.
+    blobs_written: Vec<usize>,
+    allowance: &'a mut Allowance,
     out: Builder,
 }
 
@@ -55,7 +86,9 @@ impl Encoder<'_> {
             Content::Fields(fields) => self.fields(fields, json),
             Content::Type(ty) => {
                 self.allowance.enter()?;
-                self.typed(ty, json).map(|()| self.allowance.leave())
+                let encoded = self.typed(ty, json);
+                self.allowance.leave();
+                encoded
             }
         }
     }
@@ -66,7 +99,7 @@ impl Encoder<'_> {
                 self.out.option(!json.is_null());
                 match (json.is_null(), Content::Type(item)) {
                     (true, _) => Ok(()),
-                    (_, some) if may_be_null(self.shape, item) => {
+                    (_, some) if may_be_null(self.shape, item, self.structures) => {
                         self.variant(&[("Some", some)], json, |_, _| {})
                     }
                     (_, some) => self.value(some, json),
@@ -90,8 +123,41 @@ impl Encoder<'_> {
                     Builder::variant,
                 ),
             },
+            Type::Blob => self.blob(ty, json),
             leaf => scalar::encode(leaf, json, &mut self.out),
         }
+    }
+
+    /// Takes the structure that the blob in this position had. After an edit that may be another
+    /// blob, so the site's other structures are tried next, and then hex digits.
+    fn blob(&mut self, site: &Type, json: Json<'_>) -> Result<()> {
+        let Some((index, known)) = self.sites.find(site) else {
+            return scalar::encode(site, json, &mut self.out);
+        };
+        let likeliest = known.at(self.blobs_written[index]);
+        self.blobs_written[index] += 1;
+        let mut others = known.structures().iter().map(Some).chain([None]);
+        self.blob_as(likeliest, json).or_else(|error| {
+            let fits = others.any(|it| self.blob_as(it, json).is_ok());
+            fits.then_some(()).ok_or(error)
+        })
+    }
+
+    fn blob_as(&mut self, structure: Option<&Arc<Structure>>, json: Json<'_>) -> Result<()> {
+        let Some(structure) = structure else {
+            return scalar::encode(&Type::Blob, json, &mut self.out);
+        };
+        let mut inner = Encoder {
+            shape: &structure.shape,
+            sites: &Sites::default(),
+            structures: &[],
+            blobs_written: Vec::new(),
+            allowance: self.allowance,
+            out: Builder::new(&Limits::NONE),
+        };
+        inner.value((&structure.shape.root).into(), json)?;
+        self.out.blob(inner.out.written(), structure);
+        Ok(())
     }
 
     fn items<'t>(
@@ -132,7 +198,19 @@ impl Encoder<'_> {
         json: Json<'_>,
         write_index: fn(&mut Builder, usize),
     ) -> Result<()> {
-        let known = || listed(variants.iter().map(|(name, _)| *name));
+        if variants.is_empty() {
+            return Err(
+                json.refuse("the save does not describe this type, as it has no such value")
+            );
+        }
+        let known = || {
+            listed(
+                variants
+                    .iter()
+                    .map(|it| it.0)
+                    .filter(|name| *name != UNSEEN),
+            )
+        };
         let (name, fields) = match (!json.is_string()).then(|| json.members()) {
             None => (json.string()?, None),
             Some(Ok(members)) if members.len() == 1 => (members[0].0.string()?, Some(members[0].1)),

@@ -1,8 +1,11 @@
 //! Serde values as JSON text.
 
+mod keys;
+
 use super::Adapter;
-use super::serde::Outline;
-use crate::wire::Writer;
+use super::serde::{Outline, survey};
+use crate::wire::described::scope;
+use crate::wire::{Reader, Writer};
 use crate::{Error, ErrorKind, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -11,7 +14,7 @@ use std::mem::discriminant;
 /// Saves a serde type as JSON text, for what bincode cannot read back: `untagged`, `tag`,
 /// `flatten`, `skip_serializing_if` and `serde_json::Value`.
 ///
-/// No shape describes the text, so a change inside it is not a compile error.
+/// A load reports the fields that serde dropped or gave their defaults.
 #[doc(hidden)]
 #[derive(Debug)]
 pub enum Json {}
@@ -42,15 +45,32 @@ impl<T: Serialize + DeserializeOwned> Adapter<T> for Json {
     }
 
     fn from_save(text: String) -> Result<T> {
-        serde_json::from_str(&text).map_err(|cause| {
-            Error::new(ErrorKind::Invalid, "the JSON does not fit the type").with_source(cause)
-        })
+        read(&text, &[])
     }
 
     // `capture` has read the text back, so only a key needs a trial.
     fn encode(value: &T, out: &mut Writer) -> Result<()> {
         out.note_inexact();
+        out.recording();
         out.str(&Self::capture(value)?);
         Ok(())
     }
+
+    fn decode(input: &mut Reader<'_>) -> Result<T> {
+        let (start, text) = (input.rest, input.str()?);
+        let saved = &start[..start.len() - input.rest.len()];
+        survey::answer(text.as_bytes()).unwrap_or_else(|| read(text, saved))
+    }
+}
+
+/// `saved` is the text with its length, where it is in a payload.
+fn read<T: Serialize + DeserializeOwned>(text: &str, saved: &[u8]) -> Result<T> {
+    let value = serde_json::from_str(text).map_err(|cause| {
+        Error::new(ErrorKind::Invalid, "the JSON does not fit the type").with_source(cause)
+    })?;
+    let entries = keys::compare(text, &value, scope::is_lossy()).into_entries()?;
+    if !entries.is_empty() {
+        scope::note_difference(saved, entries, |out| Json::encode(&value, out));
+    }
+    Ok(value)
 }

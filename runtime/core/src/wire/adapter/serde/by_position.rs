@@ -1,5 +1,5 @@
-//! Reads blobs within the limits. The bincode crate's reader allocates from unchecked lengths,
-//! takes its limit at compile time, and recurses without bound.
+//! Reads a blob that nothing describes, as bincode does but within the limits. That crate allocates
+//! from unchecked lengths, takes its limit at compile time, and recurses without bound.
 
 use super::Failure;
 use crate::FromSave;

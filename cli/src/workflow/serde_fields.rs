@@ -1,0 +1,315 @@
+//! The structures inside serde fields, which are recorded for each version beside the schema.
+
+use super::edit::{Change, Editor, Operation};
+use super::file::{SchemaFile, last, shown};
+use super::live::Live;
+use annotate_snippets::Level;
+use anyhow::{Context, Result};
+use savegame_codegen::probe::UNWRITTEN;
+use savegame_codegen::schema::model::{Schema, Version};
+use std::collections::BTreeMap;
+use std::{fs, io};
+
+const HEADING: &str = "# What the serde fields of this version hold. `cargo savegame` writes it.\n";
+
+/// In place of a structure's bytes, for a type that could not be traced to its end.
+const PARTIAL: &str = "partial";
+
+/// By the field's path, such as `Game.rng`.
+pub type SerdeFields = BTreeMap<String, Structure>;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Structure {
+    /// In hex digits for the runtime, or a word that says why there are none.
+    pub bytes: String,
+    /// Each type, variant and field in serde's order: `Stats.hp: u32`.
+    pub lines: Vec<String>,
+}
+
+/// A serde field that differs from the recorded one, without a `change` that says so.
+struct Undeclared<'a> {
+    path: String,
+    old: Structure,
+    new: &'a Structure,
+}
+
+fn read(file: &SchemaFile, schema: &Schema, version: &Version) -> Result<Option<SerdeFields>> {
+    let path = schema.serde_file(&file.path, version);
+    let text = match fs::read_to_string(&path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        other => other.with_context(|| format!("cannot read {}", shown(&path)))?,
+    };
+    let mut fields: Vec<(String, Structure)> = Vec::new();
+    for line in text
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .map(str::trim_end)
+    {
+        match (
+            line.strip_prefix("  "),
+            line.rsplit_once(" = "),
+            fields.last_mut(),
+        ) {
+            _ if line.is_empty() || line.starts_with('#') => {}
+            (Some(inside), _, Some((_, field))) => field.lines.push(inside.to_owned()),
+            (None, Some((path, bytes)), _) => {
+                let (bytes, lines) = (bytes.to_owned(), Vec::new());
+                fields.push((path.to_owned(), Structure { bytes, lines }));
+            }
+            _ => anyhow::bail!(
+                "cannot read the line {line:?} of {}; restore the file",
+                shown(&path)
+            ),
+        }
+    }
+    Ok(Some(fields.into_iter().collect()))
+}
+
+/// Records the code's serde fields for the last version. A sealed version's are never replaced.
+pub fn write(file: &SchemaFile, live: &Live) -> Result<Option<String>> {
+    let schema = file.compile()?;
+    let recorded = read(file, &schema, last(&schema))?.unwrap_or_default();
+    let mut fields = recorded.clone();
+    for (path, structure) in &live.serde_fields {
+        if last(&schema).seal.is_none() || !fields.contains_key(path) {
+            fields.insert(path.clone(), structure.clone());
+        }
+    }
+    if fields == recorded {
+        return Ok(None);
+    }
+    let mut text = HEADING.to_owned();
+    for (path, Structure { bytes, lines }) in &fields {
+        text += &format!("\n{path} = {bytes}\n");
+        text.extend(lines.iter().map(|line| format!("  {line}\n")));
+    }
+    let path = schema.serde_file(&file.path, last(&schema));
+    let old = fs::read(&path).ok();
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    savegame::backend::FileBackend::replace_file(&path, old.as_deref(), text.as_bytes())
+        .with_context(|| format!("cannot write {}", shown(&path)))?;
+    Ok(Some(format!("{}: recorded the serde fields", shown(&path))))
+}
+
+/// Whether `record` may still amend it.
+fn is_open(file: &SchemaFile, version: &Version) -> bool {
+    version.seal.is_none() && (version.draft || !file.unwritten(version).is_empty())
+}
+
+fn changes_field(versions: &[Version], path: &str) -> bool {
+    let mut changes = versions.iter().flat_map(|it| &it.changes);
+    changes.any(|it| it.label.strip_prefix("change ") == Some(path))
+}
+
+/// A field's path after the renames of `versions`.
+fn renamed(mut path: String, versions: &[Version]) -> String {
+    for change in versions.iter().flat_map(|it| &it.changes) {
+        let rename = change.label.strip_prefix("rename ");
+        if let Some((from, to)) = rename.and_then(|it| it.split_once(" to "))
+            && let Some(rest) = path.strip_prefix(from)
+            && (rest.is_empty() || rest.starts_with('.'))
+        {
+            let owner = &from[..from.rfind('.').map_or(0, |dot| dot + 1)];
+            path = format!("{owner}{to}{rest}");
+        }
+    }
+    path
+}
+
+/// Compares with the newest version that is recorded and closed, and gives that version's number.
+fn undeclared<'a>(
+    file: &SchemaFile,
+    schema: &Schema,
+    live: &'a Live,
+) -> Result<(u32, Vec<Undeclared<'a>>)> {
+    let closed = schema.versions.len() - usize::from(is_open(file, last(schema)));
+    for index in (0..closed).rev() {
+        let (version, later) = (&schema.versions[index], &schema.versions[index + 1..]);
+        let Some(recorded) = read(file, schema, version)? else {
+            continue;
+        };
+        let changed = recorded.into_iter().filter_map(|(path, old)| {
+            let path = renamed(path, later);
+            let new = live.serde_fields.get(&path)?;
+            let is_undeclared = old.lines != new.lines && !changes_field(later, &path);
+            is_undeclared.then_some(Undeclared { path, old, new })
+        });
+        return Ok((version.number, changed.collect()));
+    }
+    Ok((0, Vec::new()))
+}
+
+impl Undeclared<'_> {
+    fn gone(&self) -> impl Iterator<Item = &String> {
+        (self.old.lines.iter()).filter(|it| !self.new.lines.contains(it))
+    }
+
+    fn added(&self) -> impl Iterator<Item = &String> {
+        (self.new.lines.iter()).filter(|it| !self.old.lines.contains(it))
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let gone = self
+            .gone()
+            .map(|it| format!("`{it}` is only in the recorded version"));
+        let added = self.added().map(|it| format!("`{it}` is only in the code"));
+        let notes: Vec<_> = gone.chain(added).collect();
+        match notes.is_empty() {
+            true => vec!["its fields or variants are in another order".to_owned()],
+            false => notes,
+        }
+    }
+
+    /// Whether it was only reordered or given new variants, so that every old value fits by name.
+    fn keeps_old_values(&self) -> bool {
+        let is_in_old_owner = |line: &String| {
+            let owner = line.split_once(": ").and_then(|it| it.0.rsplit_once('.'));
+            owner.is_some_and(|(owner, _)| self.old.lines.iter().any(|it| it == owner))
+        };
+        self.gone().next().is_none() && !self.added().any(is_in_old_owner)
+    }
+}
+
+/// Stages a `change` for each serde field that differs, and gives the lines that say so.
+pub fn declare_changes(file: &mut SchemaFile, live: &Live) -> Result<Vec<String>> {
+    let schema = file.compile()?;
+    let (recorded, changed) = undeclared(file, &schema, live)?;
+    if changed.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (mut text, mut number) = (file.source.text().to_owned(), last(&schema).number);
+    // What an earlier step made from a tuple has no names to be matched by.
+    let has_names = !text.contains("from_serde");
+    if recorded == number || last(&schema).seal.is_some() {
+        number = number.checked_add(1).context("no version number is left")?;
+        text = Editor::new(&text)?.text_with_version(number);
+    }
+    let mut editor = Editor::new(&text)?;
+    let mut lines = vec![format!(
+        "{}: version {number} changes serde fields",
+        file.name()
+    )];
+    for field in &changed {
+        let path = &field.path;
+        let expr = match (has_names, field.keeps_old_values()) {
+            (true, true) => "field".to_owned(),
+            (true, false) => format!(
+                "{UNWRITTEN}\"in the schema, convert {path} with `to_serde` and `from_serde`, or \
+                 write `field` to match it by name\")"
+            ),
+            (false, _) => format!(
+                "{UNWRITTEN}\"in the schema, convert {path} with `to_serde` and `from_serde`\")"
+            ),
+        };
+        editor.add_change(
+            Change::new(Operation::Change, None)
+                .on(path.clone())
+                .with("expr", expr),
+        );
+        lines.extend(
+            field
+                .notes()
+                .iter()
+                .map(|note| format!("  in `{path}`, {note}")),
+        );
+    }
+    file.stage(&editor.text(), live)?;
+    lines.extend(editor.log.iter().map(|line| format!("  {line}")));
+    Ok(lines)
+}
+
+/// Shows what is wrong, and counts it. Fields that were never recorded count only for a release.
+pub fn check(file: &SchemaFile, schema: &Schema, live: &Live, is_release: bool) -> Result<usize> {
+    let span = &last(schema).span;
+    let (number, changed) = undeclared(file, schema, live)?;
+    for field in &changed {
+        let title = format!(
+            "the serde field `{}` has changed since version {number}; run `cargo savegame record`",
+            field.path
+        );
+        file.report(Level::ERROR, &title, span, &field.notes());
+    }
+    let recorded = read(file, schema, last(schema))?.unwrap_or_default();
+    let paths = live.serde_fields.keys();
+    let missing = Vec::from_iter(paths.filter(|it| !recorded.contains_key(*it)).cloned());
+    if !missing.is_empty() {
+        let level = if is_release {
+            Level::ERROR
+        } else {
+            Level::WARNING
+        };
+        let title = "these serde fields are not recorded; run `cargo savegame record`";
+        file.report(level, title, span, &missing);
+    }
+    let untraced = untraced(live);
+    if !untraced.is_empty() {
+        let title =
+            "not all changes inside these fields can be seen; keep a real save among the samples";
+        file.report(Level::WARNING, title, span, &untraced);
+    }
+    let is_incomplete = is_release && !missing.is_empty();
+    Ok(changed.len() + usize::from(is_incomplete) + report_missed_steps(file, schema)?)
+}
+
+fn untraced(live: &Live) -> Vec<String> {
+    let partial = live.serde_fields.iter().filter(|it| it.1.bytes == PARTIAL);
+    let mut paths = Vec::from_iter(partial.map(|it| it.0.clone()));
+    for (id, declared) in live.types.iter() {
+        for (variant, fields) in declared.body.records() {
+            for (name, field) in fields {
+                let path = format!("{}.{name}", live.types.path(id, variant));
+                let ty = live.types.spell(&field.ty);
+                let mut words = ty.split(|it: char| !it.is_alphanumeric() && it != '_');
+                if words.any(|it| it == "Blob") && !live.serde_fields.contains_key(&path) {
+                    paths.push(path);
+                }
+            }
+        }
+    }
+    paths
+}
+
+/// Shows each step on a type that a serde field holds too, where the step does not reach.
+pub fn report_missed_steps(file: &SchemaFile, schema: &Schema) -> Result<usize> {
+    let mut count = 0;
+    for (index, version) in schema.versions.iter().enumerate().skip(1) {
+        let before = read(file, schema, &schema.versions[index - 1])?.unwrap_or_default();
+        let (own, later) = (&schema.versions[index..=index], &schema.versions[index..]);
+        for (path, structure) in before {
+            let removal = format!("remove {path}");
+            if changes_field(later, &renamed(path.clone(), later))
+                || changes_field(own, &renamed(path.clone(), own))
+                || version.changes.iter().any(|it| it.label == removal)
+            {
+                continue;
+            }
+            for change in version
+                .changes
+                .iter()
+                .filter(|it| structure.is_target_of(&it.label))
+            {
+                let title = format!(
+                    "this does not reach inside the serde field `{path}`, which holds the type \
+                     too; give that field a `change` of its own"
+                );
+                file.report(Level::ERROR, &title, &change.span, &[]);
+                count += 1;
+            }
+        }
+    }
+    Ok(count)
+}
+
+impl Structure {
+    fn is_target_of(&self, label: &str) -> bool {
+        let mut words = label.split(' ');
+        let (operation, target) = (words.next(), words.next().unwrap_or_default());
+        let name = target.split(['.', '<']).next().unwrap_or_default();
+        // A struct has a line of its own, and an enum one for each variant.
+        let is_struct = self.lines.iter().any(|it| it == name);
+        let is_enum =
+            (self.lines.iter()).any(|it| it.split_once('.').is_some_and(|it| it.0 == name));
+        let adds_variant = operation == Some("add") && target.split('.').count() == 2;
+        is_struct || (is_enum && !adds_variant)
+    }
+}

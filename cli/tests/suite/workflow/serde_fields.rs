@@ -1,0 +1,102 @@
+//! Changes inside serde fields, which only the command line can see.
+
+use super::Project;
+use savegame::{Document, Limits, Section};
+use std::fs;
+
+const MAIN: &str = "src/main.rs";
+const SCHEMA: &str = "schemas/heroes.toml";
+
+/// Saves if it has an argument, and else prints the save.
+const GAME: &str = r#"
+use savegame::{SaveGame, adapter::Serde};
+use serde::{Deserialize, Serialize};
+
+savegame::schema!(pub mod save = "schemas/heroes.toml");
+
+#[derive(SaveGame)]
+#[save(schema = save)]
+struct Game { best: Stats, #[save(with = Vec<Serde>)] party: Vec<Hero> }
+
+#[derive(Serialize, Deserialize)]
+enum Hero { Ghost, Alive(Stats) }
+
+#[derive(SaveGame, Serialize, Deserialize)]
+struct Stats { hp: u32, gold: u32 }
+
+fn main() -> savegame::Result<()> {
+    if std::env::args().len() > 1 {
+        let stats = || Stats { hp: 10, gold: 999 };
+        let game = Game { best: stats(), party: vec![Hero::Alive(stats())] };
+        return Ok(std::fs::write("a.sav", savegame::to_bytes(&game)?).unwrap());
+    }
+    let game = savegame::from_bytes::<Game>(&std::fs::read("a.sav").unwrap())?.value;
+    if let [Hero::Alive(stats)] = &game.party[..] {
+        println!("hp {} gold {}", stats.hp, stats.gold);
+    }
+    Ok(())
+}
+"#;
+
+const FIRST_VERSION: &str = r#"name = "heroes"
+
+[[version]]
+number = 1
+
+[version.struct.Game]
+best = "Stats"
+party = "Vec<Blob>"
+
+[version.struct.Stats]
+gold = "u32"
+hp = "u32"
+"#;
+
+/// Leaves the save as the first release would have written it.
+fn strip_descriptions(game: &Project) {
+    let path = game.0.join("a.sav");
+    let mut document = Document::from_bytes(&fs::read(&path).unwrap())
+        .unwrap()
+        .value;
+    let old = document.section(Document::MAIN).unwrap();
+    let payload = old.payload(&Limits::default()).unwrap().into_owned();
+    let new = Section::from_parts(old.stamp().unwrap().clone(), old.shape().unwrap(), payload);
+    document.insert_section(Document::MAIN, new);
+    fs::write(path, document.to_bytes().unwrap()).unwrap();
+}
+
+#[test]
+fn a_change_inside_a_serde_field_is_caught_declared_and_loaded() {
+    let game = Project::game("heroes");
+    let dependencies = "features = ['serde'] }\nserde = { version = '1', features = ['derive'] }";
+    game.edit("Cargo.toml", "default-features = false }", dependencies);
+    game.write(MAIN, GAME);
+    game.write(SCHEMA, FIRST_VERSION);
+    game.cargo("run -- save").exits(0);
+    game.savegame("get a.sav party[0].hp").exits(0).says("10");
+    strip_descriptions(&game);
+    game.savegame("record")
+        .exits(0)
+        .says("recorded the serde fields");
+
+    game.edit(MAIN, "hp: u32, gold: u32", "gold: u32, hp: u32");
+    game.edit(MAIN, "{ Ghost,", "{ Ghost, Asleep,");
+    let check = game.savegame("check").exits(1);
+    check.says("the serde field `Game.party` has changed since version 1");
+    game.savegame("record")
+        .exits(0)
+        .says("`Hero.Asleep` is only in the code");
+    assert!(
+        game.read(SCHEMA)
+            .contains(r#"{ change = "Game.party", expr = "field" }"#)
+    );
+    game.savegame("check").exits(0);
+    assert_eq!(game.cargo("run").exits(0).stdout, "hp 10 gold 999\n");
+
+    game.cargo("run -- save").exits(0);
+    let step = "[[version]]\nnumber = 3\nchanges = [{ change = 'Stats.gold', expr = 'field * 2' }]";
+    game.write(SCHEMA, &format!("{}\n{step}\n", game.read(SCHEMA)));
+    let refusal = "does not reach inside the serde field `Game.party`";
+    game.savegame("check").exits(1).says(refusal);
+    game.cargo("run").exits(1).says(refusal);
+}

@@ -1,7 +1,8 @@
 //! Bevy's entities and components as the world layer's actors and components.
 
 use crate::Saved;
-use bevy_ecs::entity::EntityHashSet;
+use crate::hierarchy::rehang;
+use bevy_ecs::entity::{EntityHashSet, EntityIndex};
 use bevy_ecs::prelude::*;
 use savegame::world::{ActorId, Home, engine};
 use savegame::{FromSave, SaveGame};
@@ -42,6 +43,8 @@ impl engine::Storage<World> for Entities {
 }
 
 impl engine::Class<World> for Entities {
+    const IS_ORDERED: bool = false;
+
     fn list(&self, world: &mut World, mut visit: impl FnMut(Entity, ActorId, &Home)) {
         each_saved::<Saved>(world, |entity, saved, _| {
             visit(entity, saved.id(), &saved.home)
@@ -70,6 +73,22 @@ impl engine::Class<World> for Entities {
 
     fn remove(&self, world: &mut World, removed: &[Entity], _: &[Entity]) {
         despawn(world, removed);
+    }
+
+    fn mark<'a>(&self, world: &'a mut World, entity: Entity) -> Option<&'a engine::Mark> {
+        world.get::<Saved>(entity).map(|saved| &saved.mark)
+    }
+
+    /// No world reaches this index. The one above it is that of the dead links.
+    fn stand_in(_: ActorId, number: u32) -> Option<Entity> {
+        let dead = Entity::PLACEHOLDER;
+        let index = EntityIndex::from_raw_u32(dead.index_u32() - 1)?;
+        let generation = dead.generation().after_versions(number);
+        Some(Entity::from_index_and_generation(index, generation))
+    }
+
+    fn finish(&self, world: &mut World, _: &[Entity]) {
+        rehang(world);
     }
 }
 

@@ -20,6 +20,10 @@ pub(crate) struct BevyChildOf {
 #[derive(Resource, Default)]
 pub(crate) struct Rehang(Vec<(Entity, BevyChildOf)>);
 
+/// The place of a restored child whose parent's level is not loaded.
+#[derive(Component)]
+struct AwaitedParent(BevyChildOf);
+
 pub(crate) struct Hierarchy;
 
 impl engine::Storage<World> for Hierarchy {
@@ -33,6 +37,11 @@ impl engine::Storage<World> for Hierarchy {
                     let parent = Some(parent);
                     visit(child, saved.id(), &BevyChildOf { parent, position });
                 }
+            }
+        });
+        each_saved::<AwaitedParent>(world, |child, saved, place| {
+            if world.get::<ChildOf>(child).is_none() {
+                visit(child, saved.id(), &place.0);
             }
         });
     }
@@ -53,6 +62,7 @@ impl engine::Component<World> for Hierarchy {
     }
 
     fn remove(&self, world: &mut World, child: Entity) {
+        remove::<AwaitedParent>(world, child);
         remove::<ChildOf>(world, child);
     }
 }
@@ -63,6 +73,7 @@ pub(crate) fn rehang(world: &mut World) {
     let parent_of = |world: &World, child| world.get(child).map(ChildOf::parent);
     let mut families = EntityHashMap::<Vec<(u32, Entity)>>::default();
     for &(child, place) in &places {
+        remove::<AwaitedParent>(world, child);
         if parent_of(world, child) != place.parent {
             remove::<ChildOf>(world, child);
         }
@@ -71,6 +82,12 @@ pub(crate) fn rehang(world: &mut World) {
         let Some(parent) = place.parent else {
             continue;
         };
+        if world.get_entity(parent).is_err() {
+            if let Ok(mut child) = world.get_entity_mut(child) {
+                child.insert(AwaitedParent(place));
+            }
+            continue;
+        }
         if parent_of(world, child).is_none() {
             // Only an edited file has a cycle, and Bevy's own walks would never end.
             let mut ancestors = std::iter::successors(Some(parent), |it| parent_of(world, *it));

@@ -10,9 +10,9 @@ use std::hash::BuildHasher;
 
 /// Saves entities as their stable ids: `#[save(with = Link)]`.
 ///
-/// It takes an `Entity`, an `Option`, `Vec` or set of them, or a map from them. One that is gone,
-/// unsaved or not loaded is reported by the load, and left out. A plain `Entity` then becomes one
-/// that [`is_dead`](Self::is_dead).
+/// It takes an `Entity`, an `Option`, `Vec` or set of them, or a map from them. One that is gone
+/// or unsaved is reported by the load, and left out. A plain `Entity` then becomes one that
+/// [`is_dead`](Self::is_dead). One whose level is not loaded finds nothing until that level is back.
 #[derive(Debug)]
 pub struct Link;
 

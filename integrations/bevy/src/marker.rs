@@ -3,6 +3,7 @@
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
+use savegame::world::engine::Mark;
 use savegame::world::{ActorId, Home, Ref};
 
 /// Marks an entity as saved, and holds its stable id. The default is [`spawned`](Self::spawned).
@@ -11,6 +12,7 @@ use savegame::world::{ActorId, Home, Ref};
 #[component(on_add = announce)]
 pub struct Saved {
     id: ActorId,
+    pub(crate) mark: Mark,
     /// The level that it is saved with, which may change at any time.
     pub home: Home,
 }
@@ -19,12 +21,13 @@ impl Saved {
     /// An entity of the map, with that id.
     pub fn new(id: ActorId) -> Self {
         let home = Home::Map;
-        Self { id, home }
+        let mark = Mark::new(&home);
+        Self { id, mark, home }
     }
 
     /// An entity that is part of the level, by a name that no other entity of the game has.
     pub fn placed(name: &str) -> Self {
-        Self::new(ActorId::placed(name))
+        Self::new(ActorId::named(name))
     }
 
     /// An entity that is made during play, with a new id.
@@ -32,10 +35,11 @@ impl Saved {
         Self::new(ActorId::spawned())
     }
 
-    /// Sets its level.
+    /// Sets the level that it is made in.
     #[must_use]
     pub fn with_home(self, home: Home) -> Self {
-        Self { home, ..self }
+        let mark = Mark::new(&home);
+        Self { mark, home, ..self }
     }
 
     /// Its id.

@@ -1,9 +1,10 @@
 //! The stable ids of a world's actors, which reports name.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 // The highest bit that is set says what a saved number is. Without one, it is a dead reference.
 const PLACED: u64 = 1 << 63;
@@ -14,6 +15,10 @@ pub const LOST: u64 = 1 << 61;
 
 /// Counting on from a random start is less likely to repeat than drawing each id, and compresses.
 static NEXT: LazyLock<AtomicU64> = LazyLock::new(|| RandomState::new().hash_one(0).into());
+
+/// The names behind the placed ids that this process has met. An id is the hash of its name, so an
+/// entry is true of every world, and errors on any thread can use it. Only messages depend on it.
+static NAMES: Mutex<BTreeMap<u64, &'static str>> = Mutex::new(BTreeMap::new());
 
 /// What an actor is known by, in every save and every run of the game.
 ///
@@ -31,6 +36,26 @@ impl ActorId {
             rest = later;
         }
         Self(hash | PLACED)
+    }
+
+    /// [`placed`](Self::placed), and remembers the name for messages and saves.
+    pub fn named(name: &str) -> Self {
+        let id = Self::placed(name);
+        let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+        names.entry(id.0).or_insert_with(|| Box::leak(name.into()));
+        id
+    }
+
+    /// The name of a placed actor, if [`named`](Self::named) or a restored save has given it.
+    pub fn name(self) -> Option<&'static str> {
+        let names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+        names.get(&self.0).copied()
+    }
+
+    /// How a message calls the actor: by its name in quotes, or else by its number.
+    pub(crate) fn label(self) -> String {
+        self.name()
+            .map_or_else(|| self.to_string(), |name| format!("{name:?}"))
     }
 
     /// A new id, for an actor that is made during play.
@@ -82,6 +107,6 @@ impl fmt::Debug for ActorId {
         } else {
             "Spawned"
         };
-        write!(f, "{origin}({self})")
+        write!(f, "{origin}({})", self.label())
     }
 }

@@ -20,7 +20,10 @@ impl Segment<'_> {
             Self::Field(name) => format!(".{name}"),
             Self::Index(index) => format!("[{index}]"),
             Self::Entry(index) => format!("[#{index}]"),
-            Self::Record(root, key) => format!("{root}[{key}]"),
+            Self::Record(root, key) => match crate::ActorId::from_bits(key) {
+                Some(actor) => format!("{root}[{}]", actor.label()),
+                None => format!("{root}[{key}]"),
+            },
         };
         path.insert_str(0, &text);
     }

@@ -167,14 +167,63 @@ pub enum ReportEntry {
         /// The level's name or the contributor's id.
         name: String,
     },
-    /// A placed actor has the id of one in a level that is not loaded. References cannot tell
-    /// them apart.
+    /// This build places one name in two levels. That is one actor, which is now in the later.
     #[non_exhaustive]
     SharedId {
         /// The id.
         actor: ActorId,
         /// The loaded level.
         level: String,
+    },
+    /// A patch has placed an actor in another level. It keeps its saved state, or its death.
+    #[non_exhaustive]
+    ActorMoved {
+        /// The actor.
+        actor: ActorId,
+        /// The level that was built with it.
+        from: String,
+        /// The level that is built with it now.
+        to: String,
+    },
+    /// A patch has given a placed actor another class. Its records are set aside.
+    #[non_exhaustive]
+    ClassChanged {
+        /// The actor.
+        actor: ActorId,
+        /// The class of its record.
+        from: String,
+        /// The class that it is built with now.
+        to: String,
+    },
+    /// A level is no longer built with a placed actor, which was spawned from its record.
+    #[non_exhaustive]
+    ActorLeftOut {
+        /// The actor.
+        actor: ActorId,
+        /// Its level.
+        level: String,
+    },
+    /// The save had a placed actor that the game has declared removed. It is gone.
+    #[non_exhaustive]
+    ActorRemoved {
+        /// The actor.
+        actor: ActorId,
+    },
+    /// A record cannot be used now. It is kept, apart from its level, in every later save.
+    #[non_exhaustive]
+    SetAside {
+        /// The actor.
+        actor: ActorId,
+        /// The record's class or component, which is the name to give `World::prune`.
+        name: String,
+        /// Why it cannot be used.
+        reason: String,
+    },
+    /// A record that was set aside can be used again, and is back in its level.
+    #[non_exhaustive]
+    BroughtBack {
+        /// The actor.
+        actor: ActorId,
     },
 }
 
@@ -292,8 +341,8 @@ impl fmt::Display for ReportEntry {
                 target,
             } => {
                 f.write_str(holder)?;
-                actor.iter().try_for_each(|actor| write!(f, "[{actor}]"))?;
-                match target {
+                (actor.iter()).try_for_each(|actor| write!(f, "[{}]", actor.label()))?;
+                match target.map(ActorId::label) {
                     Some(target) => {
                         write!(f, ": the reference to {target} is dead: it is not there")
                     }
@@ -303,10 +352,28 @@ impl fmt::Display for ReportEntry {
             Self::Carried { name } => write!(f, "{name:?} is not registered: kept its data"),
             Self::NotInSave { name } => write!(f, "the save has nothing for {name:?}"),
             Self::SharedId { actor, level } => {
-                write!(
-                    f,
-                    "the id {actor} is placed in {level:?} and in another level"
-                )
+                let actor = actor.label();
+                write!(f, "{actor} is placed in {level:?} and in another level")
+            }
+            Self::ActorMoved { actor, from, to } => {
+                write!(f, "{} is now placed in {to:?}, not in {from:?}", actor.label())
+            }
+            Self::ClassChanged { actor, from, to } => {
+                let actor = actor.label();
+                write!(f, "{actor} is now a `{to}`: set its `{from}` aside")
+            }
+            Self::ActorLeftOut { actor, level } => {
+                let actor = actor.label();
+                write!(f, "{level:?} was built without {actor}: spawned it as saved")
+            }
+            Self::ActorRemoved { actor } => {
+                write!(f, "{} is no longer in the game: removed it", actor.label())
+            }
+            Self::SetAside { actor, name, reason } => {
+                write!(f, "set the `{name}` of {} aside: {reason}", actor.label())
+            }
+            Self::BroughtBack { actor } => {
+                write!(f, "brought back {}, which was set aside", actor.label())
             }
         }
     }

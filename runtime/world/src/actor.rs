@@ -1,6 +1,8 @@
 //! An actor of a game that keeps its own collections.
 
+use super::mark::Mark;
 use super::{ActorId, Ref};
+use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
@@ -18,10 +20,11 @@ pub enum Home {
 }
 
 /// A value of the class `T` with its stable id. It dereferences to the value.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Actor<T> {
     id: ActorId,
-    /// Its level, which may change at any time.
+    pub(super) mark: Mark,
+    /// Its level, which may change at any time, also to one that is not loaded.
     pub home: Home,
     /// Its fields.
     pub value: T,
@@ -31,12 +34,18 @@ impl<T> Actor<T> {
     /// An actor of the map.
     pub fn new(id: ActorId, value: T) -> Self {
         let home = Home::Map;
-        Self { id, home, value }
+        let mark = Mark::new(&home);
+        Self {
+            id,
+            mark,
+            home,
+            value,
+        }
     }
 
     /// An actor that is part of the level: see [`ActorId::placed`].
     pub fn placed(name: &str, value: T) -> Self {
-        Self::new(ActorId::placed(name), value)
+        Self::new(ActorId::named(name), value)
     }
 
     /// An actor that is made during play, with a new id.
@@ -44,10 +53,11 @@ impl<T> Actor<T> {
         Self::new(ActorId::spawned(), value)
     }
 
-    /// Sets its level.
+    /// Sets the level that it is made in.
     #[must_use]
     pub fn with_home(self, home: Home) -> Self {
-        Self { home, ..self }
+        let mark = Mark::new(&home);
+        Self { mark, home, ..self }
     }
 
     /// Its id.
@@ -63,6 +73,16 @@ impl<T> Actor<T> {
     /// Whether the reference leads to it.
     pub fn is(&self, reference: Ref) -> bool {
         reference == self.to_ref()
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Actor<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Actor")
+            .field("id", &self.id)
+            .field("home", &self.home)
+            .field("value", &self.value)
+            .finish()
     }
 }
 

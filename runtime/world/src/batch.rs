@@ -60,6 +60,22 @@ impl Batch {
         }))
     }
 
+    /// The actor of each record.
+    pub fn ids(&self, limits: &Limits) -> Result<Vec<u64>> {
+        let mut ids = Vec::new();
+        self.section.each_record(limits, |id, _| ids.push(id))?;
+        Ok(ids)
+    }
+
+    /// [`add_to`](Self::add_to) for a batch from another level. Batches of two layouts cannot be
+    /// joined without their type, so they are kept apart by name.
+    pub fn add_apart(mut self, batches: &mut Vec<Self>, limits: &Limits) -> Result<()> {
+        while (batches.iter()).any(|it| it.name == self.name && !it.is_like(&self)) {
+            self.name.push('+');
+        }
+        self.add_to(batches, limits)
+    }
+
     /// Whether the records of both can be in one section.
     pub fn is_like(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.section, &other.section);

@@ -2,15 +2,18 @@
 
 use super::batch::{Batch, BatchWriter};
 use super::census::Census;
-use super::format::{self, Role, Roster};
-use super::level::{Level, Open};
+use super::format::{self, Role};
+use super::level::{Level, actors_of};
+use super::open::Open;
+use super::order::Rank;
 use super::registry::Info;
 use super::scope::{self, Mode, RecordAt, Scope};
-use super::{ActorId, Home, World};
+use super::{ActorId, HashSet, Home, World};
 use savegame_core::seam::Segment;
 use savegame_core::seam::entries;
 use savegame_core::seam::methods::*;
 use savegame_core::{Document, Error, ErrorKind, LoadOptions, Report, Result, SaveGame};
+use std::collections::BTreeMap;
 use std::mem;
 use std::sync::Arc;
 
@@ -79,16 +82,28 @@ impl<G: 'static> World<G> {
     ///
     /// # Errors
     ///
-    /// If two actors have one id, an actor's level is not loaded, the world is not
+    /// If two actors have one id, a level is built and not entered, the world is not
     /// [ready](Self::is_ready), or a value cannot be saved. The document is then unchanged.
     pub fn capture(&mut self, game: &mut G, document: &mut Document) -> Result<Report> {
         self.condition.check_ready()?;
         self.state.limits = document.limits();
         self.apply_resets()?;
         let (mut scope, mut report) = self.start_capture(game, |_| true)?;
-        let (mut state, limits) = (self.state.clone(), self.state.limits);
-        for (name, level) in self.capture_levels(game, &mut scope, |_| true)? {
-            state.levels.insert(name, Arc::new(level));
+        let (mut state, limits) = (self.state.snapshot(), self.state.limits);
+        let (census, ranks) = (&scope.census, self.ranks(&scope.census));
+        census.meet(&self.registry, game, self.stamp, |it, _| {
+            census.strays.contains_key(&it)
+        });
+        let mut captured = self.capture_levels(game, &mut scope, &ranks, |_| true)?;
+        let strays = self.take_strays(&scope.census, &mut captured[0].1, |_| true)?;
+        for (name, level) in captured {
+            state.levels.insert(&name, level);
+        }
+        for (name, strays) in strays {
+            state.levels.edit(&name, |level| {
+                level.strays.clone_from(&strays.actors);
+                level.give(strays, &limits)
+            })?;
         }
         let first = self.registry.kinds.len() as u32;
         for (batch, contributor) in (first..).zip(&self.registry.contributors) {
@@ -133,16 +148,50 @@ impl<G: 'static> World<G> {
         if !self.registry.before_capture.is_empty() {
             census = self.census(game)?;
         }
+        let mut report = Report::default();
+        self.make_way(&census, &mut report)?;
         self.follow_actors(&census)?;
         let chosen = self.open.iter_mut().filter(|open| is_chosen(&open.home));
         let held = chosen.map(|open| (&*open.name, &mut open.held));
         let (types, limits) = (&self.registry.types, &self.state.limits);
-        let migrated = types.migrate_batches(held, &LoadOptions::new(), limits)?;
-        Ok((Scope::of(census), migrated))
+        report.append(types.migrate_batches(held, &LoadOptions::new(), limits)?);
+        Ok((Scope::of(census, &self.away), report))
+    }
+
+    pub(super) fn ranks(&self, census: &Census) -> Vec<Rank> {
+        (self.state.order).share_out(&self.registry, census, |_| true, |it| it.held)
+    }
+
+    /// Takes the chosen strays out of the persistent level, which they were captured with, and
+    /// sorts them by their own levels.
+    pub(super) fn take_strays(
+        &self,
+        census: &Census,
+        persistent: &mut Level,
+        is_chosen: impl Fn(&Home) -> bool,
+    ) -> Result<Vec<(Arc<str>, Level)>> {
+        let mut by_level = BTreeMap::<&Arc<str>, HashSet<u64>>::new();
+        for (index, home) in census.strays.iter().filter(|(_, home)| is_chosen(home)) {
+            if let Home::Streamed(name) = home {
+                let id = census.slots[*index as usize].id;
+                by_level.entry(name).or_default().insert(id.to_bits());
+            }
+        }
+        if let Some(name) = by_level
+            .keys()
+            .find(|it| self.open.iter().any(|open| open.name == ****it))
+        {
+            let message =
+                format!("an actor is in the streamed level {name:?}, which is no such level");
+            return Err(Error::new(ErrorKind::WrongLevel, message)
+                .with_hint("give it `Home::Map` or `Home::Persistent`"));
+        }
+        let take = |(name, ids)| Ok((Arc::clone(name), persistent.take(&ids, &self.state.limits)?));
+        by_level.into_iter().map(take).collect()
     }
 
     pub(super) fn census(&self, game: &mut G) -> Result<Census> {
-        let census = Census::take(&self.registry, game, &self.open)?;
+        let census = Census::take(&self.registry, game, &self.open, self.stamp)?;
         match census.twins.first() {
             Some(twins) => Err(census.twins_error(&self.registry, *twins)),
             None => Ok(census),
@@ -153,16 +202,17 @@ impl<G: 'static> World<G> {
         &self,
         game: &mut G,
         scope: &mut Scope,
+        ranks: &[Rank],
         is_chosen: impl Fn(&Home) -> bool,
     ) -> Result<Vec<(String, Level)>> {
         let (kinds, limits) = (&self.registry.kinds, &self.state.limits);
-        let mut actors = vec![Vec::new(); self.open.len()];
+        let mut levels = vec![Level::default(); self.open.len()];
         let mut counts = vec![vec![0; self.open.len()]; kinds.len()];
-        for slot in &scope.census.slots {
-            actors[slot.level as usize].push(slot.id.to_bits());
+        for (slot, rank) in scope.census.slots.iter().zip(ranks) {
+            levels[slot.level as usize].actors.push(slot.id.to_bits());
+            levels[slot.level as usize].ranks.push(*rank);
             counts[slot.class as usize][slot.level as usize] += 1;
         }
-        let mut batches = vec![Vec::new(); self.open.len()];
         let mut last_kinds = vec![u32::MAX; scope.census.slots.len()];
         for ((index, kind), counts) in (0..).zip(kinds).zip(counts) {
             let start = |(open, count): (&Open, _)| {
@@ -179,8 +229,8 @@ impl<G: 'static> World<G> {
                 last_kinds: &mut last_kinds,
             };
             scope.lend(Mode::Capturing, || kind.capture(game, &mut sink))?;
-            for (batches, batch) in batches.iter_mut().zip(sink.batches) {
-                batches.extend(
+            for (level, batch) in levels.iter_mut().zip(sink.batches) {
+                level.batches.extend(
                     batch
                         .map(|batch| batch.into_batch(info))
                         .transpose()?
@@ -188,41 +238,26 @@ impl<G: 'static> World<G> {
                 );
             }
         }
-        let levels = self.open.iter().zip(actors.into_iter().zip(batches));
+        let levels = self.open.iter().zip(levels);
         let chosen = levels.filter(|(open, _)| is_chosen(&open.home));
-        let finish = |(open, (actors, batches)): (&Open, _)| {
-            let level = self.finish_level(open, &scope.census, actors, batches)?;
-            Ok((open.name.clone(), level))
-        };
+        let finish =
+            |(open, level): (&Open, _)| Ok((open.name.clone(), self.finish_level(open, level)?));
         chosen.map(finish).collect()
     }
 
     /// Adds what the level holds for absent types.
-    fn finish_level(
-        &self,
-        open: &Open,
-        census: &Census,
-        mut actors: Vec<u64>,
-        mut batches: Vec<Batch>,
-    ) -> Result<Level> {
-        let limits = &self.state.limits;
-        let is_live = |id| ActorId::from_bits(id).is_some_and(|id| census.survivor(id).is_some());
-        for held in open.held.iter().filter(|batch| batch.role == Role::Class) {
-            let keep = |id| (!is_live(id)).then(|| actors.push(id)).is_some();
-            if let Some(held) = held.retain(limits, keep)? {
-                self.add_held(&open.name, &held, &mut batches)?;
-            }
-        }
-        for held in open
-            .held
-            .iter()
-            .filter(|batch| batch.role == Role::Component)
-        {
-            self.add_held(&open.name, held, &mut batches)?;
+    fn finish_level(&self, open: &Open, mut level: Level) -> Result<Level> {
+        level
+            .actors
+            .extend(actors_of(&open.held, &self.state.limits)?);
+        level.ranks.resize(level.actors.len(), Rank::default());
+        for held in &open.held {
+            self.add_held(&open.name, held, &mut level.batches)?;
         }
         // Listing a component means that an actor without a record did not have it. That is not
         // known of a held component that only came here with a moving actor.
-        let listed = batches
+        let listed = level
+            .batches
             .iter()
             .filter(|it| open.components.contains(&it.name));
         let registered = (self.registry.types.kinds.iter()).map(|it| (it.role, &it.name));
@@ -231,12 +266,12 @@ impl<G: 'static> World<G> {
         let mut components: Vec<_> = components.map(|(_, name)| name.clone()).collect();
         components.sort_unstable();
         components.dedup();
-        let roster = Roster {
-            actors,
-            placed: open.placed.iter().copied().collect(),
+        Ok(Level {
+            placed: open.placed.clone(),
+            built: Arc::clone(&open.built),
             components,
-        };
-        Level::new(roster, batches, limits)
+            ..level
+        })
     }
 
     /// The type may have been registered since, and then has live records too. Those come first.

@@ -1,22 +1,25 @@
 //! The data of absent types, which the world carries on until it is pruned.
 
+use super::aside::Aside;
 use super::batch::Batch;
 use super::census::Census;
 use super::format::Role;
-use super::level::{Open, batches_without};
+use super::level::{actors_of, batches_without};
 use super::{ActorId, HashSet, World};
+use savegame_core::seam::entries;
 use savegame_core::seam::methods::*;
-use savegame_core::{Limits, Result};
+use savegame_core::{Report, Result};
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 impl<G: 'static> World<G> {
-    /// The absent classes, components and contributors whose data the world carries on.
+    /// The absent classes, components and contributors whose data the world carries on, and the
+    /// types of the records that are set aside.
     pub fn carried(&self) -> BTreeSet<&str> {
-        let stored = self.state.levels.values().flat_map(|level| &level.batches);
+        let stored = self.state.levels.iter().flat_map(|(_, it)| &it.batches);
         let batches = stored.chain(self.open.iter().flat_map(|open| &open.held));
         let absent = batches
             .filter(|batch| self.is_absent(batch))
+            .chain(self.state.aside.iter().flat_map(|it| &it.records.batches))
             .map(|batch| &batch.name);
         absent
             .chain(self.state.data.keys())
@@ -30,20 +33,25 @@ impl<G: 'static> World<G> {
     ///
     /// If that data is damaged. Nothing is dropped then.
     pub fn prune(&mut self, name: &str) -> Result<()> {
-        let (mut levels, mut open) = (self.state.levels.clone(), self.open.clone());
+        let (mut levels, mut open) = (self.state.levels.snapshot(), self.open.clone());
+        let mut aside = self.state.aside.clone();
         let is_pruned = |batch: &Batch| batch.name == name && self.is_absent(batch);
         let limits = &self.state.limits;
-        for level in levels.values_mut() {
+        for (name, level) in self.state.levels.iter() {
             if level.batches.iter().any(is_pruned) {
-                *level = Arc::new(level.without(HashSet::default(), is_pruned, limits)?);
+                levels.edit(name, |it| it.forget(HashSet::default(), is_pruned, limits))?;
             }
         }
         for open in &mut open {
             let mut actors = HashSet::default();
             open.held = batches_without(&open.held, &mut actors, is_pruned, limits)?;
-            open.placed.retain(|id| !actors.contains(id));
+            open.placed.retain(|id, _| !actors.contains(&id.to_bits()));
         }
-        (self.state.levels, self.open) = (levels, open);
+        for Aside { records, .. } in &mut aside {
+            records.forget(HashSet::default(), |it| it.name == name, limits)?;
+        }
+        aside.retain(|it| !it.records.batches.is_empty());
+        (self.state.levels, self.state.aside, self.open) = (levels, aside, open);
         self.state.data.remove(name);
         Ok(())
     }
@@ -52,13 +60,45 @@ impl<G: 'static> World<G> {
         !matches!(self.registry.types.kind_of(batch), Ok(Some(_)))
     }
 
+    /// Sets aside the held actors whose ids live ones have.
+    pub(super) fn make_way(&mut self, census: &Census, report: &mut Report) -> Result<()> {
+        let limits = &self.state.limits;
+        for open in &mut self.open {
+            let mut ids = HashSet::default();
+            for batch in open.held.iter().filter(|batch| batch.role == Role::Class) {
+                let held = batch
+                    .ids(limits)?
+                    .into_iter()
+                    .filter_map(ActorId::from_bits);
+                for id in held.filter(|id| census.survivor(*id).is_some()) {
+                    let reason = "a live actor has its id".to_owned();
+                    report.push(entries::set_aside(id, &batch.name, reason));
+                    ids.insert(id.to_bits());
+                }
+            }
+            if ids.is_empty() {
+                continue;
+            }
+            let (mut aside, mut held) = (Vec::new(), Vec::new());
+            for batch in &open.held {
+                aside.extend(batch.retain(limits, |id| ids.contains(&id))?);
+                held.extend(batch.retain(limits, |id| !ids.contains(&id))?);
+            }
+            self.state
+                .aside
+                .push(Aside::new(&open.name, aside, limits)?);
+            open.held = held;
+        }
+        Ok(())
+    }
+
     /// Moves each held record of a component to the level that its actor is in now, and drops
     /// those of the actors that are gone.
     pub(super) fn follow_actors(&mut self, census: &Census) -> Result<()> {
         let limits = &self.state.limits;
         let (mut held, mut moving) = (vec![Vec::new(); self.open.len()], Vec::new());
         for (from, open) in self.open.iter().enumerate() {
-            let dormant = dormant_actors(open, limits)?;
+            let dormant = HashSet::from_iter(actors_of(&open.held, limits)?);
             let level_of = |id| match ActorId::from_bits(id).and_then(|id| census.survivor(id)) {
                 Some(slot) => Some(slot.level as usize),
                 None => dormant.contains(&id).then_some(from),
@@ -80,27 +120,12 @@ impl<G: 'static> World<G> {
                 }
             }
         }
-        for (to, mut batch) in moving {
-            // Batches of two layouts cannot be joined without their type, so keep them apart by name.
-            while (held[to].iter()).any(|it| it.name == batch.name && !it.is_like(&batch)) {
-                batch.name.push('+');
-            }
-            batch.add_to(&mut held[to], limits)?;
+        for (to, batch) in moving {
+            batch.add_apart(&mut held[to], limits)?;
         }
         for (open, held) in self.open.iter_mut().zip(held) {
             open.held = held;
         }
         Ok(())
     }
-}
-
-/// The actors of a level's absent classes.
-fn dormant_actors(open: &Open, limits: &Limits) -> Result<HashSet<u64>> {
-    let mut actors = HashSet::default();
-    for batch in open.held.iter().filter(|batch| batch.role == Role::Class) {
-        batch
-            .section
-            .each_record(limits, |id, _| actors.extend([id]))?;
-    }
-    Ok(actors)
 }

@@ -1,11 +1,14 @@
 //! The table of the live actors, which a capture or a restore starts with.
 
 use super::engine::ActorKey;
-use super::level::Open;
+use super::mark::{Past, Stamp};
+use super::open::Open;
 use super::registry::Registry;
 use super::{ActorId, HashMap, Home, Ref};
+use savegame_core::seam::methods::*;
 use savegame_core::{Error, ErrorKind, Result};
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 
 /// One actor.
@@ -16,7 +19,7 @@ pub(super) struct Slot {
     pub class: u32,
     /// An index into its class's keys, or [`UNSPAWNED`].
     pub key: u32,
-    /// An index into the open levels.
+    /// An index into the open levels. A stray counts as persistent.
     pub level: u32,
     pub fate: Fate,
 }
@@ -30,6 +33,11 @@ impl Slot {
             level: 0,
             fate: Fate::Expected,
         }
+    }
+
+    /// Whether it is there once the restore is done.
+    pub fn survives(&self) -> bool {
+        !matches!(self.fate, Fate::Removed | Fate::Expected)
     }
 }
 
@@ -54,37 +62,44 @@ pub(super) struct Census {
     pub by_id: HashMap<ActorId, u32>,
     /// Two slots with one id. The first is the one in `by_id`.
     pub twins: Vec<(u32, u32)>,
+    /// The homes of the strays, by slot. A stray is a live actor whose level is not loaded.
+    pub strays: BTreeMap<u32, Home>,
     /// For each kind, a `Vec` of keys if it is a class.
     pub keys: Vec<Box<dyn Any>>,
 }
 
 impl Census {
-    pub fn take<G>(registry: &Registry<G>, game: &mut G, open: &[Open]) -> Result<Self> {
-        match Self::take_all(registry, game, open) {
-            (census, None) => Ok(census),
-            (_, Some(error)) => Err(error),
-        }
-    }
-
-    /// Gives an actor whose level is not loaded the level `open.len()`, and the error for that.
-    pub fn take_all<G>(
+    /// Fails for an actor in a level that is built and not entered, which a save would misjudge.
+    pub fn take<G>(
         registry: &Registry<G>,
         game: &mut G,
         open: &[Open],
-    ) -> (Self, Option<Error>) {
-        let mut error = None;
+        stamp: Stamp,
+    ) -> Result<Self> {
+        let census = Self::take_all(registry, game, open);
+        for (index, home) in &census.strays {
+            let slot = &census.slots[*index as usize];
+            let mark = registry.kinds[slot.class as usize].mark(game, &census, slot);
+            let has_walked = match mark.map(|it| it.past(home, stamp)) {
+                Some(Past::Made) => !slot.id.is_placed(),
+                past => past.is_some(),
+            };
+            if !has_walked || *home == Home::Map {
+                return Err(homeless(&registry.info(slot.class).name, home));
+            }
+        }
+        Ok(census)
+    }
+
+    pub fn take_all<G>(registry: &Registry<G>, game: &mut G, open: &[Open]) -> Self {
         let mut roll = Roll {
             census: Self::default(),
             open,
             level: 0,
-            homeless: None,
         };
-        for (kind, info) in registry.kinds.iter().zip(&registry.types.kinds) {
+        for kind in &registry.kinds {
             let keys = kind.list(game, &mut roll);
             roll.census.keys.push(keys);
-            if let Some(home) = &roll.homeless {
-                error.get_or_insert_with(|| homeless(&info.name, home));
-            }
         }
         let mut census = roll.census;
         census.listed = census.slots.len();
@@ -95,14 +110,32 @@ impl Census {
                 Entry::Vacant(entry) => drop(entry.insert(index)),
             }
         }
-        (census, error)
+        census
+    }
+
+    /// Marks the chosen survivors, so that no level takes them for actors that it was built with.
+    pub fn meet<G>(
+        &self,
+        registry: &Registry<G>,
+        game: &mut G,
+        stamp: Stamp,
+        is_chosen: impl Fn(u32, &Slot) -> bool,
+    ) {
+        for (index, slot) in (0..).zip(&self.slots) {
+            if slot.survives()
+                && is_chosen(index, slot)
+                && let Some(mark) = registry.kinds[slot.class as usize].mark(game, self, slot)
+            {
+                mark.meet(stamp);
+            }
+        }
     }
 
     /// The error for two live actors with one id.
     pub fn twins_error<G>(&self, registry: &Registry<G>, (a, b): (u32, u32)) -> Error {
         let name = |slot: u32| &registry.info(self.slots[slot as usize].class).name;
         let (id, a, b) = (self.slots[a as usize].id, name(a), name(b));
-        let message = format!("a `{a}` and a `{b}` both have the id {id}");
+        let message = format!("a `{a}` and a `{b}` both have the id {}", id.label());
         Error::new(ErrorKind::DuplicateId, message).with_hint("give each actor its own")
     }
 
@@ -156,6 +189,16 @@ impl Census {
         (slot.fate != Fate::Removed).then_some(slot)
     }
 
+    pub fn survivors(&self) -> impl Iterator<Item = &Slot> {
+        self.slots.iter().filter(|slot| slot.survives())
+    }
+
+    /// The home that a listed actor had.
+    pub fn home<'a>(&'a self, index: u32, open: &'a [Open]) -> &'a Home {
+        let level = self.slots[index as usize].level as usize;
+        self.strays.get(&index).unwrap_or(&open[level].home)
+    }
+
     pub fn key_of<K: ActorKey>(&self, id: ActorId) -> Option<K> {
         self.key_at(self.survivor(id)?)
     }
@@ -175,7 +218,8 @@ impl Census {
         let all = (0..).zip(&self.keys);
         let mut classes = all.filter_map(|(class, it)| Some((class, it.downcast_ref::<Vec<K>>()?)));
         let (class, keys) = classes.next().filter(|_| classes.next().is_none())?;
-        let slots = self.slots.iter().filter(|slot| slot.class == class);
+        let is_keyed = |slot: &&Slot| slot.class == class && slot.key != UNSPAWNED;
+        let slots = self.slots.iter().filter(is_keyed);
         let mut map = HashMap::with_capacity_and_hasher(keys.len(), Default::default());
         map.extend(slots.map(|slot| (keys[slot.key as usize], slot.id.into())));
         Some(map)
@@ -188,7 +232,6 @@ pub(super) struct Roll<'a> {
     open: &'a [Open],
     /// That of the last actor, which is mostly that of the next.
     level: usize,
-    homeless: Option<Home>,
 }
 
 impl Roll<'_> {
@@ -197,8 +240,8 @@ impl Roll<'_> {
         let is_home = |open: &Open| open.home == *home;
         if !self.open.get(self.level).is_some_and(is_home) {
             self.level = self.open.iter().position(is_home).unwrap_or_else(|| {
-                self.homeless = Some(home.clone());
-                self.open.len()
+                (self.census.strays).insert(self.census.slots.len() as u32, home.clone());
+                0
             });
         }
         self.census.slots.push(Slot {

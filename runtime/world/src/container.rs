@@ -1,6 +1,6 @@
 //! Ordinary collections as the storage of a class.
 
-use super::engine::{ActorKey, Class, Storage};
+use super::engine::{ActorKey, Class, Mark, Storage};
 use super::{Actor, ActorId, Home};
 use savegame_core::{Result, SaveGame};
 use std::collections::{BTreeMap, HashMap};
@@ -17,6 +17,9 @@ pub trait Container: 'static {
     /// What finds an actor until one is removed.
     type Key: ActorKey;
 
+    /// As [`Class::IS_ORDERED`].
+    const IS_ORDERED: bool = true;
+
     /// Every actor.
     fn actors(&self) -> impl Iterator<Item = (Self::Key, &Actor<Self::Value>)>;
 
@@ -28,6 +31,11 @@ pub trait Container: 'static {
 
     /// As [`Class::remove`].
     fn remove_actors(&mut self, removed: &[Self::Key], restored: &[Self::Key]);
+
+    /// As [`Class::stand_in`].
+    fn stand_in(_target: ActorId, _number: u32) -> Option<Self::Key> {
+        None
+    }
 }
 
 impl<T: SaveGame + 'static> Container for Vec<Actor<T>> {
@@ -67,10 +75,15 @@ impl<T: SaveGame + 'static> Container for Vec<Actor<T>> {
 }
 
 macro_rules! keyed {
-    (impl[$($generics:tt)*] $ty:ty, $key:ty, $by_key:ident, |$map:ident, $actor:ident| $add:expr) => {
+    (impl[$($generics:tt)*] $ty:ty, $key:ty, $by_key:ident, $stand_in:ident, |$map:ident, $actor:ident| $add:expr) => {
         impl<T: SaveGame + 'static, $($generics)*> Container for $ty {
             type Value = T;
             type Key = $key;
+            const IS_ORDERED: bool = false;
+
+            fn stand_in(target: ActorId, number: u32) -> Option<$key> {
+                Some($stand_in(target, number))
+            }
 
             fn actors(&self) -> impl Iterator<Item = ($key, &Actor<T>)> {
                 self.iter().map(|(key, actor)| (key.to_owned(), actor))
@@ -96,10 +109,14 @@ macro_rules! keyed {
 
 use std::convert::identity as borrowed;
 
-keyed!(impl[S: BuildHasher + 'static] HashMap<ActorId, Actor<T>, S>, ActorId, borrowed, |map, actor| {
+fn own_id(target: ActorId, _: u32) -> ActorId {
+    target
+}
+
+keyed!(impl[S: BuildHasher + 'static] HashMap<ActorId, Actor<T>, S>, ActorId, borrowed, own_id, |map, actor| {
     *map.entry(actor.id()).insert_entry(actor).key()
 });
-keyed!(impl[] BTreeMap<ActorId, Actor<T>>, ActorId, borrowed, |map, actor| {
+keyed!(impl[] BTreeMap<ActorId, Actor<T>>, ActorId, borrowed, own_id, |map, actor| {
     let id = actor.id();
     map.insert(id, actor);
     id
@@ -107,15 +124,21 @@ keyed!(impl[] BTreeMap<ActorId, Actor<T>>, ActorId, borrowed, |map, actor| {
 
 #[cfg(feature = "slotmap")]
 mod slot_maps {
-    use super::{Actor, Container, SaveGame};
-    use slotmap::{DenseSlotMap, Key, SlotMap};
+    use super::{Actor, ActorId, ActorKey, Container, SaveGame};
+    use slotmap::{DenseSlotMap, Key, KeyData, SlotMap};
+
+    /// A key whose index no slot map reaches. The highest index of all is that of the null key.
+    fn beyond_the_slots<K: Key>(_: ActorId, number: u32) -> K {
+        let version = u64::from(number) << 1 | 1;
+        KeyData::from_ffi(version << 32 | u64::from(u32::MAX - 1)).into()
+    }
 
     fn copied<K: Copy>(key: &K) -> K {
         *key
     }
 
-    keyed!(impl[K: Key + 'static] SlotMap<K, Actor<T>>, K, copied, |map, actor| map.insert(actor));
-    keyed!(impl[K: Key + 'static] DenseSlotMap<K, Actor<T>>, K, copied, |map, actor| map.insert(actor));
+    keyed!(impl[K: Key + ActorKey] SlotMap<K, Actor<T>>, K, copied, beyond_the_slots, |map, actor| map.insert(actor));
+    keyed!(impl[K: Key + ActorKey] DenseSlotMap<K, Actor<T>>, K, copied, beyond_the_slots, |map, actor| map.insert(actor));
 }
 
 /// The container that `reach` finds in a game.
@@ -148,6 +171,16 @@ impl<G, C: Container, F> Class<G> for Contained<C, F>
 where
     F: Fn(&mut G) -> &mut C + Send + Sync + 'static,
 {
+    const IS_ORDERED: bool = C::IS_ORDERED;
+
+    fn mark<'a>(&self, game: &'a mut G, key: C::Key) -> Option<&'a Mark> {
+        Some(&(self.reach)(game).actor_mut(key)?.mark)
+    }
+
+    fn stand_in(target: ActorId, number: u32) -> Option<C::Key> {
+        C::stand_in(target, number)
+    }
+
     fn list(&self, game: &mut G, mut visit: impl FnMut(C::Key, ActorId, &Home)) {
         for (key, actor) in (self.reach)(game).actors() {
             visit(key, actor.id(), &actor.home);

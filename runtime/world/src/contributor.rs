@@ -1,5 +1,6 @@
 //! Systems and mods that save something of their own with the world.
 
+use super::registry::has_references;
 use super::scope;
 use savegame_core::seam::methods::*;
 use savegame_core::seam::{Target, in_root};
@@ -187,6 +188,10 @@ pub(super) trait Contribute<G>: Send + Sync {
     fn stage(&self, game: &mut G, saved: Option<&Section>, limits: &Limits) -> Result<Apply<G>>;
     /// For a save that does not know it.
     fn stage_missing(&self) -> Result<Apply<G>>;
+
+    fn has_references(&self) -> bool {
+        matches!(self.data_type(), Ok(Some((target, _))) if has_references(target))
+    }
 }
 
 impl<G: 'static, T> Contribute<G> for Contributor<G, T> {

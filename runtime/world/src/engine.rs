@@ -7,10 +7,12 @@ use super::{ActorId, Home, Ref, scope};
 use savegame_core::{FromSave, Result, SaveGame, SaveOf};
 use std::hash::Hash;
 
-/// What an engine finds an actor by while the game runs. It is never saved.
-pub trait ActorKey: Copy + Eq + Hash + 'static {}
+pub use super::mark::Mark;
 
-impl<K: Copy + Eq + Hash + 'static> ActorKey for K {}
+/// What an engine finds an actor by while the game runs. It is never saved.
+pub trait ActorKey: Copy + Eq + Hash + Send + Sync + 'static {}
+
+impl<K: Copy + Eq + Hash + Send + Sync + 'static> ActorKey for K {}
 
 /// A value that the game has at most once, outside any actor.
 pub trait Resource<G>: Send + Sync + 'static {
@@ -43,7 +45,10 @@ pub trait Storage<G>: Send + Sync + 'static {
 
 /// A kind of actor. Its keys stay valid until [`remove`](Self::remove) is called.
 pub trait Class<G>: Storage<G> {
-    /// Shows every actor.
+    /// Whether [`remove`](Self::remove) can put the actors in order. If not, no order is saved.
+    const IS_ORDERED: bool = true;
+
+    /// Shows every actor, in order. One that must travel with an owner has its owner's home.
     fn list(&self, game: &mut G, visit: impl FnMut(Self::Key, ActorId, &Home));
 
     /// The id of the actor that has this key now.
@@ -63,6 +68,23 @@ pub trait Class<G>: Storage<G> {
     /// Removes the actors `removed`. If actors have an order, `restored` lists others in the one
     /// that they were saved in.
     fn remove(&self, game: &mut G, removed: &[Self::Key], restored: &[Self::Key]);
+
+    /// The mark that the actor was made with. Without one, it cannot enter a level that is not
+    /// loaded.
+    fn mark<'a>(&self, _game: &'a mut G, _key: Self::Key) -> Option<&'a Mark> {
+        None
+    }
+
+    /// A key that no actor ever has, for a link to `target` while its level is not loaded. Each
+    /// `number` gives another. Without one, a load takes such a link for dead.
+    fn stand_in(_target: ActorId, _number: u32) -> Option<Self::Key> {
+        None
+    }
+
+    /// Says that a restore has given these actors all their values and components. It comes before
+    /// the removals, the contributors and the hooks, so an engine may hold its changes back until
+    /// now, and make those of each actor at once.
+    fn finish(&self, _game: &mut G, _restored: &[Self::Key]) {}
 }
 
 /// A value that actors may have beside that of their class.
@@ -77,7 +99,7 @@ pub trait Component<G>: Storage<G> {
 /// Where a saved key leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Linked<K> {
-    /// To this actor.
+    /// To this actor. While its level is not loaded, the key is a stand-in that finds nothing.
     Live(K),
     /// Nowhere. The number counts the record's dead keys from 0, for stand-ins that must differ.
     Dead(u32),

@@ -1,10 +1,16 @@
-//! A world as sections, as `docs/world.md` specifies it. None of these names or types may change.
+//! A world as sections, as `docs/world.md` specifies it. None of these names or types may change,
+//! and only `Roster` may gain fields: the first release drops those.
 
 use savegame_core::SaveGame;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-pub(super) const FORMAT: u32 = 1;
+pub(super) const FIRST_FORMAT: u32 = 1;
+/// For a world with a level that has actors and was never entered. The first release would take
+/// that level for a visited one, and remove what its builder spawns.
+pub(super) const FORMAT: u32 = 2;
+/// How the data ids of set-aside records start.
+const SET_ASIDE: &str = "set-aside/";
 /// The name of the section that lists a world's levels.
 pub const INDEX: &str = "world";
 /// The level of the actors that come along from map to map.
@@ -38,6 +44,40 @@ pub(super) fn schema_section(class: &str) -> String {
 
 pub(super) fn is_schema_section(name: &str) -> bool {
     name.split('/').take(2).eq([INDEX, "schema"])
+}
+
+/// Set-aside records are stored as the data of an absent contributor, which every release carries.
+pub(super) fn set_aside_id(group: usize, level: &str, role: Role, name: &str) -> String {
+    let role = match role {
+        Role::Class => "class",
+        Role::Component => "component",
+    };
+    format!(
+        "{SET_ASIDE}{group}/{role}/{}/{}",
+        escaped(level),
+        escaped(name)
+    )
+}
+
+/// The parts that [`set_aside_id`] was given.
+pub(super) fn parse_set_aside_id(id: &str) -> Option<(usize, String, Role, String)> {
+    let parts: Vec<_> = id.strip_prefix(SET_ASIDE)?.split('/').collect();
+    let (group, role, level, name) = match parts[..] {
+        [group, "class", level, name] => (group, Role::Class, level, name),
+        [group, "component", level, name] => (group, Role::Component, level, name),
+        _ => return None,
+    };
+    Some((group.parse().ok()?, unescaped(level), role, unescaped(name)))
+}
+
+/// Whether a section holds records that a load has set aside.
+pub fn is_set_aside_section(name: &str) -> bool {
+    let id = name.strip_prefix(&data_section(""));
+    id.and_then(parse_set_aside_id).is_some()
+}
+
+fn unescaped(name: &str) -> String {
+    name.replace("%2F", "/").replace("%25", "%")
 }
 
 /// A level's name may have slashes, so a type's must not, or two batches could share a section.
@@ -86,4 +126,17 @@ pub(super) struct Roster {
     pub placed: Vec<u64>,
     /// The components that the game saved. An actor without a record of one did not have it.
     pub components: Vec<String>,
+    /// The names of those of `placed` that are known.
+    pub names: Vec<String>,
+    /// For each of `placed`: 0 if unknown, 1 if it came late, or 2 plus an index into `classes`.
+    pub built_as: Vec<u32>,
+    pub classes: Vec<String>,
+    /// For each of `actors`, its `Rank::shown`, as the difference from the one before.
+    pub ranks: Vec<i64>,
+    /// Likewise for `Rank::held`. It is empty if that is the same.
+    pub held_ranks: Vec<i64>,
+    /// Those of `actors` that were live although the level was not loaded.
+    pub strays: Vec<u64>,
+    #[save(default)]
+    pub is_unvisited: bool,
 }

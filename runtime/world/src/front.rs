@@ -1,18 +1,21 @@
 //! The world, and what is registered with it. Other files add the methods of their topics.
 
+use super::away::AwayKeys;
 use super::condition::Condition;
 use super::container::Contained;
 use super::contributor::Contribute;
 use super::engine::{Class, Component};
 use super::format::Role;
 use super::kind::{Build, OfClass, OfComponent};
-use super::level::Open;
+use super::mark::Stamp;
+use super::open::Open;
 use super::registry::{Info, Registry};
 use super::state::State;
 use super::travel::Builder;
 use super::{ActorId, Container, Contributor, Hooks, OtherMap, Restore};
 use savegame_core::seam::Line;
 use savegame_core::{Error, ErrorKind, FromSave, LoadOptions, Report, Result};
+use std::collections::BTreeSet;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -51,6 +54,10 @@ pub struct World<G> {
     pub(super) builder: Option<Builder<G>>,
     pub(super) other_map: OtherMap,
     pub(super) renames: Vec<(String, String)>,
+    /// The placed actors that the game has declared removed.
+    pub(super) removed: BTreeSet<ActorId>,
+    pub(super) away: AwayKeys,
+    pub(super) stamp: Stamp,
     pub(super) condition: Condition,
     /// Goes up whenever the levels or the registered types change, which aborts a pending restore.
     pub(super) epoch: u64,
@@ -72,6 +79,9 @@ impl<G: 'static> World<G> {
             builder: None,
             other_map: OtherMap::default(),
             renames: Vec::new(),
+            removed: BTreeSet::new(),
+            away: AwayKeys::default(),
+            stamp: Stamp::new(),
             condition: Condition::Ready,
             epoch: 0,
         }
@@ -149,6 +159,7 @@ impl<G: 'static> World<G> {
             build,
         };
         self.registry.add(info, Arc::new(kind))?;
+        self.away.register(C::stand_in);
         self.epoch += 1;
         Ok(Hooks::new(&mut self.registry, storage))
     }
@@ -215,6 +226,8 @@ impl<G: 'static> World<G> {
             ..State::default()
         };
         self.open = vec![Open::persistent()];
+        self.away.clear();
+        self.stamp = Stamp::new();
         self.condition = Condition::Ready;
         self.epoch += 1;
     }
@@ -231,7 +244,10 @@ impl<G> fmt::Debug for World<G> {
         let loaded: Vec<_> = self.open.iter().map(|open| &open.name).collect();
         f.debug_struct("World")
             .field("loaded", &loaded)
-            .field("stored", &self.state.levels.keys())
+            .field(
+                "stored",
+                &Vec::from_iter(self.state.levels.iter().map(|it| it.0)),
+            )
             .finish_non_exhaustive()
     }
 }

@@ -1,12 +1,14 @@
 //! Classes and components, with their types erased.
 
+use super::away::AwayKeys;
 use super::capture::Sink;
 use super::census::{Census, Fate, Roll, Slot};
-use super::engine::{Class, Component, Storage};
+use super::engine::{Class, Component, Mark, Storage};
 use super::restore::{self, Feed, Pending};
+use super::scope::{self, Mode, Scope};
 use super::{ActorId, Home};
-use savegame_core::seam::Reader;
-use savegame_core::{FromSave, Result};
+use savegame_core::seam::{self, Reader};
+use savegame_core::{FromSave, Limits, Result};
 use std::any::Any;
 use std::sync::Arc;
 
@@ -20,6 +22,20 @@ pub(super) trait Kind<G>: Send + Sync {
     fn capture(&self, game: &mut G, sink: &mut Sink<'_>) -> Result<()>;
     fn pending(self: Arc<Self>, feed: Feed) -> Box<dyn Pending<G>>;
     fn send_home(&self, game: &mut G, census: &Census, slot: &Slot, home: &Home);
+    fn is_ordered(&self) -> bool;
+    fn mark<'a>(&self, game: &'a mut G, census: &Census, slot: &Slot) -> Option<&'a Mark>;
+    /// Notes the keys of a class's actors that are about to be stored.
+    fn note_away(&self, census: &Census, class: u32, away: &AwayKeys);
+    /// Renews the stale keys in the chosen actors' values, and tells whether that worked for all.
+    fn relink(
+        &self,
+        game: &mut G,
+        scope: &mut Scope,
+        is_chosen: &dyn Fn(ActorId) -> bool,
+        limits: &Limits,
+    ) -> bool;
+    /// Tells a class that the actors in these slots have all their values.
+    fn finish(&self, game: &mut G, census: &Census, restored: &[u32]);
     /// Removes a class's actors, or takes a component from them. Both are indices of slots.
     fn remove(&self, game: &mut G, census: &Census, removed: &[u32], restored: &[u32]);
 }
@@ -27,6 +43,7 @@ pub(super) trait Kind<G>: Send + Sync {
 /// What the records of a batch need from their class or component.
 pub(super) trait Owner<G>: Send + Sync + 'static {
     type Storage: Storage<G>;
+    const IS_ORDERED: bool = false;
 
     fn storage(&self) -> &Self::Storage;
     /// How a new value is decoded, unless a factory makes one to restore in place.
@@ -48,6 +65,12 @@ pub(super) trait Owner<G>: Send + Sync + 'static {
     }
 
     fn set_home(&self, _: &mut G, _: KeyOf<G, Self>, _: &Home) {}
+
+    fn mark<'a>(&self, _: &'a mut G, _: KeyOf<G, Self>) -> Option<&'a Mark> {
+        None
+    }
+
+    fn finish(&self, _: &mut G, _: &[KeyOf<G, Self>]) {}
 
     fn list(&self, _: &mut G, _: &mut Roll<'_>) -> Box<dyn Any> {
         Box::new(())
@@ -73,6 +96,15 @@ pub(super) struct OfClass<G, C: Class<G>> {
 
 impl<G: 'static, C: Class<G>> Owner<G> for OfClass<G, C> {
     type Storage = C;
+    const IS_ORDERED: bool = C::IS_ORDERED;
+
+    fn mark<'a>(&self, game: &'a mut G, key: C::Key) -> Option<&'a Mark> {
+        self.storage.mark(game, key)
+    }
+
+    fn finish(&self, game: &mut G, restored: &[C::Key]) {
+        self.storage.finish(game, restored);
+    }
 
     fn storage(&self) -> &C {
         &self.storage
@@ -199,6 +231,60 @@ impl<G: 'static, O: Owner<G>> Kind<G> for O {
         }
     }
 
+    fn is_ordered(&self) -> bool {
+        O::IS_ORDERED
+    }
+
+    fn mark<'a>(&self, game: &'a mut G, census: &Census, slot: &Slot) -> Option<&'a Mark> {
+        Owner::mark(self, game, census.key_at(slot)?)
+    }
+
+    fn note_away(&self, census: &Census, class: u32, away: &AwayKeys) {
+        away.with::<KeyOf<G, O>, _>(|table| {
+            let leaving = census.slots.iter().filter(|slot| !slot.survives());
+            for slot in leaving.filter(|slot| slot.class == class) {
+                if let Some(key) = census.key_at(slot) {
+                    table.insert(slot.id, key);
+                }
+            }
+        });
+    }
+
+    fn relink(
+        &self,
+        game: &mut G,
+        scope: &mut Scope,
+        is_chosen: &dyn Fn(ActorId) -> bool,
+        limits: &Limits,
+    ) -> bool {
+        let (mut holders, mut is_complete) = (Vec::new(), true);
+        scope.lend(Mode::Capturing, || {
+            self.storage().each(game, |key, id, value| {
+                if is_chosen(id) {
+                    let saved = seam::encode(value, limits);
+                    is_complete &= saved.is_ok();
+                    let is_stale = scope::take_staleness();
+                    holders.extend(saved.ok().filter(|_| is_stale).map(|it| (key, it)));
+                }
+            });
+        });
+        for (key, saved) in holders {
+            let staged = scope.lend(Mode::Linking, || {
+                scope::start_record(Default::default());
+                seam::stage::<ValueOf<G, O>>(&saved, limits)
+            });
+            is_complete &= staged
+                .map(|it| self.storage().modify(game, key, it))
+                .is_ok();
+        }
+        is_complete
+    }
+
+    fn finish(&self, game: &mut G, census: &Census, restored: &[u32]) {
+        let key = |index: &u32| census.key_at(&census.slots[*index as usize]);
+        Owner::finish(self, game, &Vec::from_iter(restored.iter().filter_map(key)));
+    }
+
     fn remove(&self, game: &mut G, census: &Census, removed: &[u32], restored: &[u32]) {
         // The game may have changed since the census, and a stale key may be a stranger's.
         let mut keys = |slots: &[u32]| -> Vec<_> {
@@ -230,7 +316,7 @@ pub(super) fn remove_actors<G>(
     }
     for (class, (kind, removed)) in kinds.iter().zip(removed).enumerate() {
         let restored = restored.get(class).map_or(&[][..], Vec::as_slice);
-        let is_in_order = restored.is_sorted();
+        let is_in_order = restored.is_sorted_by_key(|it| census.slots[*it as usize].key);
         if !removed.is_empty() || !is_in_order {
             kind.remove(
                 game,

@@ -3,6 +3,8 @@
 //! Start at [`World`]. The manual's page is `docs/world.md`.
 
 mod actor;
+mod aside;
+mod away;
 mod batch;
 mod capture;
 mod carry;
@@ -16,7 +18,12 @@ mod front;
 mod hooks;
 mod kind;
 mod level;
+mod levels;
 mod link;
+mod mark;
+mod open;
+mod order;
+mod patch;
 mod reference;
 mod registry;
 mod reset;
@@ -46,6 +53,6 @@ use foldhash::{HashMap, HashSet};
 /// What `savegame-manager` and `savegame-testing` need. None of it is a stable interface.
 #[doc(hidden)]
 pub mod seam {
-    pub use crate::format::{INDEX as SECTION, is_batch_section};
+    pub use crate::format::{INDEX as SECTION, is_batch_section, is_set_aside_section};
     pub use crate::scope::without_world;
 }

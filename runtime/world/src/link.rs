@@ -14,8 +14,9 @@ use std::hash::BuildHasher;
 /// Saves the keys of actors, such as a slot map's, as their stable ids: `#[save(with = Link)]`.
 ///
 /// It takes an `Option`, a `Vec` or a `HashSet` of keys, or a `HashMap` from keys. A key whose
-/// actor is gone, unsaved or not loaded is left out on a restore, and reported. Exactly one class
-/// must have keys of that type. For a `Vec` of actors, and across levels, use a [`Ref`](super::Ref).
+/// actor is gone or unsaved is left out on a restore, and reported. One whose level is not loaded
+/// finds nothing until that level is back. Exactly one class must have keys of that type. For a
+/// `Vec` of actors, use a [`Ref`](super::Ref).
 #[derive(Debug)]
 pub struct Link;
 

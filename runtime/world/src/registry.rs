@@ -8,7 +8,8 @@ use super::kind::Kind;
 use super::types::Types;
 use savegame_core::seam::Target;
 use savegame_core::seam::TrialLoad;
-use savegame_core::{Error, ErrorKind, Result, SaveGame};
+use savegame_core::seam::methods::*;
+use savegame_core::{Error, ErrorKind, Result, SaveGame, Section};
 use std::sync::Arc;
 
 /// A class or a component.
@@ -19,6 +20,7 @@ pub(super) struct Info {
     pub role: Role,
     pub target: &'static Target,
     pub try_batch: TrialLoad,
+    pub has_references: bool,
 }
 
 impl Info {
@@ -34,8 +36,24 @@ impl Info {
             role,
             target,
             try_batch: try_batch::<T>,
+            has_references: has_references(target),
         }))
     }
+
+    /// Whether a save may have called this type so.
+    pub fn was_named(&self, name: &str) -> bool {
+        let (schema, root) = name.rsplit_once('.').unzip();
+        name == self.name
+            || (schema.is_none() || schema == self.target.stamp().schema())
+                && self.target.was_named(root.unwrap_or(name))
+    }
+}
+
+/// Whether a type's shape names the struct that references and keys are saved as.
+pub(super) fn has_references(target: &'static Target) -> bool {
+    const NAME: &[u8] = b"ActorRef";
+    let empty = Section::of_batch(target, Vec::new());
+    (empty.shape()).is_some_and(|shape| shape.windows(NAME.len()).any(|it| it == NAME))
 }
 
 pub(super) struct Registry<G> {

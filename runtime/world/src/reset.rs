@@ -3,7 +3,6 @@
 use super::format::DueReset;
 use super::{ActorId, World};
 use savegame_core::Result;
-use std::sync::Arc;
 use std::time::Duration;
 
 /// What a level forgets, and when, for [`World::reset`].
@@ -42,6 +41,7 @@ impl<G: 'static> World<G> {
     /// that is still waiting is saved with the world.
     pub fn reset(&mut self, Reset(mut reset): Reset) {
         reset.due = self.state.play_time.saturating_add(reset.due);
+        self.state.resuming.remove(&reset.level);
         self.state.resets.push(reset);
     }
 
@@ -55,14 +55,18 @@ impl<G: 'static> World<G> {
     pub(super) fn apply_resets(&mut self) -> Result<()> {
         let state = &mut self.state;
         let is_due = |reset: &DueReset| {
-            reset.due <= state.play_time && self.open.iter().all(|open| open.name != reset.level)
+            reset.due <= state.play_time
+                && !state.resuming.contains(&reset.level)
+                && self.open.iter().all(|open| open.name != reset.level)
         };
         while let Some(index) = state.resets.iter().position(is_due) {
             let reset = &state.resets[index];
-            match (&reset.actors, state.levels.get_mut(&reset.level)) {
-                (Some(actors), Some(level)) => {
+            match (&reset.actors, state.levels.get(&reset.level)) {
+                (Some(actors), Some(_)) => {
                     let actors = actors.iter().copied().collect();
-                    *level = Arc::new(level.without(actors, |_| false, &state.limits)?);
+                    (state.levels).edit(&reset.level, |it| {
+                        it.forget(actors, |_| false, &state.limits)
+                    })?;
                 }
                 _ => drop(state.levels.remove(&reset.level)),
             }

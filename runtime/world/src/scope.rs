@@ -2,6 +2,7 @@
 //!
 //! Adapters take no context, so it is lent to the thread for that long.
 
+use super::away::AwayKeys;
 use super::census::Census;
 use super::engine::{ActorKey, Linked};
 use super::{HashMap, HashSet, Ref};
@@ -47,6 +48,10 @@ pub(super) struct Scope {
     pub census: Census,
     /// For each type of key that was asked for, a map from it to references.
     ids_by_key: Vec<Box<dyn Any>>,
+    /// `None` outside a world.
+    away: Option<AwayKeys>,
+    /// Whether a key was saved that its actor had before it was away.
+    has_stale_key: bool,
     pub references: Vec<(RecordAt, Ref)>,
     pub records_with_keys: Vec<RecordAt>,
     pub assets: BTreeSet<String>,
@@ -57,9 +62,10 @@ pub(super) struct Scope {
 }
 
 impl Scope {
-    pub fn of(census: Census) -> Self {
+    pub fn of(census: Census, away: &AwayKeys) -> Self {
         Self {
             census,
+            away: Some(away.clone()),
             ..Self::default()
         }
     }
@@ -102,6 +108,19 @@ impl Scope {
         let map = self.ids_by_key[index].downcast_ref();
         Ok(map.expect("it was found or made by its type"))
     }
+
+    /// The key of a live actor, or one that stands for an actor which is away.
+    fn key_for<K: ActorKey>(&mut self, reference: Ref) -> Option<K> {
+        let id = reference.id()?;
+        if let Some(slot) = self.census.survivor(id) {
+            return self.census.key_at(slot);
+        }
+        if self.dangling.contains(&reference) {
+            return None;
+        }
+        let (away, live) = (self.away.clone()?, self.ids_by_key::<K>().ok()?);
+        away.with(|table| table.key_for(id, |key| live.contains_key(&key)))?
+    }
 }
 
 /// Lets `work` encode or decode one value that has keys, which lead nowhere.
@@ -118,6 +137,11 @@ pub(super) fn on_trial(work: &dyn Fn() -> Result<()>) -> Result<()> {
 #[inline]
 pub(super) fn start_record(place: RecordAt) {
     SCOPE.with_borrow_mut(|scope| (scope.place, scope.dead_keys) = (place, 0));
+}
+
+/// Whether a key of an actor that is back has been saved since the last call.
+pub(super) fn take_staleness() -> bool {
+    SCOPE.with_borrow_mut(|scope| std::mem::take(&mut scope.has_stale_key))
 }
 
 /// The census of the scope that is lent.
@@ -164,6 +188,11 @@ pub(super) fn refer_to<K: ActorKey>(key: K) -> Result<Ref> {
         if let Some(reference) = scope.ids_by_key::<K>()?.get(&key) {
             return Ok(*reference);
         }
+        let away = scope.away.as_ref();
+        if let Some(id) = away.and_then(|it| it.with(|table| table.id_of(key))?) {
+            scope.has_stale_key |= scope.census.survivor(id).is_some();
+            return Ok(id.into());
+        }
         // Numbered, so that the keys of a map stay distinct.
         let lost = Ref(LOST | (scope.deaths.len() as u64 + 1));
         scope.deaths.push((scope.place, lost));
@@ -174,9 +203,13 @@ pub(super) fn refer_to<K: ActorKey>(key: K) -> Result<Ref> {
 pub(super) fn follow<K: ActorKey>(reference: Ref) -> Result<Linked<K>> {
     SCOPE.with_borrow_mut(|scope| {
         match scope.mode {
-            Mode::Checking if scope.records_with_keys.last() == Some(&scope.place) => {}
-            Mode::Checking => scope.records_with_keys.push(scope.place),
-            Mode::Linking => match reference.id().and_then(|id| scope.census.key_of(id)) {
+            Mode::Checking => {
+                if scope.records_with_keys.last() != Some(&scope.place) {
+                    scope.records_with_keys.push(scope.place);
+                }
+                scope.references.push((scope.place, reference));
+            }
+            Mode::Linking => match scope.key_for(reference) {
                 Some(key) => return Ok(Linked::Live(key)),
                 None if reference.is_known_dead() => {}
                 None => scope.deaths.push((scope.place, reference)),

@@ -1,20 +1,27 @@
 //! All of a world that is not live, to and from a document.
 
+use super::aside::Aside;
 use super::batch::Batch;
-use super::format::{self, DueReset, FORMAT, INDEX, Index, Role, Roster};
+use super::format::{self, DueReset, FIRST_FORMAT, FORMAT, INDEX, Index, Role, Roster};
 use super::level::Level;
+use super::levels::Levels;
+use super::order::Order;
 use savegame_core::seam::Line;
 use savegame_core::seam::methods::*;
 use savegame_core::{
     Document, Error, ErrorKind, FromSave, Hint, Limits, LoadOptions, Loaded, Result, Section,
 };
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct State {
-    pub levels: BTreeMap<String, Arc<Level>>,
+    pub levels: Levels,
+    /// The streamed levels that were loaded in the save, and that the game may yet stream in to
+    /// complete its load. They count as loaded until any level is left.
+    pub resuming: BTreeSet<String>,
+    pub order: Order,
+    pub aside: Vec<Aside>,
     /// By contributor. `None` is for one that had nothing to save.
     pub data: BTreeMap<String, Option<Section>>,
     pub resets: Vec<DueReset>,
@@ -79,23 +86,35 @@ impl State {
             let name = format::roster_section(level);
             let section = part(document, &name)?;
             let roster = decode::<Roster>(&section, &name, limits)?.value;
-            let stored = Level {
-                roster,
-                section,
-                batches,
-            };
-            state.levels.insert(level.clone(), Arc::new(stored));
+            let stored = Level::read(roster, section, batches);
+            state.order.make_room(&stored.ranks);
+            state.levels.insert(level, stored);
         }
         for (id, has_data) in &index.contributors {
             let section = has_data.then(|| part(document, &format::data_section(id)));
             state.data.insert(id.clone(), section.transpose()?);
         }
+        state.aside = Aside::read(&mut state.data, &limits)?;
         Ok(state)
+    }
+
+    /// A copy of what a save holds.
+    pub fn snapshot(&self) -> Self {
+        Self {
+            levels: self.levels.snapshot(),
+            resuming: BTreeSet::new(),
+            order: Order::default(),
+            aside: self.aside.clone(),
+            data: self.data.clone(),
+            resets: self.resets.clone(),
+            line: self.line.clone(),
+            ..*self
+        }
     }
 
     /// Takes the place of any world that the document has. After an error it is unchanged.
     pub fn write(
-        &self,
+        mut self,
         map: Option<String>,
         streamed: Vec<String>,
         document: &mut Document,
@@ -107,12 +126,16 @@ impl State {
                 .map(|batch| (batch.name.clone(), batch.role))
                 .collect()
         };
+        Aside::write(&self.aside, &mut self.data);
+        let rosters = (self.levels.iter()).map(|(_, level)| level.roster_section(&self.limits));
+        let rosters = rosters.collect::<Result<Vec<_>>>()?;
+        let has_unvisited = self.levels.iter().any(|(_, level)| level.is_unvisited);
         let index = Index {
-            format: FORMAT,
+            format: if has_unvisited { FORMAT } else { FIRST_FORMAT },
             map,
             streamed,
             levels: (self.levels.iter())
-                .map(|(name, level)| (name.clone(), roles(level)))
+                .map(|(name, level)| (name.to_owned(), roles(level)))
                 .collect(),
             contributors: (self.data.iter())
                 .map(|(id, data)| (id.clone(), data.is_some()))
@@ -126,8 +149,8 @@ impl State {
             document.set_line(line);
         }
         document.insert_section(INDEX, index);
-        for (name, level) in &self.levels {
-            document.insert_section(&format::roster_section(name), level.section.clone());
+        for ((name, level), roster) in self.levels.iter().zip(rosters) {
+            document.insert_section(&format::roster_section(name), roster);
             for batch in &level.batches {
                 document.insert_section(
                     &format::batch_section(name, &batch.name),
@@ -145,11 +168,14 @@ impl State {
 
     /// Does nothing if a level has the new name already.
     pub fn rename(&mut self, old: &str, new: &str) {
-        if self.levels.contains_key(new) {
+        if self.levels.get(new).is_some() {
             return;
         }
         if let Some(level) = self.levels.remove(old) {
-            self.levels.insert(new.to_owned(), level);
+            self.levels.insert(new, level);
+        }
+        for aside in self.aside.iter_mut().filter(|aside| aside.level == old) {
+            new.clone_into(&mut aside.level);
         }
         for reset in self.resets.iter_mut().filter(|reset| reset.level == old) {
             new.clone_into(&mut reset.level);

@@ -1,15 +1,25 @@
 //! Maps and streamed levels: entering, leaving and renaming them.
 
-use super::census::{Census, Fate, Slot};
+use super::census::{Census, Fate};
 use super::condition::Condition;
 use super::format::{Index, PERSISTENT};
 use super::kind::remove_actors;
-use super::level::Open;
-use super::{ActorId, HashSet, Home, Restore, World};
+use super::level::Placement;
+use super::open::Open;
+use super::{ActorId, HashMap, HashSet, Home, Restore, World};
 use savegame_core::{Document, Error, ErrorKind, Report, Result};
 use std::sync::Arc;
 
 pub(super) type Builder<G> = Box<dyn Fn(&mut G, &str) -> Result<()> + Send + Sync>;
+
+type Before = HashMap<ActorId, (u32, Home)>;
+
+/// What a load has left behind for another map.
+pub(super) struct WayBack {
+    levels: Vec<Open>,
+    condition: Condition,
+    before: Before,
+}
 
 /// What a restore does with a save that was made in another map.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,7 +60,7 @@ impl<G: 'static> World<G> {
 
     /// The levels that are not loaded, and whose state is kept.
     pub fn stored_levels(&self) -> impl Iterator<Item = &str> {
-        self.state.levels.keys().map(String::as_str)
+        self.state.levels.iter().map(|(name, _)| name)
     }
 
     /// Which levels a save was made in.
@@ -140,22 +150,25 @@ impl<G: 'static> World<G> {
         Restore::enter(self, Open::fresh(name, Home::Streamed(name.into())), game)
     }
 
-    /// Captures the map, if there is one, and removes its actors from the game.
+    /// Captures the map, if there is one, and removes its actors from the game. So it does with
+    /// the actors that have walked into levels which are not loaded.
     ///
     /// # Errors
     ///
     /// As [`capture`](Self::capture). Nothing is removed then.
     pub fn leave(&mut self, game: &mut G) -> Result<Report> {
-        self.close(&Home::Map, game)
+        self.close(&Home::Map, |_| true, game)
     }
 
-    /// [`leave`](Self::leave) for a streamed level.
+    /// [`leave`](Self::leave) for a streamed level. If that is not loaded, it stores the actors
+    /// that have walked into it.
     ///
     /// # Errors
     ///
     /// As [`leave`](Self::leave).
     pub fn stream_out(&mut self, name: &str, game: &mut G) -> Result<Report> {
-        self.close(&Home::Streamed(name.into()), game)
+        let home = Home::Streamed(name.into());
+        self.close(&home, |it| *it == home, game)
     }
 
     /// [Leaves](Self::leave) the map, [builds](Self::set_map_builder) another and enters it.
@@ -186,16 +199,15 @@ impl<G: 'static> World<G> {
     pub fn note_placed(&mut self, id: ActorId, home: &Home) {
         let open = self.open.iter_mut().find(|open| open.home == *home);
         if let Some(open) = open.filter(|_| id.is_placed()) {
-            open.placed.insert(id.to_bits());
+            open.placed.entry(id).or_insert(Placement::Late);
+            Arc::make_mut(&mut open.built).entry(id).or_insert(None);
         }
     }
 
     /// Builds and enters a map, or takes back the actors that this added.
     fn arrive(&mut self, name: &str, game: &mut G) -> Result<Report> {
         self.condition.check_whole()?;
-        let mut open = self.open.clone();
-        open.push(Open::fresh(name, Home::Map));
-        let before = Census::take(&self.registry, game, &open)?;
+        let before = self.before_building(game)?;
         let condition = self.condition;
         let built = self.build_map(name, game);
         self.open.pop();
@@ -207,24 +219,88 @@ impl<G: 'static> World<G> {
         entered
     }
 
-    /// Removes the actors that a builder added, and sends back those that it moved to its map.
-    fn undo_build(&self, before: &Census, game: &mut G) {
-        let (mut census, _) = Census::take_all(&self.registry, game, &self.open);
-        let is_loaded = |slot: &Slot| (slot.level as usize) < self.open.len();
-        let stayed = census.slots.iter().filter(|slot| is_loaded(slot));
-        let mut found: HashSet<_> = stayed.map(|slot| slot.id).collect();
-        for index in 0..census.slots.len() {
+    /// The class and the home of each actor outside the map, for [`undo_build`](Self::undo_build).
+    fn before_building(&self, game: &mut G) -> Result<Before> {
+        let mut open = self.open.clone();
+        open.push(Open::fresh("", Home::Map));
+        let census = Census::take(&self.registry, game, &open, self.stamp)?;
+        let actors = (0..).zip(&census.slots);
+        let actors =
+            actors.map(|(index, it)| (it.id, (it.class, census.home(index, &open).clone())));
+        Ok(actors.filter(|(_, (_, home))| *home != Home::Map).collect())
+    }
+
+    /// Removes the actors that a builder added, and sends back those that it moved.
+    fn undo_build(&self, before: &Before, game: &mut G) {
+        let mut census = Census::take_all(&self.registry, game, &self.open);
+        let (mut indices, mut found) = (Vec::from_iter(0..census.listed), HashSet::default());
+        // Of two actors with one id, the one that is still at home is the original.
+        indices.sort_by_cached_key(|index| {
+            let former = before.get(&census.slots[*index].id);
+            former.is_none_or(|(_, home)| home != census.home(*index as u32, &self.open))
+        });
+        for index in indices {
             let slot = census.slots[index];
-            match before.survivor(slot.id).filter(|it| is_loaded(it)) {
-                Some(_) if is_loaded(&slot) => {}
-                Some(former) if former.class == slot.class && found.insert(slot.id) => {
-                    let home = &self.open[former.level as usize].home;
-                    self.registry.kinds[slot.class as usize].send_home(game, &census, &slot, home);
+            match before.get(&slot.id) {
+                Some((class, home)) if *class == slot.class && found.insert(slot.id) => {
+                    if home != census.home(index as u32, &self.open) {
+                        self.registry.kinds[*class as usize].send_home(game, &census, &slot, home);
+                    }
                 }
                 _ => census.slots[index].fate = Fate::Removed,
             }
         }
         remove_actors(&self.registry.kinds, game, &census, &[]);
+    }
+
+    /// Removes the map and the streamed levels, for a load from another map. Gives what it takes
+    /// to return to them, unless they cannot be captured: that must not stop a load.
+    pub(super) fn depart(&mut self, game: &mut G) -> Option<WayBack> {
+        let (levels, condition) = (self.open[1..].to_vec(), self.condition);
+        let closed = condition.check_whole().and_then(|()| {
+            (levels.iter()).try_for_each(|it| self.close(&it.home, |_| false, game).map(drop))
+        });
+        let before = closed.and_then(|()| self.before_building(game)).ok();
+        let mut census = Census::take_all(&self.registry, game, &self.open);
+        for (index, slot) in (0..).zip(&mut census.slots) {
+            let is_kept = match &before {
+                Some(before) => before.contains_key(&slot.id),
+                None => slot.level == 0 && !census.strays.contains_key(&index),
+            };
+            if !is_kept {
+                slot.fate = Fate::Removed;
+            }
+        }
+        remove_actors(&self.registry.kinds, game, &census, &[]);
+        self.open.truncate(1);
+        before.map(|before| WayBack {
+            levels,
+            condition,
+            before,
+        })
+    }
+
+    /// Returns to the levels that a failed load has left. The load's error is the cause, and
+    /// `is_ready` tells of a second one.
+    pub(super) fn go_back(&mut self, way: WayBack, game: &mut G) {
+        self.open.truncate(1);
+        self.undo_build(&way.before, game);
+        self.condition = way.condition;
+        // The game has not left these levels by its own choice, so no reset is due in them.
+        let resets = std::mem::take(&mut self.state.resets);
+        for level in way.levels {
+            if level.home != Home::Map {
+                // The world cannot build a streamed level, so its records alone bring it back.
+                let unbuilt = Open {
+                    built: level.built,
+                    ..Open::unbuilt(&level.name, level.home)
+                };
+                _ = Restore::enter(self, unbuilt, game).and_then(|it| it.finish(self, game));
+            } else if self.arrive(&level.name, game).is_err() && self.is_ready() {
+                self.condition = Condition::Stranded;
+            }
+        }
+        self.state.resets = resets;
     }
 
     /// Leaves the world `HalfBuilt`, whether the builder succeeds, fails or panics.
@@ -242,33 +318,53 @@ impl<G: 'static> World<G> {
         })
     }
 
-    fn close(&mut self, home: &Home, game: &mut G) -> Result<Report> {
-        let Some(index) = self.open.iter().position(|open| open.home == *home) else {
+    /// Stores a level, if it is loaded, and the strays whose homes are chosen.
+    fn close(
+        &mut self,
+        home: &Home,
+        is_chosen: impl Fn(&Home) -> bool,
+        game: &mut G,
+    ) -> Result<Report> {
+        let index = self.open.iter().position(|open| open.home == *home);
+        let strays = Census::take_all(&self.registry, game, &self.open).strays;
+        let is_leaving = |it: &Home| *it != Home::Map && is_chosen(it);
+        let has_strays = strays.values().any(is_leaving);
+        if index.is_none() && (!has_strays || *home == Home::Map) {
             return Ok(Report::default());
-        };
-        let (mut scope, mut report) = self.start_capture(game, |it| it == home)?;
-        for (name, level) in self.capture_levels(game, &mut scope, |it| it == home)? {
-            self.state.levels.insert(name, Arc::new(level));
+        }
+        let is_captured = |it: &Home| it == home || has_strays && *it == Home::Persistent;
+        let (mut scope, mut report) = self.start_capture(game, is_captured)?;
+        let mut ranks = self.ranks(&scope.census);
+        ranks.iter_mut().for_each(|it| *it = it.settled());
+        let mut captured = self.capture_levels(game, &mut scope, &ranks, is_captured)?;
+        if has_strays {
+            let mut persistent = captured.remove(0).1;
+            for (name, strays) in self.take_strays(&scope.census, &mut persistent, is_leaving)? {
+                let mut level = self.state.levels.copy_of(&name);
+                level.give(strays, &self.state.limits)?;
+                captured.push((name.to_string(), level));
+            }
         }
         self.report_deaths(&scope, &mut report);
-        self.remove_where(scope.census, game, |slot| slot.level as usize == index);
-        self.open.remove(index);
-        self.epoch += 1;
-        Ok(report)
-    }
-
-    /// Removes the actors of the map and the streamed levels, and keeps nothing of them.
-    pub(super) fn discard_levels(&mut self, game: &mut G) {
-        // A failed builder may have left actors in a level that was never loaded.
-        let (census, _) = Census::take_all(&self.registry, game, &self.open);
-        self.remove_where(census, game, |slot| slot.level > 0);
-        self.open.truncate(1);
-    }
-
-    fn remove_where(&self, mut census: Census, game: &mut G, is_chosen: impl Fn(&Slot) -> bool) {
-        for slot in census.slots.iter_mut().filter(|slot| is_chosen(slot)) {
-            slot.fate = Fate::Removed;
+        for (name, level) in captured {
+            self.state.levels.insert(&name, level);
+        }
+        let mut census = scope.census;
+        for (at, slot) in (0..).zip(&mut census.slots) {
+            let is_stray = has_strays && census.strays.get(&at).is_some_and(is_leaving);
+            if is_stray || Some(slot.level as usize) == index {
+                slot.fate = Fate::Removed;
+            }
+        }
+        self.state.order.settle(&census, &ranks);
+        self.state.resuming.clear();
+        census.meet(&self.registry, game, self.stamp, |_, _| true);
+        for (class, kind) in (0..).zip(&self.registry.kinds) {
+            kind.note_away(&census, class, &self.away);
         }
         remove_actors(&self.registry.kinds, game, &census, &[]);
+        self.open.retain(|open| open.home != *home);
+        self.epoch += 1;
+        Ok(report)
     }
 }

@@ -57,12 +57,7 @@ impl Types {
     /// Whether the game saved this component when it wrote the level.
     pub fn was_saved(&self, kind: usize, level: &Level) -> bool {
         let info = &self.kinds[kind];
-        let is_it = |name: &String| {
-            let (schema, root) = name.rsplit_once('.').unzip();
-            (schema.is_none() || schema == info.target.stamp().schema())
-                && info.target.was_named(root.unwrap_or(name))
-        };
-        info.role == Role::Component && level.roster.components.iter().any(is_it)
+        info.role == Role::Component && level.components.iter().any(|it| info.was_named(it))
     }
 }
 

@@ -1,8 +1,9 @@
 //! Brings a world's sections to today's types: a save's at a load, and carried ones later.
 
 use super::batch::Batch;
-use super::format::{self, Index, Roster};
+use super::format::{self, Index};
 use super::level::Level;
+use super::levels::Levels;
 use super::state::{State, read_batches};
 use super::types::Types;
 use super::{HashMap, World};
@@ -13,7 +14,6 @@ use savegame_core::seam::Target;
 use savegame_core::seam::TrialLoad;
 use savegame_core::seam::methods::*;
 use savegame_core::{Document, Limits, LoadOptions, Report, Result};
-use std::sync::Arc;
 
 /// The sections of a document that are behind their types, by name.
 type Outdated = HashMap<String, (&'static Target, Contents, TrialLoad)>;
@@ -54,14 +54,23 @@ impl<G: 'static> World<G> {
     /// If a record cannot be migrated, or the world is half restored. Nothing has changed then.
     pub fn migrate_carried(&mut self, options: &LoadOptions<'_>) -> Result<Report> {
         self.condition.check_whole()?;
-        let (mut state, mut open) = (self.state.clone(), self.open.clone());
-        let stored =
-            (state.levels.iter_mut()).map(|(name, it)| (&**name, &mut Arc::make_mut(it).batches));
+        let (limits, mut open) = (&self.state.limits, self.open.clone());
+        let copies = self
+            .state
+            .levels
+            .iter()
+            .map(|(name, it)| (name, it.clone()));
+        let mut copies: Vec<_> = copies.collect();
+        let stored = copies.iter_mut().map(|(name, it)| (*name, &mut it.batches));
         let held = open.iter_mut().map(|it| (&*it.name, &mut it.held));
         let types = &self.registry.types;
-        let report = types.migrate_batches(stored.chain(held), options, &state.limits)?;
-        types.rename_all(&mut state)?;
-        (self.state, self.open) = (state, open);
+        let report = types.migrate_batches(stored.chain(held), options, limits)?;
+        let mut levels = Levels::default();
+        copies
+            .into_iter()
+            .for_each(|(name, it)| levels.insert(name, it));
+        types.rename_all(&mut levels, limits)?;
+        (self.state.levels, self.open) = (levels, open);
         // A restore that is under way has its own copy of the levels, and would put that back.
         self.epoch += 1;
         Ok(report)
@@ -70,23 +79,22 @@ impl<G: 'static> World<G> {
 
 impl Types {
     /// Reads a document's world in today's types. Every level is migrated, so none falls behind.
-    pub fn read(
-        &self,
-        document: &Document,
-        index: &Index,
-        options: &LoadOptions<'_>,
-    ) -> Result<(State, Report)> {
+    pub fn read(&self, document: &Document, options: &LoadOptions<'_>) -> Result<(State, Report)> {
         let limits = options.policy(&document.limits()).limits;
         // The copy shares the sections' bytes, and they still tell their file of a loss.
         let mut copy = document.clone();
-        let report = migrate(&mut copy, &self.outdated(document, index)?, options)?;
-        let mut state = State::read(&copy, index, limits)?;
-        self.rename_all(&mut state)?;
+        let mut report = self.sift(&mut copy, options)?;
+        let index = Index::read(&copy)?;
+        let outdated = self.outdated(&copy, &index)?;
+        report.append(migrate(&mut copy, &outdated, options)?);
+        let mut state = State::read(&copy, &index, limits)?;
+        self.rename_all(&mut state.levels, &limits)?;
         Ok((state, report))
     }
 
     /// Migrates a document's world in place, and decompresses the levels that were loaded.
     fn upgrade(&self, document: &mut Document, options: &LoadOptions<'_>) -> Result<Report> {
+        let mut report = self.sift(document, options)?;
         let (index, limits) = (
             Index::read(document)?,
             options.policy(&document.limits()).limits,
@@ -94,7 +102,7 @@ impl Types {
         // A world that lacks a section fails here, where the caller can still try another save.
         State::read(document, &index, limits)?;
         let outdated = self.outdated(document, &index)?;
-        let report = migrate(document, &outdated, options)?;
+        report.append(migrate(document, &outdated, options)?);
         if document.due_for_write_back().is_some() {
             self.prepare_write_back(document, &outdated, options, &limits);
         }
@@ -189,14 +197,19 @@ impl Types {
         Ok(plan.apply(&options.policy(limits))?.0)
     }
 
-    fn rename_all(&self, state: &mut State) -> Result<()> {
-        (state.levels.iter_mut()).try_for_each(|(name, it)| self.rename(name, it, &state.limits))
+    fn rename_all(&self, levels: &mut Levels, limits: &Limits) -> Result<()> {
+        for (name, level) in levels.snapshot().iter() {
+            if !level.batches.iter().all(|it| self.is_settled(it)) {
+                levels.edit(name, |level| self.rename(name, level, limits))?;
+            }
+        }
+        Ok(())
     }
 
     /// Gives a level's migrated batches the names that their types have today.
-    pub fn rename(&self, name: &str, level: &mut Arc<Level>, limits: &Limits) -> Result<()> {
+    pub fn rename(&self, name: &str, level: &mut Level, limits: &Limits) -> Result<()> {
         let (mut renamed, mut others) = (Vec::new(), Vec::new());
-        let mut components = level.roster.components.clone();
+        let mut components = level.components.clone();
         for batch in &level.batches {
             let Some(info) = self
                 .info_of(name, batch)?
@@ -221,11 +234,7 @@ impl Types {
         }
         components.sort_unstable();
         components.dedup();
-        let roster = Roster {
-            components,
-            ..level.roster.clone()
-        };
-        *level = Arc::new(Level::new(roster, batches, limits)?);
+        (level.components, level.batches) = (components, batches);
         Ok(())
     }
 }

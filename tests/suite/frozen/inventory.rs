@@ -89,6 +89,7 @@ const FILES: &[(&str, usize, u32)] = &[
     ("types/slot_maps.sav", 229, 0xf99c_f853),
     ("types/standard.sav", 381, 0x0779_7ee5),
     ("uncompressed.sav", 7100, 0xa766_0245),
+    ("world-rosters.sav", 1194, 0x787f_d908),
     ("world.sav", 1521, 0xcc30_71d3),
     ("zlib.sav", 207, 0xeb88_f54b),
     ("zstd.sav", 269, 0x9569_4442),

@@ -17,6 +17,7 @@ mod slot_maps;
 mod store;
 mod types;
 mod world;
+mod world_rosters;
 
 use savegame::{FromSave, LoadOptions, SaveGame};
 use std::fs;

@@ -115,6 +115,17 @@ fn the_loaded_level_its_references_and_the_contributors() {
 }
 
 #[test]
+fn a_patch_moves_the_towns_rat_and_its_dead_bat_into_the_swamp() {
+    let (mut world, mut game, _) = restored();
+    world.set_map_builder(|game, _| build(game, "town"));
+    let report = world.travel("swamp", &mut game).unwrap();
+    let health = |name| find(&game, ActorId::placed(name)).map(|it| it.health);
+    assert_eq!((health("town/rat"), health("town/bat")), (Some(50), None));
+    let is_move = |it: &ReportEntry| matches!(it, ReportEntry::ActorMoved { .. });
+    assert_eq!(report.entries().iter().filter(|it| is_move(it)).count(), 2);
+}
+
+#[test]
 fn a_streamed_level() {
     let (mut world, mut game, _) = restored();
     world.stream_in("cave/pit", &mut game).unwrap();

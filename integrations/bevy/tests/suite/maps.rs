@@ -71,6 +71,48 @@ fn a_builder_lets_a_load_change_the_map_itself() {
 }
 
 #[test]
+fn a_link_into_a_map_holds_over_a_trip_and_a_load() {
+    let store = store();
+    let launch = || app_with(SavePlugin::new(store.clone()).with_maps());
+    let mut app = launch();
+    app.play(go_to("cave"));
+    let rat = app.find("cave/rat").unwrap();
+    let hero = Saved::placed("hero").with_home(Home::Persistent);
+    app.world_mut().spawn((hero, Target(rat)));
+    app.play(go_to("town"));
+    app.save();
+
+    let mut loaded = launch();
+    loaded.play(go_to("town"));
+    assert!(loaded.load().is_clean());
+    for mut app in [app, loaded] {
+        app.play(go_to("cave"));
+        let rat = app.find("cave/rat").unwrap();
+        assert_eq!(app.get("hero"), Some(&Target(rat)));
+    }
+}
+
+#[test]
+fn a_child_that_is_restored_before_its_parents_level_gets_the_parent_later() {
+    let store = store();
+    let mut first = app(&store);
+    first.play(|commands| commands.stream_in("pit"));
+    let cart = Saved::placed("cart").with_home(Home::Streamed("pit".into()));
+    let cart = first.world_mut().spawn(cart).id();
+    first.place("rider", ChildOf(cart));
+    first.save();
+
+    let mut app = app(&store);
+    app.load();
+    app.save();
+    app.load();
+    assert_eq!(app.get::<ChildOf>("rider"), None);
+    app.play(|commands| commands.stream_in("pit"));
+    let cart = app.find("cart").unwrap();
+    assert_eq!(app.get("rider"), Some(&ChildOf(cart)));
+}
+
+#[test]
 fn after_a_load_that_fails_its_checks_the_game_can_still_save() {
     #[derive(Component, savegame::SaveGame)]
     #[save(name = "Health", validate = refuse)]

@@ -31,3 +31,35 @@ pub fn not_in_save(name: &str) -> ReportEntry {
 pub fn shared_id(actor: ActorId, level: String) -> ReportEntry {
     ReportEntry::SharedId { actor, level }
 }
+
+pub fn actor_moved(actor: ActorId, from: &str, to: &str) -> ReportEntry {
+    let (from, to) = (from.to_owned(), to.to_owned());
+    ReportEntry::ActorMoved { actor, from, to }
+}
+
+pub fn class_changed(actor: ActorId, from: &str, to: &str) -> ReportEntry {
+    let (from, to) = (from.to_owned(), to.to_owned());
+    ReportEntry::ClassChanged { actor, from, to }
+}
+
+pub fn actor_left_out(actor: ActorId, level: &str) -> ReportEntry {
+    let level = level.to_owned();
+    ReportEntry::ActorLeftOut { actor, level }
+}
+
+pub fn actor_removed(actor: ActorId) -> ReportEntry {
+    ReportEntry::ActorRemoved { actor }
+}
+
+pub fn set_aside(actor: ActorId, name: &str, reason: String) -> ReportEntry {
+    let name = name.to_owned();
+    ReportEntry::SetAside {
+        actor,
+        name,
+        reason,
+    }
+}
+
+pub fn brought_back(actor: ActorId) -> ReportEntry {
+    ReportEntry::BroughtBack { actor }
+}

@@ -37,6 +37,7 @@ macro_rules! expose {
 
 expose! {
     ActorIdSeam for ActorId {
+        fn label(self: Self) -> String;
         fn steer_clear_of(save: impl std::hash::Hash);
     }
     AncestrySeam for Ancestry {

@@ -79,6 +79,11 @@ impl Sampler<'_> {
         let mut samples = Vec::new();
         let mut is_of_schema = false;
         for (section_name, section) in document.sections() {
+            // The game has already gone on without these records.
+            #[cfg(feature = "world")]
+            if savegame_world::seam::is_set_aside_section(section_name) {
+                continue;
+            }
             let Some(admitted) = section.stamp().map(|stamp| self.root.admit(stamp)) else {
                 continue;
             };

@@ -82,10 +82,9 @@ fn a_bad_record_changes_nothing() {
         game.monster("hero").health = 3;
         let before = game.clone();
         let error = world.restore(&document, &mut game).unwrap_err();
-        let bat = ActorId::placed("cave/bat");
         assert_eq!(
             error.to_string(),
-            format!("section \"world/actors/cave/Monster\": Monster[{bat}]: refused: is cursed")
+            r#"section "world/actors/cave/Monster": Monster["cave/bat"]: refused: is cursed"#
         );
         assert_eq!((&game, world.map()), (&before, Some(map)));
         save(&mut world, &mut game);

@@ -65,13 +65,55 @@ fn a_builder_that_panics_leaves_a_world_that_is_not_saved() {
 }
 
 #[test]
-fn a_map_that_a_load_left_half_built_is_built_anew_by_the_next() {
+fn a_load_whose_map_fails_to_build_leaves_the_game_as_it_was() {
+    let (mut world, mut game) = start("cave");
+    world.stream_in("pit", &mut game).unwrap();
+    (game.monsters).insert(0, Actor::spawned(monster(7)).with_home(cell("pit")));
+    game.kill("cave/rat");
+    game.monster("cave/bat").home = cell("far away");
+    game.chests[0].gold = 500;
+    world.reset(savegame::world::Reset::level("cave"));
+    world.set_map_builder(flaky);
+    let before = game.clone();
+    game.weather = 1;
+    assert_eq!(
+        kind(world.restore(&saved_in("town"), &mut game)),
+        ErrorKind::Limit
+    );
+    assert_eq!(
+        (&game.monsters, &game.chests),
+        (&before.monsters, &before.chests)
+    );
+    assert_eq!(
+        (world.map(), world.streamed_levels().collect()),
+        (Some("cave"), vec!["pit"])
+    );
+    save(&mut world, &mut game);
+}
+
+#[test]
+fn a_load_that_cannot_go_back_keeps_the_level_that_it_left() {
+    let (mut world, mut game) = start("cave");
+    game.chests[0].gold = 500;
+    world.set_map_builder(flaky);
+    game.weather = 2;
+    assert_eq!(
+        kind(world.restore(&saved_in("town"), &mut game)),
+        ErrorKind::Limit
+    );
+    assert_eq!(refusal(&mut world, &mut game), ErrorKind::Conflict);
+    world.travel("cave", &mut game).unwrap();
+    assert_eq!(game.chests[0].gold, 500);
+}
+
+#[test]
+fn a_map_that_a_panic_left_half_built_is_built_anew_by_the_next_load() {
     for next in ["town", "swamp"] {
         let (mut world, mut game) = start("cave");
-        world.set_map_builder(flaky);
+        world.set_map_builder(|game, map| flaky(game, map).map_err(|it| panic!("{it}")));
         game.weather = 1;
-        let failed = world.restore(&saved_in("town"), &mut game);
-        assert_eq!(kind(failed), ErrorKind::Limit);
+        let load = std::panic::AssertUnwindSafe(|| world.restore(&saved_in("town"), &mut game));
+        assert!(std::panic::catch_unwind(load).is_err());
         assert_eq!(refusal(&mut world, &mut game), ErrorKind::Conflict);
 
         world.restore(&saved_in(next), &mut game).unwrap();
@@ -94,7 +136,7 @@ fn the_map_of_a_load_whose_factory_failed_does_not_leak_into_the_next() {
     game.weather = 1;
     let failed = world.restore(&saved_in("town"), &mut game);
     assert_eq!(kind(failed), ErrorKind::Limit);
-    assert_eq!(refusal(&mut world, &mut game), ErrorKind::Conflict);
+    assert_eq!((world.map(), game.healths()), (Some("cave"), vec![1, 2]));
 
     world.restore(&saved_in("swamp"), &mut game).unwrap();
     assert_eq!((game.monsters.len(), game.chests.len()), (3, 1));

@@ -41,7 +41,9 @@ fn the_sections_are_as_the_manual_specifies() {
     let [hero, chest] = ["hero", "cave/chest"].map(ActorId::placed);
     assert_eq!(
         text(&document, "world/level/persistent"),
-        format!(r#"{{"actors": ["{hero}"], "components": [], "placed": ["{hero}"]}}"#)
+        format!(
+            r#"{{"actors": ["{hero}"], "built_as": [2], "classes": ["Monster"], "components": [], "held_ranks": [], "is_unvisited": false, "names": ["hero"], "placed": ["{hero}"], "ranks": [1], "strays": []}}"#
+        )
     );
     assert_eq!(
         text(&document, "world/actors/cave/Chest"),
@@ -82,7 +84,7 @@ fn a_missing_section_is_damage_and_a_later_format_is_too_new() {
         .unwrap()
         .value(&Limits::default())
         .unwrap();
-    index.set("format", &2_u32).unwrap();
+    index.set("format", &3_u32).unwrap();
     later.insert_section("world", index.into());
     assert_eq!(kind(world.restore(&later, &mut game)), ErrorKind::TooNew);
 }

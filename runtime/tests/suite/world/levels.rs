@@ -127,7 +127,7 @@ fn a_streamed_level_comes_and_goes_beside_the_map() {
     world.restore(&document, &mut game).unwrap();
     assert_eq!(game.healths(), [100, 2]);
     stream_in(&mut world, &mut game);
-    assert_eq!(game.healths(), [100, 2, 1, 6]);
+    assert_eq!(game.healths(), [100, 1, 2, 6]);
     assert_eq!(game.monster("cave/rat").home, Home::Streamed("pit".into()));
 }
 
@@ -153,7 +153,7 @@ fn a_placed_actor_that_follows_the_hero_is_never_doubled() {
 }
 
 #[test]
-fn an_id_that_is_placed_in_two_levels_is_reported() {
+fn an_id_that_is_placed_in_two_levels_is_one_actor_and_is_reported() {
     let (mut world, mut game) = after_the_cave();
     world.leave(&mut game).unwrap();
     game.monsters.push(Actor::placed("cave/bat", monster(3)));
@@ -162,7 +162,7 @@ fn an_id_that_is_placed_in_two_levels_is_reported() {
         matches!(report.entries(), [ReportEntry::SharedId { .. }]),
         "{report}"
     );
-    assert_eq!(game.healths(), [100, 3]);
+    assert_eq!(game.healths(), [100, 20]);
 }
 
 #[test]
@@ -194,6 +194,20 @@ fn a_level_is_reset_whole_or_by_actors() {
     assert_eq!(reset(Reset::level("cave")), [100, 1, 2]);
     assert_eq!(reset(only("cave/rat")), [100, 1, 20, 7]);
     assert_eq!(reset(only("cave/bat")), [100, 2, 7]);
+}
+
+#[test]
+fn a_reset_waits_in_a_streamed_level_that_a_load_has_yet_to_get_back() {
+    let (mut world, mut game) = start("cave");
+    world.stream_in("pit", &mut game).unwrap();
+    (game.monsters).push(Actor::spawned(monster(7)).with_home(cell("pit")));
+    world.reset(Reset::level("pit"));
+    relaunch(&mut world, &mut game);
+    for expected in [&[100, 1, 2, 7][..], &[100, 1, 2]] {
+        world.stream_in("pit", &mut game).unwrap();
+        assert_eq!(game.healths(), expected);
+        world.stream_out("pit", &mut game).unwrap();
+    }
 }
 
 #[test]

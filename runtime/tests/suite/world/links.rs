@@ -143,6 +143,43 @@ fn keys_are_mapped_through_ids_and_never_reach_a_stranger() {
 }
 
 #[test]
+fn keys_into_a_level_hold_while_it_is_away_also_over_saves() {
+    let (mut world, mut units, keys) = army("hab");
+    let [hero, a, b] = keys[..] else { panic!() };
+    units[hero].home = Home::Persistent;
+    units[hero].target = Some(b);
+    units[hero].squad = vec![b, hero, a];
+    units[hero].threat = [(a, 1), (b, 2)].into();
+    world.leave(&mut units).unwrap();
+    world.enter("town", &mut units).unwrap();
+    for _ in 0..2 {
+        let document = save(&mut world, &mut units);
+        (world, units) = (World::new(), Units::default());
+        world.class(|units: &mut Units| units).unwrap();
+        assert!(world.restore(&document, &mut units).unwrap().is_clean());
+        let hero = units.values().next().unwrap();
+        assert!(!units.contains_key(hero.target.unwrap()));
+    }
+    world.leave(&mut units).unwrap();
+    assert!(world.enter("field", &mut units).unwrap().is_clean());
+    let key = |name| units.iter().find(|(_, it)| it.name == name).unwrap().0;
+    let [hero, a, b] = ['h', 'a', 'b'].map(key);
+    assert_eq!(
+        (units[hero].target, &units[hero].squad),
+        (Some(b), &vec![b, hero, a])
+    );
+    assert_eq!(units[hero].threat, [(a, 1), (b, 2)].into());
+}
+
+#[test]
+fn a_reference_into_a_level_that_was_never_built_stays_alive() {
+    let (mut world, mut game) = start("town");
+    game.monster("hero").target = reference("cave/rat");
+    assert!(relaunch(&mut world, &mut game).is_clean());
+    assert_eq!(game.monster("hero").target, reference("cave/rat"));
+}
+
+#[test]
 fn a_key_is_not_saved_outside_a_world_or_when_it_is_ambiguous() {
     let (_, units, keys) = army("a");
     let unit = || Unit {

@@ -1,6 +1,7 @@
 //! Worlds, as a game with plain collections uses them.
 
 mod actors;
+mod aside;
 mod components;
 mod contributors;
 mod failures;
@@ -10,6 +11,10 @@ mod kept;
 mod levels;
 mod links;
 mod migrating;
+mod order;
+mod patches;
+mod strays;
+mod twins;
 mod unloadable;
 mod versions;
 
@@ -103,6 +108,17 @@ fn save<G: 'static>(world: &mut World<G>, game: &mut G) -> Document {
     world.capture(game, &mut document).unwrap();
     let bytes = document.to_bytes().unwrap();
     Document::from_bytes(&bytes).unwrap().value
+}
+
+/// Loads into a fresh game, and streams in nothing.
+fn relaunch(world: &mut World<Game>, game: &mut Game) -> Report {
+    let document = save(world, game);
+    (*world, *game) = (self::world(), Game::default());
+    world.restore(&document, game).unwrap()
+}
+
+fn cell(name: &str) -> Home {
+    Home::Streamed(name.into())
 }
 
 /// The holder and the target of each dead reference.

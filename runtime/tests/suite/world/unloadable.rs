@@ -27,9 +27,8 @@ fn refusal<G: 'static>(world: &mut World<G>, game: &mut G) -> Error {
 /// The message for a cursed monster.
 fn curse(level: &str, name: &str) -> String {
     format!(
-        "section \"world/actors/{level}/Monster\": Monster[{}]: the value would not load again: \
-         refused: is cursed",
-        ActorId::placed(name)
+        "section \"world/actors/{level}/Monster\": Monster[{name:?}]: the value would not load again: \
+         refused: is cursed"
     )
 }
 
@@ -122,7 +121,7 @@ fn a_panic_names_the_actor() {
 
     let (mut world, mut zoo) = zoo::<_, ()>(Bomb);
     let error = refusal(&mut world, &mut zoo);
-    assert_eq!(error.path(), Some(&*format!("Bomb[{RAT}]")));
+    assert_eq!(error.path(), Some(r#"Bomb["rat"]"#));
 }
 
 #[test]
@@ -195,7 +194,7 @@ fn a_record_with_links_is_checked_without_its_world() {
     write(&mut world, &mut zoo).unwrap();
     zoo.actors.get_mut(&RAT).unwrap().value = hunter(CURSED);
     let error = refusal(&mut world, &mut zoo);
-    assert_eq!(error.path(), Some(&*format!("Hunter[{RAT}].trophies[0].1")));
+    assert_eq!(error.path(), Some(r#"Hunter["rat"].trophies[0].1"#));
 }
 
 #[test]
@@ -205,7 +204,7 @@ fn links_that_load_as_equal_keys_are_refused() {
 
     let (mut world, mut zoo) = zoo::<_, ()>(Grudges([(None, 1), (Some(RAT), 2)].into()));
     let error = refusal(&mut world, &mut zoo);
-    assert_eq!(error.path(), Some(&*format!("Grudges[{RAT}].0[#1]")));
+    assert_eq!(error.path(), Some(r#"Grudges["rat"].0[#1]"#));
 }
 
 #[test]
@@ -261,7 +260,7 @@ fn a_component_that_an_actor_has_twice_is_not_captured() {
     zoo.extras = vec![(RAT, monster(1)), (RAT, monster(2))];
     let error = world.capture(&mut zoo, &mut Document::new()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::DuplicateId);
-    assert_eq!(error.path(), Some(&*format!("Monster[{RAT}]")));
+    assert_eq!(error.path(), Some(r#"Monster["rat"]"#));
 }
 
 #[test]
@@ -271,5 +270,5 @@ fn a_component_with_other_keys_than_its_actors_class_is_not_captured() {
     zoo.extras.push((RAT, monster(1)));
     let error = world.capture(&mut zoo, &mut Document::new()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unsavable);
-    assert_eq!(error.path(), Some(&*format!("Monster[{RAT}]")));
+    assert_eq!(error.path(), Some(r#"Monster["rat"]"#));
 }

@@ -1,6 +1,7 @@
 //! The phases, and those of them that change the game.
 
 use super::{Budget, Goal, Restore, RestorePhase, Scene, Work};
+use crate::HashSet;
 use crate::World;
 use crate::condition::Condition;
 use crate::format::Role;
@@ -10,6 +11,7 @@ use crate::{census::Fate, census::UNSPAWNED};
 use savegame_core::Result;
 use savegame_core::seam::entries;
 use savegame_core::seam::methods::*;
+use std::sync::Arc;
 
 impl<G: 'static> Restore<G> {
     pub(super) fn advance(
@@ -41,10 +43,11 @@ impl<G: 'static> Restore<G> {
 
     /// The save has passed its dry run, so the game can leave its map for the save's.
     fn travel(&mut self, world: &mut World<G>, game: &mut G) -> Result<()> {
+        self.way_back = world.depart(game);
         self.tear(world);
-        // The former map is discarded, so no failure from here on can leave the world ready.
+        // Without a way back, no failure from here on can leave the world ready.
         self.fallback = Condition::HalfBuilt;
-        world.discard_levels(game);
+        self.open[0].clone_from(&world.open[0]);
         if let Goal::Load { build: Some(map) } =
             std::mem::replace(&mut self.goal, Goal::Load { build: None })
         {
@@ -152,11 +155,61 @@ impl<G: 'static> Restore<G> {
         for restoring in (self.work.batches.drain(..)).filter(|it| it.batch.role == Role::Class) {
             restored[restoring.kind].extend(restoring.pending.records().iter().map(|it| it.slot));
         }
-        remove_actors(&world.registry.kinds, game, &self.work.census, &restored);
+        let (kinds, census) = (&world.registry.kinds, &self.work.census);
+        for (id, home) in &self.work.moves {
+            if let Some(slot) = census.survivor(*id) {
+                kinds[slot.class as usize].send_home(game, census, slot, home);
+            }
+        }
+        for (kind, restored) in kinds.iter().zip(&restored).filter(|it| !it.1.is_empty()) {
+            kind.finish(game, census, restored);
+        }
+        let moved: HashSet<_> = self.work.moves.iter().map(|(id, _)| *id).collect();
+        census.meet(&world.registry, game, world.stamp, |_, slot| {
+            slot.id.is_placed() || moved.contains(&slot.id)
+        });
+        self.put_in_order(world, &mut restored);
+        remove_actors(kinds, game, &self.work.census, &restored);
+        world.relink(game, &self.work.census, !self.is_load());
         for restore in self.work.staged.drain(..) {
             restore(game);
         }
         Ok(true)
+    }
+
+    /// Adds the actors that were there before to each class's `restored`, and sorts them by rank.
+    fn put_in_order(&mut self, world: &World<G>, restored: &mut [Vec<u32>]) {
+        let (order, census) = (&mut self.state.order, &self.work.census);
+        for scene in &self.scenes {
+            if let Scene::Saved(level) = scene {
+                order.add(&level.actors, &level.ranks);
+            }
+        }
+        for (class, restored) in (0..).zip(restored) {
+            if restored.is_empty() || !world.registry.kinds[class as usize].is_ordered() {
+                restored.clear();
+                continue;
+            }
+            let others = (0..).zip(census.slots.iter().zip(&self.work.ranks));
+            let others =
+                others.filter(|(_, (it, _))| it.class == class && it.fate == Fate::Untouched);
+            // What a first visit builds comes last, and what a patch adds stays where it was built.
+            let older = others.filter_map(|(index, (slot, rank))| {
+                match &self.scenes[slot.level as usize] {
+                    _ if rank.shown != 0 => Some((rank.shown, index)),
+                    Scene::Saved(level) if level.is_unvisited => Some((u64::MAX, index)),
+                    _ => None,
+                }
+            });
+            // The first release saved no ranks, so its actors come last, level by level.
+            let rank = |index: u32| order.shown(census.slots[index as usize].id);
+            let back = restored
+                .iter()
+                .map(|it| (rank(*it).unwrap_or(u64::MAX), *it));
+            let mut all: Vec<_> = older.chain(back).collect();
+            all.sort_by_key(|(rank, _)| *rank);
+            *restored = all.into_iter().map(|(_, index)| index).collect();
+        }
     }
 
     /// Takes from each restored actor the components that it was saved without.
@@ -225,17 +278,24 @@ impl<G: 'static> Restore<G> {
             }
             Goal::Enter => {
                 let entered = open.split_off(world.open.len());
-                // The restore may have found placed actors of the levels that were loaded already.
                 for (level, learned) in world.open.iter_mut().zip(open) {
-                    level.placed.extend(learned.placed);
-                    level.is_fresh = false;
+                    // The persistent level learns its placed actors when the first level is entered.
+                    if std::mem::take(&mut level.is_fresh) {
+                        level.placed.extend(learned.placed);
+                        Arc::make_mut(&mut level.built).extend(learned.built.iter());
+                    }
+                    for id in entered.iter().flat_map(|it| it.built.keys()) {
+                        level.placed.remove(id);
+                    }
                 }
-                for level in entered {
-                    world.state.levels.remove(&level.name);
-                    world.open.push(level);
-                }
+                world.open.extend(entered);
+                (world.state.order).extend(std::mem::take(&mut self.state.order));
             }
             Goal::Deliver => {}
+        }
+        for open in &world.open {
+            world.state.levels.remove(&open.name);
+            world.state.resuming.remove(&open.name);
         }
         for contributor in &self.contributors {
             world.state.data.remove(contributor.id());
@@ -251,19 +311,24 @@ impl<G: 'static> Restore<G> {
     /// Ends a restore that has failed. Until filling begins, its spawns are all that it changed.
     pub(super) fn take_back(&mut self, world: &mut World<G>, game: &mut G) {
         self.epoch = None;
-        if self.phase == RestorePhase::Checking || self.phase > RestorePhase::Linking {
+        if self.phase > RestorePhase::Linking {
             return;
         }
-        let census = &mut self.work.census;
-        for (index, slot) in census.slots.iter_mut().enumerate() {
-            let is_spawn = index >= census.listed && slot.key != UNSPAWNED;
-            slot.fate = if is_spawn {
-                Fate::Removed
-            } else {
-                Fate::Untouched
-            };
+        if self.phase != RestorePhase::Checking {
+            let census = &mut self.work.census;
+            for (index, slot) in census.slots.iter_mut().enumerate() {
+                let is_spawn = index >= census.listed && slot.key != UNSPAWNED;
+                slot.fate = if is_spawn {
+                    Fate::Removed
+                } else {
+                    Fate::Untouched
+                };
+            }
+            remove_actors(&world.registry.kinds, game, census, &[]);
+            world.condition = self.fallback;
         }
-        remove_actors(&world.registry.kinds, game, census, &[]);
-        world.condition = self.fallback;
+        if let Some(way_back) = self.way_back.take() {
+            world.go_back(way_back, game);
+        }
     }
 }

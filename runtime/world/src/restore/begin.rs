@@ -4,7 +4,7 @@ use super::{Goal, Restore, RestorePhase, Scene, Work};
 use crate::census::Census;
 use crate::condition::Condition;
 use crate::contributor::Contribute;
-use crate::level::Open;
+use crate::open::Open;
 use crate::state::State;
 use crate::{ActorId, Home, OtherMap, World};
 use crate::{format, format::Index};
@@ -27,8 +27,8 @@ impl<G: 'static> World<G> {
     ///
     /// If a record does not load, two actors have one id, a contributor refuses, or the save is
     /// from [another map](OtherMap): nothing has changed then. If a factory fails, the spawns are
-    /// taken back. If it or the builder fails after the game has left its map, the world is not
-    /// [ready](Self::is_ready) until a restore succeeds.
+    /// taken back. If it or the builder fails after the game has left its map, the game returns to
+    /// that map as from a [`travel`](Self::travel).
     pub fn restore(&mut self, document: &Document, game: &mut G) -> Result<Report> {
         self.restore_with(document, game, &LoadOptions::new())
     }
@@ -70,16 +70,18 @@ impl<G: 'static> World<G> {
         game: &mut G,
         options: &LoadOptions<'_>,
     ) -> Result<Restore<G>> {
-        let index = Index::read(document)?;
-        let map = self.needs_of(&index).map;
-        let (mut state, mut report) = self.registry.types.read(document, &index, options)?;
+        let needs = self.needs_of(&Index::read(document)?);
+        let (mut state, mut report) = self.registry.types.read(document, options)?;
         state.line = document.line_from_here();
         for (old, new) in &self.renames {
             state.rename(old, new);
         }
+        state.resuming = needs.streamed.into_iter().collect();
+        report.append(self.registry.types.retry(&mut state, options)?);
+        report.append(state.remove_declared(&self.removed)?);
         self.report_held(&state, &mut report);
-        let (open, build) = self.levels_for(map, game)?;
-        let scenes = open.iter().map(|it| take_scene(&mut state, it)).collect();
+        let (open, build) = self.levels_for(needs.map, game)?;
+        let scenes = open.iter().map(|_| Scene::Unvisited).collect();
         if let Some(header) = document.header() {
             ActorId::steer_clear_of(header.id());
         }
@@ -110,17 +112,17 @@ impl<G: 'static> World<G> {
         let arrival = Open::fresh(&map, Home::Map);
         match self.map() {
             None => {
-                open.push(arrival);
+                open.push(Open::unbuilt(&map, Home::Map));
                 // Actors in a map that was never entered are those of the one that the save needs.
-                let census = Census::take(&self.registry, game, &open)?;
+                let census = Census::take(&self.registry, game, &open, self.stamp)?;
                 let is_built = (census.slots.iter()).any(|it| it.level as usize == open.len() - 1);
                 if is_built || !can_travel {
+                    open.last_mut()
+                        .into_iter()
+                        .for_each(|it| it.is_built = is_built);
                     return Ok((open, None));
                 }
-                Ok((
-                    vec![open.remove(0), Open::fresh(&map, Home::Map)],
-                    Some(map),
-                ))
+                Ok((vec![open.remove(0), arrival], Some(map)))
             }
             Some(_) if can_travel => Ok((vec![open.remove(0), arrival], Some(map))),
             Some(_) if self.other_map == OtherMap::Stay => Ok((open, None)),
@@ -134,7 +136,9 @@ impl<G: 'static> World<G> {
     }
 
     fn report_held(&self, state: &State, report: &mut Report) {
-        let batches = state.levels.values().flat_map(|level| &level.batches);
+        let aside = state.aside.iter().map(|it| &it.records);
+        let levels = state.levels.iter().map(|(_, level)| level).chain(aside);
+        let batches = levels.flat_map(|level| &level.batches);
         let absent = batches
             .filter(|batch| self.is_absent(batch))
             .map(|batch| &batch.name);
@@ -155,33 +159,31 @@ impl<G: 'static> Restore<G> {
         world.apply_resets()?;
         // A world that enters a level without a restore is a new game.
         world.state.line.get_or_insert_default();
-        let (mut state, mut report) = (world.state.clone(), Report::default());
-        let mut scene = take_scene(&mut state, &level);
-        // Only a type that was registered after the load can be behind.
-        if let Scene::Saved(saved) = &mut scene {
-            let (types, limits) = (&world.registry.types, &state.limits);
-            if !saved.batches.iter().all(|it| types.is_settled(it)) {
-                let batches = [(&*level.name, &mut Arc::make_mut(saved).batches)];
-                report = types.migrate_batches(batches, &LoadOptions::new(), limits)?;
-                types.rename(&level.name, saved, limits)?;
-            }
-        }
+        let state = State {
+            limits: world.state.limits,
+            ..State::default()
+        };
         let (mut open, mut scenes) = untouched(world);
         open.push(level);
-        scenes.push(scene);
-        let mut restore = Self::new(world, Goal::Enter, state, open, scenes, report);
+        scenes.push(Scene::Unvisited);
+        let mut restore = Self::new(world, Goal::Enter, state, open, scenes, Report::default());
         restore.start(world, game)?;
         Ok(restore)
     }
 
     pub(crate) fn deliver(
-        world: &World<G>,
+        world: &mut World<G>,
         contributor: &Arc<dyn Contribute<G>>,
         game: &mut G,
         options: &LoadOptions<'_>,
     ) -> Result<Self> {
         world.condition.check_whole()?;
-        let (mut state, mut plan) = (world.state.clone(), MigrationPlan::default());
+        let mut state = State {
+            data: world.state.data.clone(),
+            limits: world.state.limits,
+            ..State::default()
+        };
+        let mut plan = MigrationPlan::default();
         let (id, policy) = (contributor.id(), options.policy(&state.limits));
         if let (Some(Some(data)), Some((target, load))) =
             (state.data.get_mut(id), contributor.data_type()?)
@@ -209,13 +211,14 @@ impl<G: 'static> Restore<G> {
             phase: RestorePhase::Checking,
             epoch: Some(world.epoch),
             fallback: world.condition,
+            way_back: None,
             state,
             open,
             scenes,
             contributors: Vec::new(),
             report,
             file: None,
-            work: Work::new(Census::default(), 0),
+            work: Work::new(Census::default(), world),
         }
     }
 }
@@ -225,11 +228,6 @@ pub(crate) fn note_failure(document: &Document) {
     if let Some((file, _)) = document.reading() {
         file.note_each(format::is_world_section, Usage::Failed);
     }
-}
-
-fn take_scene(state: &mut State, open: &Open) -> Scene {
-    let saved = state.levels.remove(&open.name);
-    saved.map_or(Scene::Unvisited, Scene::Saved)
 }
 
 fn untouched<G>(world: &World<G>) -> (Vec<Open>, Vec<Scene>) {

@@ -4,20 +4,24 @@ use super::records::{Feed, Holders};
 use super::{Budget, Goal, Restore, Restoring, Scene, Work};
 use crate::condition::Condition;
 use crate::contributor::Apply;
-use crate::{HashSet, Ref, World};
+use crate::{ActorId, HashSet, Home, Ref, World};
 use crate::{census::Census, census::Fate};
-use crate::{format, format::Role};
+use crate::{format, format::PERSISTENT, format::Role, open::Open};
 use crate::{scope, scope::Mode, scope::RecordAt, scope::Scope};
 use savegame_core::seam::entries;
 use savegame_core::seam::methods::*;
-use savegame_core::{Error, Result};
+use savegame_core::{Error, LoadOptions, Result};
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 impl<G> Work<G> {
-    pub(super) fn new(census: Census, kinds: usize) -> Self {
+    pub(super) fn new(census: Census, world: &World<G>) -> Self {
+        let kinds = world.registry.kinds.len();
         Self {
             census,
-            scope: Scope::default(),
+            scope: Scope::of(Census::default(), &world.away),
+            ranks: Vec::new(),
+            moves: Vec::new(),
             batches: Vec::new(),
             holders: (0..kinds).map(|_| Holders::default()).collect(),
             dormant: HashSet::default(),
@@ -35,24 +39,25 @@ impl<G: 'static> Restore<G> {
     }
 
     /// Takes the census, and lines up the batches.
-    pub(super) fn start(&mut self, world: &World<G>, game: &mut G) -> Result<()> {
-        let registry = &world.registry;
-        let mut census = Census::default();
+    pub(super) fn start(&mut self, world: &mut World<G>, game: &mut G) -> Result<()> {
+        self.work = Work::new(Census::default(), world);
         if !self.is_dry_run() {
-            census = Census::take(registry, game, &self.open)?;
-            self.open_cases(&mut census, world)?;
+            self.work.census = Census::take(&world.registry, game, &self.open, world.stamp)?;
+            self.open_cases(world, game)?;
+            self.follow_patch(world)?;
         } else if world.condition != Condition::HalfBuilt {
             // Refuse duplicate ids before the map is discarded. A half-built map is exempt: its
             // duplicates were never resolved, and are removed with it.
             world.census(game)?;
         }
-        self.work = Work::new(census, registry.kinds.len());
+        self.set_scenes(world)?;
+        let registry = &world.registry;
         let mut known = Vec::new();
         for (level, (scene, open)) in self.scenes.iter().zip(&mut self.open).enumerate() {
             let batches = match scene {
                 Scene::Saved(saved) => {
-                    self.work.census.expect(&saved.roster.actors);
-                    open.components.clone_from(&saved.roster.components);
+                    self.work.census.expect(&saved.actors);
+                    open.components.clone_from(&saved.components);
                     &saved.batches[..]
                 }
                 Scene::Unvisited => {
@@ -99,6 +104,57 @@ impl<G: 'static> Restore<G> {
         Ok(())
     }
 
+    /// Finds what is stored for each level that is being restored.
+    fn set_scenes(&mut self, world: &mut World<G>) -> Result<()> {
+        let (types, limits) = (&world.registry.types, self.state.limits);
+        if self.is_load() && !self.is_dry_run() {
+            self.wake_strays()?;
+        }
+        let levels = match self.goal {
+            Goal::Load { .. } => &mut self.state.levels,
+            _ => &mut world.state.levels,
+        };
+        for (scene, Open { name, .. }) in self.scenes.iter_mut().zip(&self.open) {
+            let Some(saved) = levels
+                .get(name)
+                .filter(|_| !matches!(scene, Scene::Untouched))
+            else {
+                continue;
+            };
+            // Only a type that was registered after the load can be behind.
+            if !saved.batches.iter().all(|it| types.is_settled(it)) {
+                self.report.append(levels.edit(name, |level| {
+                    let batches = [(&**name, &mut level.batches)];
+                    let report = types.migrate_batches(batches, &LoadOptions::new(), &limits)?;
+                    types.rename(name, level, &limits).map(|()| report)
+                })?);
+            }
+            *scene = (levels.get(name).cloned()).map_or(Scene::Unvisited, Scene::Saved);
+        }
+        Ok(())
+    }
+
+    /// The save's strays were live, so they are restored with the persistent actors.
+    fn wake_strays(&mut self) -> Result<()> {
+        let (levels, limits) = (&mut self.state.levels, &self.state.limits);
+        let homes = levels.iter().filter(|(_, it)| !it.strays.is_empty());
+        let homes: Vec<Arc<str>> = homes.map(|(name, _)| name.into()).collect();
+        for name in homes.iter().filter(|name| ***name != *PERSISTENT) {
+            levels.edit_both([name, PERSISTENT], |level, persistent| {
+                let ids = std::mem::take(&mut level.strays).into_iter().collect();
+                let strays = level.take(&ids, limits)?;
+                let ids = strays
+                    .actors
+                    .iter()
+                    .filter_map(|id| ActorId::from_bits(*id));
+                let home = Home::Streamed(Arc::clone(name));
+                self.work.moves.extend(ids.map(|id| (id, home.clone())));
+                persistent.give(strays, limits)
+            })?;
+        }
+        Ok(())
+    }
+
     /// Tells whether all is checked.
     pub(super) fn check(
         &mut self,
@@ -126,8 +182,8 @@ impl<G: 'static> Restore<G> {
         self.find_dormant()?;
         if !self.is_dry_run() {
             self.report_missing(world);
-            self.close_cases();
-            self.find_unlinked();
+            self.close_cases(world);
+            self.find_unlinked(world);
         }
         Ok(true)
     }
@@ -194,32 +250,39 @@ impl<G: 'static> Restore<G> {
     }
 
     /// Finds the records with keys, or with references that lead nowhere.
-    fn find_unlinked(&mut self) {
-        let Work {
-            census,
-            scope,
-            dormant,
-            ..
-        } = &mut self.work;
+    fn find_unlinked(&mut self, world: &World<G>) {
+        let mut suspects = std::mem::take(&mut self.work.scope.references);
+        let (census, levels) = (&self.work.census, self.levels(world));
         let has_removals = census.slots.iter().any(|slot| slot.fate == Fate::Removed);
         // If no actor is removed, each id in `by_id` is live. Not reading its slot saves a cache miss.
         let is_live = |id| match has_removals {
             true => census.survivor(id).is_some(),
             false => census.by_id.contains_key(&id),
         };
-        let mut suspects = std::mem::take(&mut scope.references);
-        suspects.retain(|(_, it)| !it.id().is_some_and(is_live) && !dormant.contains(&it.0));
-        scope.dangling = suspects.iter().map(|(_, reference)| *reference).collect();
-        for level in self.state.levels.values() {
-            if !scope.dangling.is_empty() {
-                (level.roster.actors.iter()).for_each(|id| _ = scope.dangling.remove(&Ref(*id)));
-            }
-        }
-        let dead = suspects
-            .iter()
-            .filter(|(_, it)| scope.dangling.contains(it));
+        let state = if self.is_load() {
+            &self.state
+        } else {
+            &world.state
+        };
+        let aside = state.aside.iter().flat_map(|it| &it.records.actors);
+        let aside = LazyCell::new(|| HashSet::from_iter(aside));
+        let is_away = |id: ActorId| {
+            let is_stored = |name: &Arc<str>| self.open.iter().all(|open| open.name != **name);
+            let may_return = match id.is_placed() {
+                // A level that was never built, or was reset, may yet bring it.
+                true => !world.removed.contains(&id) && !self.has_origin(id, world),
+                false => aside.contains(&id.to_bits()),
+            };
+            may_return
+                || self.work.dormant.contains(&id.to_bits())
+                || levels.home_of(id).is_some_and(is_stored)
+        };
+        suspects.retain(|(_, it)| !it.id().is_some_and(|id| is_live(id) || is_away(id)));
+        drop(aside);
+        let scope = &mut self.work.scope;
+        scope.dangling = HashSet::<Ref>::from_iter(suspects.iter().map(|(_, it)| *it));
         let mut places = std::mem::take(&mut scope.records_with_keys);
-        places.extend(dead.map(|(place, _)| *place));
+        places.extend(suspects.iter().map(|(place, _)| *place));
         places.sort_unstable_by_key(|place| std::cmp::Reverse((place.batch, place.record)));
         places.dedup();
         self.work.unlinked = places;

@@ -18,10 +18,14 @@ use super::condition::Condition;
 use super::contributor::{Apply, Contribute};
 use super::format::is_world_section;
 use super::hooks::Calls;
-use super::level::{Level, Open};
+use super::level::Level;
+use super::levels::Levels;
+use super::open::Open;
+use super::order::Rank;
 use super::scope::{RecordAt, Scope};
 use super::state::State;
-use super::{HashSet, World};
+use super::travel::WayBack;
+use super::{ActorId, HashSet, Home, World};
 use records::Holders;
 use savegame_core::seam::{Uptake, Usage};
 use savegame_core::{Error, ErrorKind, Report, Result};
@@ -69,7 +73,9 @@ pub struct Restore<G> {
     epoch: Option<u64>,
     /// The world's condition if this restore fails and takes its spawns back.
     fallback: Condition,
-    /// The levels that are not being restored, and the contributors' data.
+    /// Present once a load has left the game's map.
+    way_back: Option<WayBack>,
+    /// All of the save for a load. The other goals use the world's levels, and have none here.
     state: State,
     /// The levels that are loaded afterwards.
     open: Vec<Open>,
@@ -108,6 +114,10 @@ struct Work<G> {
     batches: Vec<Restoring<G>>,
     /// For each kind, the actors that have it in the game and in the save.
     holders: Vec<Holders>,
+    /// For each listed slot, its rank if this restore leaves it alone.
+    ranks: Vec<Rank>,
+    /// Live actors that get another home than their records give, in this order.
+    moves: Vec<(ActorId, Home)>,
     /// The actors of absent classes in the open levels.
     dormant: HashSet<u64>,
     /// For each contributor, the closure that applies its decoded value.
@@ -195,6 +205,20 @@ impl<G: 'static> Restore<G> {
     /// What it has migrated, carried or found dead so far.
     pub fn report(&self) -> &Report {
         &self.report
+    }
+}
+
+impl<G> Restore<G> {
+    fn is_load(&self) -> bool {
+        matches!(self.goal, Goal::Load { .. })
+    }
+
+    /// The stored levels that this restore goes by. Those that it restores are still among them.
+    fn levels<'a>(&'a self, world: &'a World<G>) -> &'a Levels {
+        match self.is_load() {
+            true => &self.state.levels,
+            false => &world.state.levels,
+        }
     }
 }
 

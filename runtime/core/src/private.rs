@@ -10,7 +10,7 @@ pub use crate::wire::migrate::{
     Binding, Branch, Drift, History, Link, Maturity, Merged, Migrate, Recorded, Schema, Step,
     Version, drift,
 };
-pub use crate::wire::migrate::{Operands, Operator, no_overflow};
+pub use crate::wire::migrate::{FieldFlow, FixupFlow, Flow, Operands, Operator, no_overflow};
 pub use crate::wire::shape::{At, Broken, Depth, Describe, FieldNode, Node, VariantNode};
 pub use crate::wire::value::text::{quoted, steers_a_terminal};
 pub use crate::wire::{Reader, Writer};

@@ -112,15 +112,15 @@ impl<T: SaveGame> Settings<T> {
             .as_table()
             .is_none_or(|it| it.keys != Keys::Fields)
         {
-            let message = "settings need keys; put them in a struct with named fields";
-            return Err(Error::new(ErrorKind::Unsavable, message));
+            let hint = "put them in a struct with named fields";
+            return Err(Error::new(ErrorKind::Unsavable, "settings need keys").with_hint(hint));
         }
         let path = path.into();
         let mut reading = model.blank();
         let bytes = read_file(&path).unwrap_or_else(|error| {
             reading
                 .problems
-                .push(Problem::of_file(ProblemKind::Io, None, error));
+                .push(Problem::of_error(ProblemKind::Io, None, &error));
             None
         });
         if let Some(bytes) = &bytes {
@@ -193,8 +193,8 @@ impl<T: SaveGame> Settings<T> {
         };
         if let Some(obstacle) = reading.obstacle() {
             let path = self.path.display();
-            let hint = format!("{path} stays as it is; mend it, or call `Settings::replace_file`");
-            return Err(obstacle.with_hint(hint));
+            let error = obstacle.with_hint(format!("{path} stays as it is"));
+            return Err(error.with_hint("mend it, or call `Settings::replace_file`"));
         }
         let mut merged = reading.node.clone();
         for path in self.unchanged.differences(&ours) {

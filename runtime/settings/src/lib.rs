@@ -5,6 +5,8 @@
 mod blame;
 mod edit;
 mod file;
+mod filler;
+mod gap;
 mod migrate;
 mod node;
 mod problem;

@@ -1,83 +1,100 @@
 //! An earlier version's file through the schema's steps.
 //!
-//! A step needs a whole value, and the defaults of the earlier build are not known. So what the
-//! file lacks is filled with stand-ins, in several ways, and only the settings that come out the
-//! same each time count as the player's. The others get today's defaults.
+//! The defaults of the earlier build are not known. So a setting that depends on a value which the
+//! file lacks cannot be worked out, and is left to today's default.
 
-use super::node::{Node, Table};
-use super::read::{Overlay, overlay};
-use super::scalar;
+use super::gap::{Cause, Gap, Steps};
+use super::node::{Node, Path};
+use super::read::{Overlay, dotted, overlay, read_earlier};
 use super::toml::{Toml, key_for};
 use super::typed::{self, Form, Of};
 use super::{Problem, ProblemKind};
-use savegame_core::seam;
-use savegame_core::seam::Policy;
-use savegame_core::seam::Route;
-use savegame_core::seam::{Contents, Migration};
-use savegame_core::value::shape::{Shape, Type};
+use savegame_core::seam::{self, Contents, Migration, Policy, Route};
+use savegame_core::value::shape::Shape;
 use savegame_core::{Report, Result};
 use std::ops::Range;
-use toml_edit::{Item, Value};
+use toml_edit::{Document, Item};
 
-/// Small enough not to overflow in a step, and far enough apart to cross a threshold.
-const STAND_INS: [u8; 3] = [0, 1, 100];
-/// Below this, a stand-in is as small as can be, so that a recursive type ends.
-const MAX_STAND_IN_DEPTH: usize = 8;
-
-/// Gives the settings that follow from the file, which may be only some of today's.
+/// Lays what follows from the file over today's `defaults`.
 pub(super) fn migrate(
     route: &Route,
-    toml: Toml<'_>,
-    text: &str,
+    document: &Document<String>,
+    (today, defaults): (&Shape, &Node),
     policy: &Policy<'_>,
 ) -> Result<(Overlay, Report)> {
-    let shape = route.from.shape();
-    let [first, second, mut last] = STAND_INS.map(|seed| {
-        let stand_in = stand_in(shape, Of::Type(&shape.root), seed, 0);
-        overlay(shape, toml, text, &stand_in.unwrap_or(Node::Option(None)))
-    });
-    if first.node == last.node && second.node == last.node {
-        let (node, report) = run_steps(route, &last.node, policy)?;
-        last.node = node;
-        return Ok((last, report));
+    let old = read_earlier(
+        route.from.shape(),
+        document.as_item().into(),
+        document.raw(),
+        defaults,
+    );
+    let (mut node, report) = run_steps(route, &old.node, policy).map_err(|error| {
+        let keys = Vec::from_iter(old.gaps.iter().map(|gap| dotted(&gap.keys())));
+        match keys.is_empty() {
+            true => error,
+            false => error.with_hint(format!("the step may need a value for {}", keys.join(", "))),
+        }
+    })?;
+    let mut derived = Vec::new();
+    for gap in follow(route, old.gaps) {
+        let keys = gap.keys();
+        let removed = &keys[..node.leave_out(&keys)];
+        if gap.cause == Cause::Derived || removed.len() < keys.len() {
+            derived.push(removed.to_vec());
+        }
     }
-    let results = [&last, &second, &first].map(|it| run_steps(route, &it.node, policy));
-    // A step may refuse one stand-in, but a single result says nothing about the others.
-    let has_enough = results.iter().flatten().count() >= 2;
-    let results = results.into_iter().filter(|it| it.is_ok() || !has_enough);
-    let mut results = results.collect::<Result<Vec<_>>>()?;
-    let (node, report) = results.swap_remove(0);
-    let differences = results
-        .iter()
-        .flat_map(|(other, _)| node.differences(other));
-    last.node = node.clone();
-    for path in differences {
-        last.node.copy(&path, None);
-        note_loss(&mut last, &path);
+    // Match the result by name, since a draft's code may be ahead of the last step.
+    let mut new = overlay(today, Toml::Value(&node.to_toml()), "", defaults);
+    for (map, entry) in old.removed {
+        // A removal goes where its map does, as a gap there would.
+        let moved = follow(route, vec![Gap::absent(map.clone())]);
+        let mut maps = moved
+            .iter()
+            .filter(|it| it.cause == Cause::Absent)
+            .peekable();
+        if maps.peek().is_none() && !moved.is_empty() {
+            derived.push(Gap::absent(map).keys());
+        }
+        maps.for_each(|map| {
+            new.node
+                .remove_from_map(&[map.keys(), vec![entry.clone()]].concat())
+        });
     }
-    Ok((last, report))
+    new.problems.extend(old.problems);
+    new.lines = old.lines;
+    derived.sort();
+    derived.dedup();
+    for path in derived {
+        note_loss(&mut new, &path);
+    }
+    for problem in new.problems.iter_mut().filter(|it| it.line.is_none()) {
+        let lines = new
+            .lines
+            .iter()
+            .filter(|(path, _)| dotted(path) == problem.key);
+        problem.line = lines.map(|(_, line)| *line).min();
+    }
+    Ok((new, report))
 }
 
-/// Tells the player of a setting in the file that did not make it through the steps.
-pub(super) fn note_loss(file: &mut Overlay, path: &[String]) {
-    let key = path.join(".");
-    let is_known = file.problems.iter().any(|it| it.key == key);
-    let lines = file
-        .lines
-        .iter()
-        .filter(|(typed, _)| typed.starts_with(path));
-    if let (Some(&line), false) = (lines.map(|(_, line)| line).min(), is_known) {
-        file.problems.push(Problem {
-            kind: ProblemKind::BadValue,
-            line: Some(line),
-            key,
-            message: "this could not be carried over from the earlier version; set it again".into(),
-        });
+fn follow(route: &Route, gaps: Vec<Gap>) -> Vec<Gap> {
+    (route.steps.iter()).fold(gaps, |gaps, &(shape, flows)| {
+        Steps { shape, flows }.follow(Of::Type(&shape.root), gaps)
+    })
+}
+
+fn note_loss(file: &mut Overlay, path: &Path) {
+    let key = dotted(path);
+    if !file.problems.iter().any(|it| it.key == key) {
+        let message = "this cannot be worked out from the earlier version's file";
+        let problem = Problem::of_file(ProblemKind::BadValue, None, message);
+        file.problems
+            .push(Problem { key, ..problem }.with_hint("set it again"));
     }
 }
 
 fn run_steps(route: &Route, node: &Node, policy: &Policy<'_>) -> Result<(Node, Report)> {
-    let (Route { from, to }, mut report) = (route, Report::default());
+    let (Route { from, to, .. }, mut report) = (route, Report::default());
     let migration = Migration::new(from.stamp(), to, Contents::One)?;
     let apply = || {
         migration.apply(
@@ -90,48 +107,6 @@ fn run_steps(route: &Route, node: &Node, policy: &Policy<'_>) -> Result<(Node, R
     let (payload, _) = seam::guard(apply)?;
     let node = typed::decode(to.shape(), &to.shape().root, &payload)?;
     Ok((node, report))
-}
-
-/// Gives `None` for a type that has no value this shallow.
-fn stand_in(shape: &Shape, of: Of<'_>, seed: u8, depth: usize) -> Option<Node> {
-    if depth > 2 * MAX_STAND_IN_DEPTH {
-        return None;
-    }
-    let seed = if depth < MAX_STAND_IN_DEPTH { seed } else { 0 };
-    let inner = |of| stand_in(shape, of, seed, depth + 1);
-    let unless_zero = |of| (seed > 0).then(|| inner(of)).flatten();
-    Some(match of.form(shape) {
-        Form::Scalar(ty) => {
-            let toml: Value = match ty {
-                Type::Bool => (seed > 0).into(),
-                Type::Char => (seed % 9).to_string().into(),
-                Type::Blob => format!("{seed:02x}").into(),
-                _ => seed.to_string().into(),
-            };
-            Node::Scalar(scalar::read(ty, &toml)?)
-        }
-        Form::Option(item) => Node::Option(unless_zero(item).map(Box::new)),
-        Form::Wrapper(of) => inner(of)?,
-        Form::List(item) => Node::List(Vec::from_iter(unless_zero(item))),
-        Form::Tuple(items) => Node::Tuple(items.into_iter().map(inner).collect::<Option<_>>()?),
-        Form::Struct(fields) => {
-            let values = fields.iter().map(|field| inner(Of::Type(&field.ty)));
-            typed::struct_of(fields, values.collect::<Option<_>>()?)
-        }
-        // An entry that is missing gets its default anyway.
-        Form::Map(keys, ..) => Node::Table(Table {
-            keys,
-            entries: Vec::new(),
-        }),
-        Form::Enum(variants) => {
-            let first = usize::from(seed).min(variants.len().checked_sub(1)?);
-            (first..variants.len()).chain(0..first).find_map(|index| {
-                let (name, fields) = variants[index];
-                let fields = fields.map_or(Some(None), |of| inner(of).map(Some))?;
-                Some(typed::variant_of(index, name, fields))
-            })?
-        }
-    })
 }
 
 /// Where the text has settings that `old` knows and `new` does not.

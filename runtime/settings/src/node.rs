@@ -189,8 +189,49 @@ impl Node {
         paths
     }
 
+    /// The value that a struct or a variant has under `name`, also from inside an `Option`.
+    pub(super) fn part(&self, name: &str) -> Option<&Self> {
+        match self {
+            Self::Option(item) => item.as_ref()?.part(name),
+            Self::Variant {
+                name: own, fields, ..
+            } if own == name => fields.as_deref(),
+            other => other.as_table()?.get(name),
+        }
+    }
+
+    /// Takes out the field at `path`, or else the nearest one around it. Gives how many of the
+    /// names lead to that field. With 0, all fields of the root are gone.
+    pub(super) fn leave_out(&mut self, path: &[String]) -> usize {
+        let depth = self.take_field(path);
+        if let (None, Self::Table(root)) = (depth, self) {
+            root.entries.clear();
+        }
+        depth.unwrap_or(0)
+    }
+
+    fn take_field(&mut self, path: &[String]) -> Option<usize> {
+        let (name, rest) = path.split_first()?;
+        match self {
+            Self::Option(item) => item.as_mut()?.take_field(path),
+            Self::Variant {
+                name: own, fields, ..
+            } if own == name => Some(1 + fields.as_mut()?.take_field(rest)?),
+            Self::Table(table) if table.keys == Keys::Fields => {
+                let entry = table.entries.iter_mut().find(|it| it.name == *name);
+                let inner = entry.and_then(|it| it.value.take_field(rest));
+                if inner.is_none() {
+                    table.remove(name);
+                }
+                Some(1 + inner.unwrap_or(0))
+            }
+            _ => None,
+        }
+    }
+
     pub(super) fn remove_from_map(&mut self, path: &[String]) {
         match (self, path) {
+            (Self::Option(Some(item)), _) => item.remove_from_map(path),
             (Self::Table(map), [name]) if map.keys != Keys::Fields => map.remove(name),
             (Self::Table(table), [name, rest @ ..]) => {
                 let inner = table.entries.iter_mut().filter(|it| it.name == *name);

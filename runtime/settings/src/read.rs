@@ -1,54 +1,57 @@
 //! TOML into a tree, laid over the defaults.
 
+use super::gap::Gap;
 use super::node::{Keys, Node, Path, Table};
 use super::text::line_at;
 use super::toml::{Toml, key_for, meant};
 use super::typed::{self, Form, Of};
-use super::{NONE, Problem, ProblemKind, SOME_KEY, VERSION_KEY, scalar};
+use super::{NONE, Problem, ProblemKind, SOME_KEY, VERSION_KEY, filler, scalar};
+use savegame_core::Hint;
 use savegame_core::seam::methods::*;
 use savegame_core::value::shape::{Field, Shape, Type};
 use std::collections::HashMap;
-use toml_edit::{TableLike, Value};
+use toml_edit::{Item, TableLike, Value};
 
 /// A recursive type can go deeper without using up any of the file.
 const MAX_DEPTH: usize = 128;
 const MAX_NAMES_SHOWN: usize = 12;
+const KEEP_ONE: &str = "keep one";
 
 /// A file as a value of some shape.
 pub(super) struct Overlay {
     pub(super) node: Node,
     pub(super) problems: Vec<Problem>,
     pub(super) lines: HashMap<Path, usize>,
-    /// The entries of maps that the file takes out.
-    pub(super) removed: Vec<Path>,
+    /// The entries that the file takes out of maps, each after its map's [path](Gap::path).
+    pub(super) removed: Vec<(Path, String)>,
+    /// Where an earlier version's value has fillers.
+    pub(super) gaps: Vec<Gap>,
 }
 
 /// `text` is what `toml` was parsed from.
 pub(super) fn overlay(shape: &Shape, toml: Toml<'_>, text: &str, defaults: &Node) -> Overlay {
-    let mut reader = TomlReader {
-        shape,
-        text,
-        path: Path::new(),
-        depth: 0,
-        found: Overlay {
-            node: defaults.clone(),
-            problems: Vec::new(),
-            lines: HashMap::new(),
-            removed: Vec::new(),
-        },
-    };
-    match reader.value(Of::Type(&shape.root), toml, Some(defaults)) {
-        Ok(node) => reader.found.node = node,
-        Err(problem) => reader.found.problems.push(problem),
+    TomlReader::new(shape, text).root(toml, Some(defaults))
+}
+
+/// Reads a file of an earlier `shape`, whose defaults are not known. `today` has today's.
+pub(super) fn read_earlier(shape: &Shape, toml: Toml<'_>, text: &str, today: &Node) -> Overlay {
+    let fillers = Some(today);
+    TomlReader {
+        fillers,
+        ..TomlReader::new(shape, text)
     }
-    reader.found
+    .root(toml, None)
 }
 
 struct TomlReader<'a> {
     shape: &'a Shape,
     text: &'a str,
     path: Path,
+    /// `path`, with the `0` of each wrapper.
+    gap_path: Path,
     depth: usize,
+    /// Today's defaults, while a field that is not there becomes a gap.
+    fillers: Option<&'a Node>,
     found: Overlay,
 }
 
@@ -56,12 +59,47 @@ struct TomlReader<'a> {
 type Parsed<T = Node> = Result<T, Problem>;
 
 impl<'a> TomlReader<'a> {
+    fn new(shape: &'a Shape, text: &'a str) -> Self {
+        Self {
+            shape,
+            text,
+            path: Path::new(),
+            gap_path: Path::new(),
+            depth: 0,
+            fillers: None,
+            found: Overlay {
+                node: Node::Option(None),
+                problems: Vec::new(),
+                lines: HashMap::new(),
+                removed: Vec::new(),
+                gaps: Vec::new(),
+            },
+        }
+    }
+
+    fn root(mut self, toml: Toml<'_>, defaults: Option<&Node>) -> Overlay {
+        match self.value(Of::Type(&self.shape.root), toml, defaults) {
+            Ok(node) => self.found.node = node,
+            Err(problem) => {
+                self.found.node = defaults.cloned().unwrap_or(self.found.node);
+                self.found.problems.push(problem);
+            }
+        }
+        self.found
+    }
+
     fn value(&mut self, of: Of<'a>, toml: Toml<'_>, default: Option<&Node>) -> Parsed {
         if self.depth == MAX_DEPTH {
             return Err(self.expected("something less deeply nested", toml));
         }
         self.depth += 1;
-        let read = self.by_form(of.form(self.shape), toml, default);
+        let (form, fillers) = (of.form(self.shape), self.fillers);
+        // A step may reorder a collection, so a gap inside one could not be followed.
+        if matches!(form, Form::List(_) | Form::Tuple(_) | Form::Map(..)) {
+            self.fillers = None;
+        }
+        let read = self.by_form(form, toml, default);
+        self.fillers = fillers;
         self.depth -= 1;
         read
     }
@@ -75,7 +113,12 @@ impl<'a> TomlReader<'a> {
                 read.map(Node::Scalar)
             }
             (Form::Option(item), ..) => self.option(item, toml, default),
-            (Form::Wrapper(inner), ..) => self.value(inner, toml, default),
+            (Form::Wrapper(inner), ..) => {
+                self.gap_path.push("0".to_owned());
+                let read = self.value(inner, toml, default);
+                self.gap_path.pop();
+                read
+            }
             (Form::Enum(variants), ..) => self.variant(&variants, toml, default),
             (Form::List(item), _, Some(items)) => {
                 self.items(std::iter::repeat(item), items).map(Node::List)
@@ -173,29 +216,60 @@ impl<'a> TomlReader<'a> {
         for (field, key) in fields.iter().zip(&keys) {
             let default = defaults.and_then(|it| it.get(&field.name)).cloned();
             let default = default.or_else(|| self.declared_default(field));
-            let value = match key.and_then(|key| table.get(key)) {
+            let item = key.and_then(|key| table.get(key));
+            let value = match item {
+                _ if let Some(today) = self.fillers => self.typed_or_gap(field, item, today, toml),
                 Some(item) => self.entry(&field.name, Of::Type(&field.ty), item.into(), default),
-                None => default.ok_or_else(|| {
-                    self.problem(
-                        ProblemKind::BadValue,
-                        format!("`{}` is missing", field.name),
-                        toml,
-                    )
-                }),
+                None => default.ok_or_else(|| self.missing(field, toml)),
             };
             values.push(value?);
         }
         for (key, item) in table.iter() {
             let is_version = self.path.is_empty() && key == VERSION_KEY;
             if !is_version && !keys.contains(&Some(key)) {
-                let message = match meant(key, &names) {
-                    Some((_, name)) => format!("`{name}` is set twice; keep one"),
-                    None => format!("there is no such setting; use {}", one_of(&names)),
+                let (message, hint) = match meant(key, &names) {
+                    Some((_, name)) => (format!("`{name}` is set twice"), KEEP_ONE.to_owned()),
+                    None => (
+                        "there is no such setting".to_owned(),
+                        format!("use {}", one_of(&names)),
+                    ),
                 };
-                self.pass_over(key, message, item.into());
+                self.pass_over(key, message, Some(hint.into()), item.into());
             }
         }
         Ok(typed::struct_of(fields, values))
+    }
+
+    /// A field of an earlier version's file.
+    fn typed_or_gap(
+        &mut self,
+        field: &'a Field,
+        item: Option<&Item>,
+        today: &Node,
+        holder: Toml<'_>,
+    ) -> Parsed {
+        let (of, gaps) = (Of::Type(&field.ty), self.found.gaps.len());
+        match item.map(|item| self.entry(&field.name, of, item.into(), None)) {
+            Some(Ok(value)) => return Ok(value),
+            Some(Err(problem)) => self.found.problems.push(problem),
+            None => {}
+        }
+        self.found.gaps.truncate(gaps);
+        let path = [&self.gap_path[..], std::slice::from_ref(&field.name)].concat();
+        let gap = Gap::absent(path);
+        // A step is most likely to accept today's default, if that has the same name and type.
+        let namesake = gap
+            .keys()
+            .iter()
+            .try_fold(today, |node, name| node.part(name));
+        let namesake = namesake.and_then(|node| {
+            let read =
+                TomlReader::new(self.shape, "").value(of, Toml::Value(&node.to_toml()), None);
+            read.ok()
+        });
+        self.found.gaps.push(gap);
+        (namesake.or_else(|| filler::simplest(self.shape, of, 0)))
+            .ok_or_else(|| self.missing(field, holder))
     }
 
     /// A bad entry leaves the default map's as it is.
@@ -214,21 +288,19 @@ impl<'a> TomlReader<'a> {
                     if entry.name != typed && table.contains_key(&entry.name)
                         || !seen.insert(entry.name.clone()) =>
                 {
-                    let message = format!("`{}` is set twice; keep one", entry.name);
-                    self.pass_over(typed, message, toml);
+                    let message = format!("`{}` is set twice", entry.name);
+                    self.pass_over(typed, message, Some(KEEP_ONE.into()), toml);
                     continue;
                 }
                 Ok(entry) => entry,
                 Err(bad) => {
-                    self.pass_over(typed, bad.message, toml);
+                    self.pass_over(typed, bad.message, None, toml);
                     continue;
                 }
             };
             if toml.is_removal() {
                 map.remove(&entry.name);
-                self.found
-                    .removed
-                    .push([&self.path[..], &[entry.name]].concat());
+                self.found.removed.push((self.gap_path.clone(), entry.name));
                 continue;
             }
             match self.entry(&entry.name, value, toml, map.get(&entry.name).cloned()) {
@@ -266,14 +338,22 @@ impl<'a> TomlReader<'a> {
 
     fn inside<T>(&mut self, name: &str, work: impl FnOnce(&mut Self) -> T) -> T {
         self.path.push(name.to_owned());
+        self.gap_path.push(name.to_owned());
         let result = work(self);
+        self.gap_path.pop();
         self.path.pop();
         result
     }
 
-    fn pass_over(&mut self, key: &str, message: String, toml: Toml<'_>) {
-        let problem = self.inside(key, |it| it.problem(ProblemKind::UnknownKey, message, toml));
+    fn pass_over(&mut self, key: &str, message: String, hint: Option<Hint>, toml: Toml<'_>) {
+        let mut problem = self.inside(key, |it| it.problem(ProblemKind::UnknownKey, message, toml));
+        problem.hints.extend(hint);
         self.found.problems.push(problem);
+    }
+
+    fn missing(&self, field: &Field, holder: Toml<'_>) -> Problem {
+        let message = format!("`{}` is missing", field.name);
+        self.problem(ProblemKind::BadValue, message, holder)
     }
 
     fn expected(&self, what: &str, toml: Toml<'_>) -> Problem {
@@ -287,6 +367,7 @@ impl<'a> TomlReader<'a> {
             line: self.line(toml),
             key: dotted(&self.path),
             message,
+            hints: Vec::new(),
         }
     }
 

@@ -69,7 +69,7 @@ impl Model {
             .get(VERSION_KEY)
             .and_then(|it| Toml::from(it).start()))
         .map(|start| line_at(document.raw(), start));
-        let failed = |kind, error: Error| Problem::of_file(kind, line, error);
+        let failed = |kind, error: Error| Problem::of_error(kind, line, &error);
         let route = self
             .version(&document, &reading.text)
             .and_then(|it| self.target.route_from(it, None, policy));
@@ -87,13 +87,13 @@ impl Model {
             }
         };
         for (path, error) in blame::revert_refused(&mut found.node, &self.defaults, self.check) {
+            let line = found.lines.get(&path).copied();
             found.problems.push(Problem {
-                kind: ProblemKind::BadValue,
-                line: found.lines.get(&path).copied(),
                 key: dotted(&path),
-                message: error.without_path().to_string(),
+                ..Problem::of_error(ProblemKind::BadValue, line, &error.without_path())
             });
         }
+        reading.problems.extend(self.lack_of_version(&document));
         reading.problems.extend(found.problems);
         reading.node = found.node;
         Ok(())
@@ -110,8 +110,22 @@ impl Model {
         };
         let version = version.and_then(|it| scalar::read(&Type::Number(Number::U32), it));
         let version = version.and_then(|it| it.toml.as_integer()?.try_into().ok());
-        let message = "`_version` is not a version; put back the number that the game wrote";
-        version.ok_or_else(|| Error::new(ErrorKind::Invalid, message))
+        version.ok_or_else(|| {
+            Error::new(ErrorKind::Invalid, "`_version` is not a version")
+                .with_hint("put back the number that the game wrote")
+        })
+    }
+
+    /// Such a file may have been copied from an earlier version's, whose keys meant other things.
+    fn lack_of_version(&self, document: &Document<String>) -> Option<Problem> {
+        let is_unstated = !document.is_empty() && !document.contains_key(VERSION_KEY);
+        let has_steps = || self.target.versions().is_ok_and(|all| all.len() > 1);
+        (is_unstated && has_steps()).then(|| {
+            let version = self.target.stamp().version();
+            let message = format!("the file has no `_version`, and was read as version {version}");
+            Problem::of_file(ProblemKind::NoVersion, None, message)
+                .with_hint("if it is older, put `_version = ` and its number in the first line")
+        })
     }
 
     fn overlay(&self, toml: Toml<'_>, text: &str) -> Overlay {
@@ -125,24 +139,8 @@ impl Model {
         policy: &Policy<'_>,
         reading: &mut Reading,
     ) -> Result<Overlay> {
-        let (mut old, report) =
-            migrate::migrate(route, document.as_item().into(), document.raw(), policy)?;
-        // Match the result by name, since a draft's code may be ahead of the last step.
-        let mut new = self.overlay(Toml::Value(&old.node.to_toml()), "");
-        for path in std::mem::take(&mut old.removed) {
-            new.node.remove_from_map(&path);
-            // The steps know nothing of a removal, so it does not follow a map that they moved.
-            let map = &path[..path.len().saturating_sub(1)];
-            if map
-                .iter()
-                .try_fold(&new.node, |node, name| node.as_table()?.get(name))
-                .is_none()
-            {
-                migrate::note_loss(&mut old, map);
-            }
-        }
-        new.problems.extend(old.problems);
-        new.lines = old.lines;
+        let today = (self.target.shape(), &self.defaults);
+        let (new, report) = migrate::migrate(route, document, today, policy)?;
         let shape = route.from.shape();
         let retired = migrate::retired(
             shape,
@@ -174,8 +172,8 @@ impl Model {
                 return Ok((bytes, again));
             }
         }
-        let message = "the settings would not read back as they are, as with a NaN; change them";
-        Err(Error::new(ErrorKind::Unsavable, message))
+        let message = "the settings would not read back as they are, as with a NaN";
+        Err(Error::new(ErrorKind::Unsavable, message).with_hint("change them"))
     }
 }
 
@@ -184,13 +182,15 @@ impl Reading {
     pub(super) fn obstacle(&self) -> Option<Error> {
         self.problems.iter().find_map(|problem| {
             let kind = match problem.kind {
-                ProblemKind::BadValue | ProblemKind::UnknownKey => return None,
+                ProblemKind::BadValue | ProblemKind::UnknownKey | ProblemKind::NoVersion => {
+                    return None;
+                }
                 ProblemKind::Syntax => ErrorKind::Damaged,
                 ProblemKind::Io => ErrorKind::Io,
                 ProblemKind::TooNew => ErrorKind::TooNew,
                 ProblemKind::Migration => ErrorKind::Migration,
             };
-            Some(Error::new(kind, problem.to_string()))
+            Some(problem.to_error(kind))
         })
     }
 }

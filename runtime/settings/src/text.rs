@@ -23,8 +23,9 @@ impl Text {
         let (text, encoding, is_malformed) = UTF_8.decode(bytes);
         if is_malformed {
             let line = text.find('\u{fffd}').map(|at| line_at(&text, at));
-            let message = "the text is not Unicode; save the file as UTF-8";
-            return Err(Problem::of_file(ProblemKind::Syntax, line, message));
+            let message = "the text is not Unicode";
+            return Err(Problem::of_file(ProblemKind::Syntax, line, message)
+                .with_hint("save the file as UTF-8"));
         }
         Ok(Self {
             lines: (text.trim_start_matches(BOM).replace("\r\n", "\n")).replace('\r', "\n"),
@@ -57,9 +58,13 @@ pub(super) fn parse(text: &str, problems: &mut Vec<Problem>) -> Option<Document<
         };
         let (start, error) = first_fault(&text, error);
         let line = start.and_then(|start| text[start..].lines().next());
-        let message = error.message().replace('\n', "; ") + line.map_or("", look_alike_hint);
+        let message = error.message().replace('\n', ": ");
         let number = start.map(|start| line_at(&text, start));
-        problems.push(Problem::of_file(ProblemKind::Syntax, number, message));
+        let mut problem = Problem::of_file(ProblemKind::Syntax, number, message);
+        problem
+            .hints
+            .extend(line.and_then(look_alike_hint).map(Into::into));
+        problems.push(problem);
         let (start, line) = (start?, line?.trim_start());
         if !line.contains('=') || line.starts_with(['[', '#']) {
             return None;
@@ -70,13 +75,13 @@ pub(super) fn parse(text: &str, problems: &mut Vec<Problem>) -> Option<Document<
 }
 
 /// Text that is pasted from a web page has characters that look like TOML's, and are not.
-fn look_alike_hint(line: &str) -> &'static str {
+fn look_alike_hint(line: &str) -> Option<&'static str> {
     if line.contains(['“', '”', '„', '‘', '’']) {
-        "; the line has curly quotes, so type straight ones"
+        Some("the line has curly quotes, so type straight ones")
     } else if line.contains(|it: char| it.is_whitespace() && !it.is_ascii()) {
-        "; the line has a non-breaking or wide space, so type a plain one"
+        Some("the line has a non-breaking or wide space, so type a plain one")
     } else {
-        ""
+        None
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod convert;
 mod definition;
+mod flow;
 mod history;
 mod names;
 mod record;
@@ -101,6 +102,7 @@ fn version_module(names: &Names, hop: Option<&Hop>, history: &History) -> TokenS
     let kept: Vec<_> = kept.into_iter().map(|id| names.declared(id)).collect();
     let kept = (!kept.is_empty()).then(|| quote!(pub use prev::{#(#kept),*};));
     let identities = hop.and_then(Hop::identity_impls);
+    let flows = hop.and_then(Hop::flows_constant);
     let (name, prev) = (module_name(version), before.map(module_name).into_iter());
     let doc = match version.note.as_ref().and_then(|note| note.lines().next()) {
         Some(note) => format!(
@@ -119,6 +121,7 @@ fn version_module(names: &Names, hop: Option<&Hop>, history: &History) -> TokenS
             #kept
             #(#own)*
             #identities
+            #flows
         }
     }
 }

@@ -72,10 +72,12 @@ impl<'a> Hop<'a> {
             let unused = if uses(body.clone(), name) { "" } else { "_" };
             format_ident!("{unused}{name}")
         });
+        let flows = self.flows_item();
         quote! {
             impl rt::Migrate<#version> for #former {
                 type New = #new;
                 #(const NAME: &'static str = #name;)*
+                #flows
 
                 #allow
                 fn migrate(#mutable #old: Self, #cx: &rt::Step<'_, #version>) -> rt::Result<#new> {

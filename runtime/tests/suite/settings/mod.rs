@@ -1,5 +1,6 @@
 //! Settings files as games write them and as players type them.
 
+mod gaps;
 mod saving;
 mod typed;
 mod types;

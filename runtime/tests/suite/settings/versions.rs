@@ -46,6 +46,10 @@ fn open(file: &File) -> Settings<Prefs> {
     Settings::open(file.path(), defaults()).unwrap()
 }
 
+pub fn lost(key: &str) -> String {
+    format!("{key}: this cannot be worked out from the earlier version's file; set it again")
+}
+
 const FIRST: &str = r#"_version = 1
 # Quiet, for the baby
 volume_percent = 25
@@ -105,7 +109,7 @@ fn what_an_earlier_file_lacks_or_has_wrong_gets_todays_default() {
     };
     assert_eq!(settings.value, expected);
     let bad = "line 3: volume_percent: expected a whole number from 0 to 255, not \"loud\"";
-    assert_eq!(problems(&settings), [bad]);
+    assert_eq!(problems(&settings), [&lost("volume"), bad]);
 
     let settings = open(&File::with(
         "_version = 1\nvolume_percent = 0\nwindowed = false",
@@ -120,8 +124,9 @@ fn what_an_earlier_file_lacks_or_has_wrong_gets_todays_default() {
 }
 
 #[test]
-fn a_file_without_a_version_is_todays() {
-    let settings = open(&File::with("fullscreen = true"));
+fn a_file_without_a_version_is_todays_and_is_noticed() {
+    let file = File::with("fullscreen = true");
+    let mut settings = open(&file);
     assert_eq!(
         settings.value,
         Prefs {
@@ -130,6 +135,11 @@ fn a_file_without_a_version_is_todays() {
         }
     );
     assert!(settings.report().is_clean());
+    assert_eq!(settings.problems()[0].kind, ProblemKind::NoVersion);
+    assert_eq!(settings.problems()[0].hints.len(), 1);
+    settings.save().unwrap();
+    assert!(open(&file).problems().is_empty());
+    assert!(open(&File::with("# nothing yet")).problems().is_empty());
 }
 
 #[test]
@@ -177,32 +187,4 @@ fn steps_get_lent_data() {
         .save()
         .unwrap();
     assert_eq!(open(&file).value.name, "Ann");
-}
-
-#[test]
-fn a_choice_that_the_steps_cannot_carry_is_a_problem() {
-    savegame::schema!(mod moved = "tests/suite/schemas/moved.toml");
-
-    #[derive(SaveGame)]
-    #[save(schema = moved)]
-    struct Moved {
-        bindings: BTreeMap<String, u8>,
-        size: Option<Size>,
-    }
-
-    #[derive(SaveGame)]
-    struct Size {
-        height: u16,
-        width: u16,
-    }
-
-    let file =
-        File::with("_version = 1\n[keys]\njump = { _removed = true }\n[size]\nwidth = 800\n");
-    let defaults = Moved {
-        bindings: [("jump".into(), 1)].into(),
-        size: None,
-    };
-    let settings = Settings::open(file.path(), defaults).unwrap();
-    let keys = Vec::from_iter(settings.problems().iter().map(|it| it.key.as_str()));
-    assert_eq!(keys, ["keys", "size"]);
 }

@@ -92,6 +92,8 @@ pub struct Link {
     pub(super) encode: fn(&dyn Any, &mut Writer) -> Result<()>,
     /// Makes this struct from that of the link before.
     pub(super) step: fn(Erased, &MigrationContext<'_>) -> Result<Erased>,
+    /// What that step reads.
+    pub(super) flows: &'static [super::Flow],
 }
 
 type Erased = Box<dyn Any>;
@@ -107,6 +109,7 @@ impl Link {
             decode: |input| Ok(T::decode_boxed(input)?),
             encode: |value, out| value.downcast_ref::<T>().expect(LINKS_FIT).encode(out),
             step: |value, _| Ok(value),
+            flows: &[],
         }
     }
 
@@ -120,6 +123,7 @@ impl Link {
                 let old = old.downcast::<Old>().expect(LINKS_FIT);
                 Ok(Box::new(Old::migrate(*old, &Step::new(context))?))
             },
+            flows: Old::FLOWS,
             ..Self::first::<Old::New>(VERSION)
         }
     }

@@ -10,6 +10,8 @@ use crate::{Error, ErrorKind, Result};
 pub struct Route {
     pub from: Target,
     pub to: Target,
+    /// For each step on the way, the shape before it and what it reads.
+    pub steps: Vec<(&'static Shape, &'static [super::Flow])>,
 }
 
 impl Target {
@@ -81,7 +83,10 @@ impl Target {
         let leg = origin.legs[0];
         let from = Self::new(Binding::new(leg.history, leg.chain, version), first)?;
         let to = self.at(last.version, last)?;
-        Ok(Some(Route { from, to }))
+        let step = |pair: &[Link]| Ok((&(pair[0].layout)()?.shape, pair[1].flows));
+        let pairs = origin.legs.iter().flat_map(|leg| leg.links().windows(2));
+        let steps = pairs.map(step).collect::<Result<_>>()?;
+        Ok(Some(Route { from, to, steps }))
     }
 
     fn at(&self, version: u32, link: &Link) -> Result<Self> {

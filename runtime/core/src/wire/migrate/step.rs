@@ -1,6 +1,6 @@
 //! Steps for the types that need no declaration: each migrates what it holds.
 
-use super::Step;
+use super::{Flow, Step};
 use crate::Result;
 use crate::adapter::Packed;
 use crate::data::Blob;
@@ -22,6 +22,9 @@ pub trait Migrate<const VERSION: u32>: Sized {
 
     /// Whether the step leaves every value as it is.
     const UNCHANGED: bool = false;
+
+    /// What the steps of `VERSION` read, in all types.
+    const FLOWS: &'static [Flow] = &[];
 
     /// Runs the step.
     fn migrate(old: Self, cx: &Step<'_, VERSION>) -> Result<Self::New>;

@@ -45,6 +45,11 @@ impl ToTokens for Data<'_> {
         let (input, value) = (local("input"), local("value"));
         let encode = body.encode(rt, &TokenStream::new(), Types::Inferred);
         let (read, node) = (body.read(rt, Types::Inferred), self.node());
+        let frame = [quote!(#input.enter()?;), quote!(#input.leave();)];
+        // A schema's types go on through steps, which move them whole.
+        let is_save_struct = self.ident != self.origin;
+        let boxed =
+            is_save_struct.then(|| crate::bulky::decode_boxed(rt, body, Types::Inferred, frame));
         let binding = self.binding.iter();
         tokens.extend(quote! {
             #[automatically_derived]
@@ -59,6 +64,8 @@ impl ToTokens for Data<'_> {
             #[automatically_derived]
             impl #impl_generics #rt::FromSave for #ident #type_generics #where_clause {
                 #rt::via_codec!(FromSave, data);
+
+                #boxed
 
                 #[inline]
                 fn decode(#input: &mut #rt::Reader<'_>) -> #rt::Result<Self> {

@@ -8,6 +8,7 @@
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+mod bulky;
 mod codec;
 mod data;
 mod derive;

@@ -167,8 +167,11 @@ impl Live<'_> {
         let (before, after) = self.frame();
         let after_load = self.item.attrs.after_load.as_ref();
         let mutable = after_load.map(|_| quote!(mut));
+        let boxed = self.decode_boxed();
         let after_load = after_load.map(|hook| quote!(#input.after_load(&mut #value, #hook);));
         quote! {
+            #boxed
+
             #[inline]
             fn decode(#input: &mut #rt::Reader<'_>) -> #rt::Result<Self> {
                 #before
@@ -178,6 +181,17 @@ impl Live<'_> {
                 #rt::Ok(#value)
             }
         }
+    }
+
+    fn decode_boxed(&self) -> Option<TokenStream> {
+        let (rt, input, value) = (self.rt, local("input"), local("value"));
+        let (before, after) = self.frame();
+        let hook = self.item.attrs.after_load.iter();
+        let after = quote!(#after #(#input.after_load(&mut *#value, #hook);)*);
+        // A `transparent` type's field has no name in an error's path.
+        let is_named = self.transparent().is_none();
+        is_named
+            .then(|| crate::bulky::decode_boxed(rt, &self.body, Types::Stated, [before, after]))?
     }
 
     /// Reads every field before the returned closure writes any, so a restore is all or nothing.

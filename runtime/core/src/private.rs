@@ -2,6 +2,7 @@
 
 pub use crate::adapter::{Adapter, capture_via_bytes};
 pub use crate::data::Data;
+pub use crate::wire::bulky::{assemble, can_be_bulky};
 pub use crate::wire::fallback::{Checked, is_adapted, is_loadable, is_savable};
 pub use crate::wire::generated::{
     FieldDefault, Staged, Unsaved, after_load, replace, unknown_variant, via_bytes,
@@ -25,6 +26,7 @@ pub use core::result::Result::{Err, Ok};
 pub use core::{clone::Clone, cmp::PartialEq, fmt, primitive::bool};
 #[cfg(feature = "slotmap")]
 pub use serde;
+pub use std::boxed::Box;
 
 /// What the tests call that are generated for `cargo savegame`.
 pub mod probe {

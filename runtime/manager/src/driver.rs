@@ -6,6 +6,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Context, Waker};
 use std::time::{Duration, Instant};
 
+/// Several times a main thread's, since a check moves what the game built once. Only the pages
+/// that are used take memory.
+#[cfg(not(target_family = "wasm"))]
+const WORKER_STACK: usize = if usize::BITS > 32 { 64 << 20 } else { 16 << 20 };
+
 pub(super) enum Driver {
     #[cfg(not(target_family = "wasm"))]
     Thread,
@@ -20,8 +25,7 @@ impl Driver {
     #[cfg(not(target_family = "wasm"))]
     pub(super) fn spawn(worker: BackendFuture<'static, ()>) -> Option<Self> {
         let thread = std::thread::Builder::new().name("savegame".to_owned());
-        // That of a main thread, so that what the game could save, the worker can check.
-        let thread = thread.stack_size(8 << 20);
+        let thread = thread.stack_size(WORKER_STACK);
         let spawned = thread.spawn(|| savegame_core::seam::block_on(worker));
         spawned.ok().map(|_| Self::Thread)
     }

@@ -18,6 +18,7 @@ mod parts;
 mod processes;
 mod protection;
 mod refused;
+mod resources;
 mod samples;
 mod settings;
 mod slots;

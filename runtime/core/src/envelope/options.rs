@@ -148,6 +148,16 @@ pub struct Loaded<T> {
     pub(crate) header: Option<Arc<Header>>,
 }
 
+impl<T> Loaded<Box<T>> {
+    pub(crate) fn unboxed(self) -> Loaded<T> {
+        Loaded {
+            value: *self.value,
+            report: self.report,
+            header: self.header,
+        }
+    }
+}
+
 impl<T> Loaded<T> {
     /// The header of the file that the value came from, as it was read.
     ///

@@ -51,8 +51,10 @@ pub fn from_bytes<T: FromSave>(bytes: &[u8]) -> Result<Loaded<T>> {
 /// As [`from_bytes`].
 pub fn from_bytes_with<T: FromSave>(bytes: &[u8], options: &LoadOptions<'_>) -> Result<Loaded<T>> {
     let main = open_main(bytes, Target::of::<T>()?, options)?;
-    let loaded = main.value.get_with(options)?;
-    Ok(main.followed_by(loaded))
+    let loaded = main
+        .value
+        .decode(&options.policy(&crate::Limits::default()))?;
+    Ok(main.followed_by(loaded).unboxed())
 }
 
 fn open_main(bytes: &[u8], target: &Target, options: &LoadOptions<'_>) -> Result<Loaded<Section>> {

@@ -84,6 +84,7 @@ impl Section {
     /// As [`get`](Self::get).
     pub fn get_with<T: FromSave>(&self, options: &LoadOptions<'_>) -> Result<Loaded<T>> {
         self.decode(&options.policy(&Limits::default()))
+            .map(Loaded::unboxed)
     }
 
     /// Decodes the value by the shape that the section holds, without the game's types.
@@ -219,10 +220,10 @@ impl Section {
         verdict.map_err(Error::into_unsavable)
     }
 
-    pub(super) fn decode<T: FromSave>(&self, policy: &Policy<'_>) -> Result<Loaded<T>> {
+    pub(super) fn decode<T: FromSave>(&self, policy: &Policy<'_>) -> Result<Loaded<Box<T>>> {
         let mut prepared = self.prepare(Target::of::<T>()?, policy)?;
         Ok(Loaded {
-            value: self.loaded(prepared.decode(policy, wire::decode))?,
+            value: self.loaded(prepared.decode(policy, wire::decode_boxed))?,
             report: prepared.report,
             header: None,
         })

@@ -30,7 +30,16 @@ impl AsyncStore {
         slot: &str,
         options: &LoadOptions<'_>,
     ) -> Result<Loaded<T>> {
-        self.load_by::<T, T>(slot, options, wire::decode).await
+        self.load_boxed(slot, options).await.map(Loaded::unboxed)
+    }
+
+    pub(super) async fn load_boxed<T: FromSave>(
+        &self,
+        slot: &str,
+        options: &LoadOptions<'_>,
+    ) -> Result<Loaded<Box<T>>> {
+        self.load_by::<T, _>(slot, options, wire::decode_boxed)
+            .await
     }
 
     /// See [`Store::restore`](crate::Store::restore).

@@ -1,6 +1,6 @@
 //! Runs of values, for every collection and adapter.
 
-use super::{Reader, Writer};
+use super::{Reader, Writer, memory};
 use crate::path::Segment;
 use crate::{Error, ErrorKind, Result};
 
@@ -66,8 +66,11 @@ pub(super) fn decode_vec<'a, T>(
     length: usize,
     decode: impl Fn(&mut Reader<'a>) -> Result<T>,
 ) -> Result<Vec<T>> {
-    let mut items = Vec::with_capacity(input.capacity(length, size_of::<T>()));
+    let capacity = input.capacity(length, size_of::<T>());
+    memory::check::<T>(capacity)?;
+    let mut items = Vec::with_capacity(capacity);
     for index in 0..length {
+        memory::make_room(&mut items)?;
         match decode(input) {
             Ok(item) => items.push(item),
             Err(error) => return Err(error.at(Segment::Index(index))),
@@ -84,7 +87,10 @@ pub(super) fn decode_entries<'a, Entry, C>(
     insert: impl Fn(&mut C, &mut Reader<'a>) -> Result<bool>,
 ) -> Result<C> {
     input.collection(|input, length| {
-        let mut entries = with_capacity(input.capacity(length, size_of::<Entry>()));
+        let capacity = input.capacity(length, size_of::<Entry>());
+        // A hash table has up to this many buckets, and a tree about as much spare room.
+        memory::check::<(Entry, u8)>((capacity + capacity / 7).next_power_of_two())?;
+        let mut entries = with_capacity(capacity);
         for index in 0..length {
             match insert(&mut entries, input) {
                 Ok(true) => {}

@@ -73,6 +73,11 @@ impl Budget {
     }
 
     #[inline(always)]
+    pub(crate) fn depth(&self) -> usize {
+        self.depth
+    }
+
+    #[inline(always)]
     pub(crate) fn enter(&mut self) -> Result<(), Error> {
         if self.depth >= self.limits.max_depth {
             return Err(self.too_deep());

@@ -1,6 +1,7 @@
 //! Reads bincode 2's standard encoding from input that cannot be trusted.
 
 use super::limits::{Budget, Limits};
+use super::memory;
 use super::writer::{RUN, TAG_16, TAG_32, TAG_64, TAG_128, short_runs};
 use crate::path::Segment;
 use crate::{__attempt as attempt, Error, ErrorKind, Result};
@@ -120,7 +121,9 @@ impl<'a> Reader<'a> {
 
     /// Reads `length` varints, whole runs at once where each takes one byte.
     pub(crate) fn varints<T: From<u8> + TryFrom<u64>>(&mut self, length: usize) -> Result<Vec<T>> {
-        let mut values = Vec::with_capacity(self.capacity(length, size_of::<T>()));
+        let capacity = self.capacity(length, size_of::<T>());
+        memory::check::<T>(capacity)?;
+        let mut values = Vec::with_capacity(capacity);
         while values.len() < length {
             let wanted = self.rest.get(..length - values.len()).unwrap_or(self.rest);
             let short = self.raw(short_runs(wanted))?;
@@ -157,6 +160,20 @@ impl<'a> Reader<'a> {
     pub(crate) fn bytes(&mut self) -> Result<&'a [u8]> {
         let length = self.length()?;
         self.raw(length)
+    }
+
+    /// Reads `length` bytes into a buffer of their own.
+    #[inline]
+    pub(crate) fn owned(&mut self, length: usize) -> Result<Vec<u8>> {
+        let bytes = self.raw(length)?;
+        memory::check::<u8>(length).map(|()| bytes.to_vec())
+    }
+
+    /// [`str`](Self::str) for a caller that copies the text.
+    #[inline]
+    pub(crate) fn str_to_own(&mut self) -> Result<&'a str> {
+        let text = self.str()?;
+        memory::check::<u8>(text.len()).map(|()| text)
     }
 
     #[inline]
@@ -199,6 +216,7 @@ impl<'a> Reader<'a> {
         from_bytes: impl Fn([u8; N]) -> T,
     ) -> Result<Vec<T>> {
         let (chunks, _) = self.raw(length.saturating_mul(N))?.as_chunks();
+        memory::check::<T>(length)?;
         Ok(chunks.iter().copied().map(from_bytes).collect())
     }
 

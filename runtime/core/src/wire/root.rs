@@ -35,6 +35,11 @@ pub fn decode<T: FromSave>(payload: &[u8], limits: &Limits) -> Result<T> {
     read(payload, limits, T::decode).map_err(in_root::<T>)
 }
 
+/// For a value that passes through many frames, each of which would have room for copies of it.
+pub(crate) fn decode_boxed<T: FromSave>(payload: &[u8], limits: &Limits) -> Result<Box<T>> {
+    read(payload, limits, T::decode_boxed).map_err(in_root::<T>)
+}
+
 /// Does all of a restore that can fail, and returns the rest.
 #[doc(hidden)]
 pub fn stage<T: SaveGame>(payload: &[u8], limits: &Limits) -> Result<impl FnOnce(&mut T) + use<T>> {

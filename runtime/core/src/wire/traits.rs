@@ -135,6 +135,9 @@ pub trait FromSave: SaveGame {
     #[doc(hidden)]
     #[inline]
     fn decode_vec(input: &mut Reader<'_>, length: usize) -> Result<Vec<Self>> {
+        if const { super::bulky::can_be_bulky::<Self>() } {
+            return input.large_items(length, Self::decode, Self::decode_boxed);
+        }
         items::decode_vec(input, length, Self::decode)
     }
 
@@ -145,7 +148,7 @@ pub trait FromSave: SaveGame {
         items::decode_array(input, Self::decode, Self::decode_vec)
     }
 
-    /// Lets a large array stay off the stack.
+    /// Lets a large value stay off the stack.
     #[doc(hidden)]
     #[inline]
     fn decode_boxed(input: &mut Reader<'_>) -> Result<Box<Self>> {

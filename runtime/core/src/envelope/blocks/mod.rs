@@ -6,7 +6,7 @@ mod threads;
 pub(super) use packer::Packer;
 
 use super::Compression;
-use crate::wire::{Limits, Reader, spare};
+use crate::wire::{Limits, Reader, memory, spare};
 use crate::{Error, Result};
 use std::sync::OnceLock;
 use threads::share;
@@ -60,6 +60,7 @@ fn pack_block(plain: &[u8], compression: Compression, scratch: &mut Vec<u8>) -> 
 /// Decompresses blocks that should come to `size` bytes.
 pub(super) fn unpack(packed: &[u8], size: usize) -> Result<Vec<u8>> {
     let blocks = split(packed, size)?;
+    memory::check::<u8>(size)?;
     // Each block fills its part or fails, so nothing of an earlier payload is left.
     let mut plain = spare::of_length(size);
     let mut rest = plain.as_mut_slice();

@@ -69,7 +69,7 @@ impl Document {
         let policy = options.policy(&self.limits);
         let mut loaded = self.require(name)?.decode(&policy).map_err(within(name))?;
         loaded.header = self.origin.clone();
-        Ok(loaded)
+        Ok(loaded.unboxed())
     }
 
     /// Restores `value` in place from a section: all of its saved fields, or none on an error.

@@ -89,7 +89,7 @@ impl Store {
     /// [`NotASave`](ErrorKind::NotASave), [`TooNew`](ErrorKind::TooNew), and whatever else keeps
     /// the save from being a `T`. A load that fails changes no file.
     pub fn load<T: FromSave>(&self, slot: &str) -> Result<Loaded<T>> {
-        block_on(self.0.load(slot))
+        self.load_with(slot, &LoadOptions::new())
     }
 
     /// [`load`](Self::load) with options.
@@ -102,7 +102,7 @@ impl Store {
         slot: &str,
         options: &LoadOptions<'_>,
     ) -> Result<Loaded<T>> {
-        block_on(self.0.load_with(slot, options))
+        block_on(self.0.load_boxed(slot, options)).map(Loaded::unboxed)
     }
 
     /// Loads into `value`, whose unsaved fields keep their values.

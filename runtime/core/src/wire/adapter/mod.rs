@@ -104,6 +104,9 @@ pub trait Adapter<T> {
     #[doc(hidden)]
     #[inline]
     fn decode_vec(input: &mut Reader<'_>, length: usize) -> Result<Vec<T>> {
+        if const { super::bulky::can_be_bulky::<T>() } {
+            return input.large_items(length, Self::decode, Self::decode_boxed);
+        }
         items::decode_vec(input, length, Self::decode)
     }
 

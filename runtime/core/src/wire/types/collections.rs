@@ -114,7 +114,7 @@ macro_rules! keyed {
                     |$capacity| $map::$new($($argument),*),
                     |map, input| {
                         let key = decode_key::<KA, K>(input)?;
-                        Ok(map.insert(key, VA::decode(input)?).is_none())
+                        input.item(VA::decode, VA::decode_boxed, |value| map.insert(key, value).is_none())
                     },
                 )
             }

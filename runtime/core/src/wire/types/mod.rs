@@ -6,6 +6,7 @@ macro_rules! codec {
         impl[$($generics:tt)*] use[$($params:tt)*] $ty:ty => $save:ty;
         encode($value:pat, $out:pat) $encode:block
         decode($input:pat) $decode:block
+        $(boxed($boxed_input:pat) $decode_boxed:block)?
         $(runs { $encode_slice:item $($decode_run:item)+ })?
     ) => {
         impl<$($generics)*> $crate::SaveGame for $ty {
@@ -27,6 +28,10 @@ macro_rules! codec {
 
             #[inline]
             fn decode($input: &mut $crate::wire::Reader<'_>) -> $crate::Result<Self> $decode
+
+            $(fn decode_boxed(
+                $boxed_input: &mut $crate::wire::Reader<'_>,
+            ) -> $crate::Result<Box<Self>> $decode_boxed)?
 
             $($($decode_run)+)?
         }

@@ -23,7 +23,7 @@ codec! {
         }
         #[inline]
         fn decode_vec(input: &mut Reader<'_>, length: usize) -> Result<Vec<u8>> {
-            Ok(input.raw(length)?.to_vec())
+            input.owned(length)
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Tuples, which are restored item by item.
 
 use crate::adapter::Adapter;
+use crate::wire::bulky::{assemble, can_be_bulky};
 use crate::wire::generated::{Staged, via_bytes};
 use crate::wire::shape::{Builtin, Depth, Describe, Node, node};
 use crate::wire::{Data, Reader, Writer};
@@ -38,6 +39,14 @@ macro_rules! tuples {
             #[inline]
             fn decode(input: &mut Reader<'_>) -> Result<Self> {
                 Ok(($(input.field(stringify!($index))?,)+))
+            }
+
+            fn decode_boxed(input: &mut Reader<'_>) -> Result<Box<Self>> {
+                if const { !can_be_bulky::<Self>() } || !input.is_bulky::<Self>() {
+                    return input.boxed(Self::decode);
+                }
+                let parts = ($(input.part::<$T>(stringify!($index))?,)+);
+                Ok(assemble(move || ($(*parts.$index,)+)))
             }
         }
 

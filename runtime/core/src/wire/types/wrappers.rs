@@ -2,6 +2,7 @@
 
 use super::unsavable;
 use crate::adapter::{Adapter, Same, adapter};
+use crate::wire::bulky::{assemble, can_be_bulky};
 use crate::wire::generated::unknown_variant;
 use crate::wire::{Reader, Writer};
 use crate::{FromSave, Result, SaveGame};
@@ -19,12 +20,23 @@ adapter! {
         value.as_ref().map_or(Ok(()), |value| A::encode(value, out))
     }
     decode(input) { input.bool()?.then(|| A::decode(input)).transpose() }
+    boxed(input) {
+        if const { !can_be_bulky::<Option<T>>() } || !input.is_bulky::<T>() {
+            return input.boxed(<Self as Adapter<_>>::decode);
+        }
+        let item = input.bool()?.then(|| A::decode_boxed(input)).transpose()?;
+        Ok(match item {
+            Some(item) => assemble(move || Some(*item)),
+            None => assemble(|| None),
+        })
+    }
 }
 
 codec! {
     impl[T: FromSave] use[T] Option<T> => Option<T::Save>;
     encode(value, out) { <Option<Same> as Adapter<_>>::encode(value, out) }
     decode(input) { <Option<Same> as Adapter<_>>::decode(input) }
+    boxed(input) { <Option<Same> as Adapter<_>>::decode_boxed(input) }
 }
 
 codec! {

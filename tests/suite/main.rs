@@ -1,5 +1,6 @@
 //! Tests that cross crates, in one binary because linking is slow.
 
+mod branches;
 mod changes;
 mod compile_errors;
 mod derive;

@@ -2,7 +2,8 @@
 
 use super::node::{Keys, Node, Table};
 use super::toml::{Toml, key_for};
-use super::{REMOVED_KEY, VERSION_KEY};
+use super::{REMOVED_KEY, VERSION_ID_KEY, VERSION_KEY};
+use savegame_core::inspect::Stamp;
 use toml_edit::{Decor, DocumentMut, InlineTable, Item, RawString, TableLike, Value};
 
 /// A value to write, with what is known of its place.
@@ -14,12 +15,18 @@ pub(super) struct Update<'a> {
     pub(super) default: Option<&'a Node>,
 }
 
-pub(super) fn write(document: &mut DocumentMut, version: u32, change: Update<'_>) {
+pub(super) fn write(document: &mut DocumentMut, stamp: &Stamp, change: Update<'_>) {
     let mut editor = Editor::default();
-    let version = Value::from(i64::from(version));
-    match document.get_mut(VERSION_KEY) {
-        Some(item) => editor.replace(item, version),
-        None => document[VERSION_KEY] = version.into(),
+    let version = Value::from(i64::from(stamp.version()));
+    let id = stamp
+        .version_id()
+        .map(|id| Value::from(format!("{id:08x}")));
+    for (key, value) in [(VERSION_KEY, Some(version)), (VERSION_ID_KEY, id)] {
+        match (document.get_mut(key), value) {
+            (Some(item), Some(value)) => editor.replace(item, value),
+            (None, Some(value)) => document[key] = value.into(),
+            (_, None) => drop(document.remove(key)),
+        }
     }
     editor.update(document.as_item_mut(), change);
     let mut trailing = text_of(Some(document.trailing())).to_owned();

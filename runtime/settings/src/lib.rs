@@ -24,6 +24,8 @@ pub use problem::{Problem, ProblemKind};
 
 /// The top-level key that holds the schema's version.
 const VERSION_KEY: &str = "_version";
+/// Tells two branches' versions of one number apart.
+const VERSION_ID_KEY: &str = "_version_id";
 /// The key in `jump = { _removed = true }`, which takes an entry out of a default map.
 const REMOVED_KEY: &str = "_removed";
 /// TOML has no null.

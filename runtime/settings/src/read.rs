@@ -5,7 +5,7 @@ use super::node::{Keys, Node, Path, Table};
 use super::text::line_at;
 use super::toml::{Toml, key_for, meant};
 use super::typed::{self, Form, Of};
-use super::{NONE, Problem, ProblemKind, SOME_KEY, VERSION_KEY, filler, scalar};
+use super::{NONE, Problem, ProblemKind, SOME_KEY, VERSION_ID_KEY, VERSION_KEY, filler, scalar};
 use savegame_core::Hint;
 use savegame_core::seam::methods::*;
 use savegame_core::value::shape::{Field, Shape, Type};
@@ -225,7 +225,7 @@ impl<'a> TomlReader<'a> {
             values.push(value?);
         }
         for (key, item) in table.iter() {
-            let is_version = self.path.is_empty() && key == VERSION_KEY;
+            let is_version = self.path.is_empty() && [VERSION_KEY, VERSION_ID_KEY].contains(&key);
             if !is_version && !keys.contains(&Some(key)) {
                 let (message, hint) = match meant(key, &names) {
                     Some((_, name)) => (format!("`{name}` is set twice"), KEEP_ONE.to_owned()),

@@ -6,7 +6,7 @@ use super::read::{Overlay, dotted, overlay};
 use super::text::{self, Text, line_at};
 use super::toml::Toml;
 use super::typed::Of;
-use super::{Problem, ProblemKind, VERSION_KEY, blame, migrate, scalar};
+use super::{Problem, ProblemKind, VERSION_ID_KEY, VERSION_KEY, blame, migrate, scalar};
 use savegame_core::seam::Route;
 use savegame_core::seam::methods::*;
 use savegame_core::seam::{Policy, Target};
@@ -72,7 +72,7 @@ impl Model {
         let failed = |kind, error: Error| Problem::of_error(kind, line, &error);
         let route = self
             .version(&document, &reading.text)
-            .and_then(|it| self.target.route_from(it, None, policy));
+            .and_then(|it| self.target.route_from(it, version_id(&document)?, policy));
         let mut found = match route {
             Ok(Some(route)) => (self.migrate(&route, &document, policy, reading))
                 .map_err(|error| failed(ProblemKind::Migration, error))?,
@@ -164,8 +164,11 @@ impl Model {
                 break;
             };
             let default = Some(&self.defaults);
-            let version = self.target.stamp().version();
-            edit::write(&mut document, version, Update { new, old, default });
+            edit::write(
+                &mut document,
+                self.target.stamp(),
+                Update { new, old, default },
+            );
             let bytes = reading.text.encode(&document.to_string());
             let again = self.read(&bytes, &Policy::default());
             if again.obstacle().is_none() && again.node == *new {
@@ -175,6 +178,18 @@ impl Model {
         let message = "the settings would not read back as they are, as with a NaN";
         Err(Error::new(ErrorKind::Unsavable, message).with_hint("change them"))
     }
+}
+
+/// An id says nothing without its version's number.
+fn version_id(document: &Document<String>) -> Result<Option<u32>> {
+    let Some((item, _)) = document.get(VERSION_ID_KEY).zip(document.get(VERSION_KEY)) else {
+        return Ok(None);
+    };
+    let id = item.as_str().map(|it| u32::from_str_radix(it.trim(), 16));
+    id.and_then(Result::ok).map(Some).ok_or_else(|| {
+        Error::new(ErrorKind::Invalid, "`_version_id` is not an id")
+            .with_hint("put back the text that the game wrote")
+    })
 }
 
 impl Reading {

@@ -119,7 +119,7 @@ pub(super) fn key_for<'t>(
 ) -> Option<&'t str> {
     let exact = table.key(name).filter(|_| table.contains_key(name));
     let means_it = |key: &&str| {
-        ![super::VERSION_KEY, REMOVED_KEY].contains(key)
+        ![super::VERSION_KEY, super::VERSION_ID_KEY, REMOVED_KEY].contains(key)
             && meant(key, names).is_some_and(|(_, meant)| meant == name)
     };
     match (exact, keys) {

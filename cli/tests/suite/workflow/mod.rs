@@ -1,5 +1,6 @@
 //! The schema commands, on projects that cargo builds.
 
+mod branches;
 mod crates;
 mod releases;
 mod serde_fields;

@@ -129,7 +129,7 @@ fn settings_follow_their_branch() {
     for path in [ours, theirs] {
         for _ in 0..2 {
             let mut settings = Settings::open(&path, merged::v3::Options { volume: 0 }).unwrap();
-            assert_eq!((settings.volume, settings.problems().len()), (10, 0));
+            assert_eq!((settings.value.volume, settings.problems().len()), (10, 0));
             settings.save().unwrap();
         }
     }

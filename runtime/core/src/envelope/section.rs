@@ -275,7 +275,7 @@ impl Section {
             (migration.target, migration.contents, Report::default());
         report.extend(target.skipped_steps());
         let mut descriptions = self.descriptions.clone();
-        let mut convert = || -> Result<_> {
+        let convert = || -> Result<_> {
             if self.has_label_of(target, contents) {
                 return Ok((self.unpacked(&policy.limits)?, Change::None));
             }

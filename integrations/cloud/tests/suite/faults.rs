@@ -58,7 +58,10 @@ fn a_lost_reply_is_no_conflict_even_if_someone_has_built_on_the_write() {
     let server = Server::shared();
     let other = server.store("overtaken");
     let first = write(&other, &[1], Replace::Nothing).unwrap();
-    let overtake = move || other.save("slot", &game(&[1, 2, 3])).unwrap();
+    let overtake = move || {
+        assert_eq!(moves(&other, "slot"), [1, 2]);
+        other.save("slot", &game(&[1, 2, 3])).unwrap();
+    };
     let instead = reply(503, "SlowDown");
     let (store, _) = losing_a_reply(&server, "overtaken", "/slot.sav", instead, overtake);
     write(&store, &[1, 2], Replace::Only(first)).unwrap();

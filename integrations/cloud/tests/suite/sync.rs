@@ -36,6 +36,7 @@ fn two_devices_follow_each_other_and_keep_both_sides_of_a_fork() {
     assert_eq!(sync_laptop(), "Slot: downloaded\n");
     // The laptop's clock is decades behind, and its save is still the newer one.
     let laptop = laptop.with_clock(|| std::time::UNIX_EPOCH);
+    assert_eq!(moves(&laptop, "Slot"), [1]);
     laptop.save("Slot", &game(&[1, 2])).unwrap();
     assert_eq!(sync_laptop(), "Slot: uploaded\n");
     assert_eq!(sync_desktop(), "Slot: downloaded\n");

@@ -2,7 +2,7 @@ use super::Outcome;
 use crate::workflow::answers::MergeFlags;
 use crate::workflow::file::{SchemaFile, shown};
 use crate::workflow::merge::{merge, samples};
-use crate::workflow::{counted, say, tell};
+use crate::workflow::{counted, say, serde_fields, tell};
 use annotate_snippets::Level;
 use anyhow::{Context, Result, bail};
 use savegame_codegen::schema::Source;
@@ -58,6 +58,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     // The samples come first, since a second run with the schema merged would add no branch.
     let samples = samples::missing(&ours.path, &theirs.path, &merged.homes)?;
     samples::write(&samples)?;
+    serde_fields::bring_along(&ours.path, &theirs.path)?;
     if !merged.lines.is_empty() {
         ours.source = source;
         ours.write()?;

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use savegame_codegen::probe::UNWRITTEN;
 use savegame_codegen::schema::model::{Schema, Version};
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::{fs, io};
 
 const HEADING: &str = "# What the serde fields of this version hold. `cargo savegame` writes it.\n";
@@ -89,6 +90,25 @@ pub fn write(file: &SchemaFile, live: &Live) -> Result<Option<String>> {
     savegame::backend::FileBackend::replace_file(&path, old.as_deref(), text.as_bytes())
         .with_context(|| format!("cannot write {}", shown(&path)))?;
     Ok(Some(format!("{}: recorded the serde fields", shown(&path))))
+}
+
+/// Copies the records of another branch's versions. Their names have the seals, so none collide.
+pub fn bring_along(our_schema: &Path, their_schema: &Path) -> Result<()> {
+    let [ours, theirs] = [our_schema, their_schema].map(|it| it.with_extension("serde"));
+    if !theirs.exists() {
+        return Ok(());
+    }
+    let copy = || -> io::Result<()> {
+        fs::create_dir_all(&ours)?;
+        for entry in fs::read_dir(&theirs)? {
+            let (from, to) = entry.map(|it| (it.path(), ours.join(it.file_name())))?;
+            if !to.exists() {
+                fs::copy(from, to)?;
+            }
+        }
+        Ok(())
+    };
+    copy().with_context(|| format!("cannot copy {} to {}", shown(&theirs), shown(&ours)))
 }
 
 /// Whether `record` may still amend it.
@@ -178,8 +198,6 @@ pub fn declare_changes(file: &mut SchemaFile, live: &Live) -> Result<Vec<String>
         return Ok(Vec::new());
     }
     let (mut text, mut number) = (file.source.text().to_owned(), last(&schema).number);
-    // What an earlier step made from a tuple has no names to be matched by.
-    let has_names = !text.contains("from_serde");
     if recorded == number || last(&schema).seal.is_some() {
         number = number.checked_add(1).context("no version number is left")?;
         text = Editor::new(&text)?.text_with_version(number);
@@ -191,14 +209,11 @@ pub fn declare_changes(file: &mut SchemaFile, live: &Live) -> Result<Vec<String>
     )];
     for field in &changed {
         let path = &field.path;
-        let expr = match (has_names, field.keeps_old_values()) {
-            (true, true) => "field".to_owned(),
-            (true, false) => format!(
+        let expr = match field.keeps_old_values() {
+            true => "field".to_owned(),
+            false => format!(
                 "{UNWRITTEN}\"in the schema, convert {path} with `to_serde` and `from_serde`, or \
                  write `field` to match it by name\")"
-            ),
-            (false, _) => format!(
-                "{UNWRITTEN}\"in the schema, convert {path} with `to_serde` and `from_serde`\")"
             ),
         };
         editor.add_change(

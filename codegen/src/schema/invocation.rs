@@ -152,7 +152,10 @@ fn read_serde_files(schema: &mut Schema, file: &Path) -> TokenStream {
         let lines = text.split_inclusive('\n');
         version.serde_fields = lines.filter(|line| line.contains(" = ")).collect();
     }
-    paths.iter().filter_map(|path| tracking(path)).collect()
+    let branches = schema.branches.iter_mut();
+    let branches = branches.map(|it| read_serde_files(&mut it.line, file));
+    let own = paths.iter().filter_map(|path| tracking(path));
+    own.chain(branches).collect()
 }
 
 /// Cargo runs a macro again after an edit only for files that the crate includes.

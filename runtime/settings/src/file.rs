@@ -6,9 +6,8 @@ use super::typed;
 use super::{Problem, ProblemKind};
 use savegame_core::Limits;
 use savegame_core::backend::FileBackend;
-use savegame_core::seam;
 use savegame_core::seam::methods::*;
-use savegame_core::seam::{Policy, Target};
+use savegame_core::seam::{Described, Policy, Target};
 use savegame_core::{Error, ErrorKind, LoadOptions, Report, Result, SaveGame};
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -104,7 +103,7 @@ impl<T: SaveGame> Settings<T> {
         let model = Model {
             target: Target::of::<T>()?,
             defaults: to_node(&defaults)?,
-            check: |node| seam::stage::<T>(&node.to_bytes(), &Limits::default()).map(drop),
+            check: |node| Ok(node.to_payload().stage::<T>()?.1),
         };
         (model.check)(&model.defaults)?;
         if model
@@ -241,7 +240,7 @@ impl<T: SaveGame> Settings<T> {
 
     fn checked_value(&self) -> Result<Node> {
         let node = to_node(&self.value)?;
-        (self.model.check)(&node).map(|()| node)
+        (self.model.check)(&node).map(|_| node)
     }
 
     fn write(&mut self, old: &Reading, new: Node, ours: Node, before: Option<&[u8]>) -> Result<()> {
@@ -266,12 +265,11 @@ impl<T: SaveGame> Settings<T> {
 
 fn to_node<T: SaveGame>(value: &T) -> Result<Node> {
     let shape = Target::of::<T>()?.shape();
-    let bytes = seam::encode(value, &Limits::default())?;
-    typed::decode(shape, &shape.root, &bytes)
+    typed::decode(shape, &shape.root, &Described::of(value)?)
 }
 
 fn restore<T: SaveGame>(node: &Node, value: &mut T) -> Result<()> {
-    seam::stage::<T>(&node.to_bytes(), &Limits::default()).map(|apply| apply(value))
+    node.to_payload().stage().map(|(apply, _)| apply(value))
 }
 
 fn read_file(path: &Path) -> Result<Option<Vec<u8>>> {

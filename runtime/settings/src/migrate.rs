@@ -96,16 +96,12 @@ fn note_loss(file: &mut Overlay, path: &Path) {
 fn run_steps(route: &Route, node: &Node, policy: &Policy<'_>) -> Result<(Node, Report)> {
     let (Route { from, to, .. }, mut report) = (route, Report::default());
     let migration = Migration::new(from.stamp(), to, Contents::One)?;
-    let apply = || {
-        migration.apply(
-            from.shape_bytes(),
-            node.to_bytes().into(),
-            policy,
-            &mut report,
-        )
-    };
-    let (payload, _) = seam::guard(apply)?;
-    let node = typed::decode(to.shape(), &to.shape().root, &payload)?;
+    let mut value = node.to_payload();
+    let (shape, old) = (from.shape_bytes(), std::mem::take(&mut value.payload));
+    let descriptions = &mut value.descriptions;
+    let apply = || migration.apply_described(shape, old.into(), descriptions, policy, &mut report);
+    (value.payload, _) = seam::guard(apply)?;
+    let node = typed::decode(to.shape(), &to.shape().root, &value)?;
     Ok((node, report))
 }
 

@@ -2,7 +2,7 @@
 
 use super::{NONE, SOME_KEY};
 use savegame_core::Limits;
-use savegame_core::seam::Builder;
+use savegame_core::seam::{BlobStructure, Builder, Described};
 use toml_edit::{InlineTable, Value};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +25,8 @@ pub(super) enum Node {
 #[derive(Clone, Debug)]
 pub(super) struct Leaf {
     pub(super) bytes: Vec<u8>,
+    /// What a serde value's bytes mean.
+    pub(super) structure: Option<BlobStructure>,
     pub(super) toml: Value,
 }
 
@@ -57,7 +59,7 @@ pub(super) type Path = Vec<String>;
 
 impl PartialEq for Leaf {
     fn eq(&self, other: &Self) -> bool {
-        self.bytes == other.bytes
+        (&self.bytes, &self.structure) == (&other.bytes, &other.structure)
     }
 }
 
@@ -98,15 +100,15 @@ impl Node {
         }
     }
 
-    pub(super) fn to_bytes(&self) -> Vec<u8> {
+    pub(super) fn to_payload(&self) -> Described {
         let mut out = Builder::new(&Limits::default());
         self.encode(&mut out);
-        out.written().to_vec()
+        out.into_described()
     }
 
     fn encode(&self, out: &mut Builder) {
         match self {
-            Self::Scalar(scalar) => out.copy(&scalar.bytes),
+            Self::Scalar(scalar) => out.copy_scalar(&scalar.bytes, scalar.structure.as_ref()),
             Self::Option(item) => {
                 out.option(item.is_some());
                 item.iter().for_each(|item| item.encode(out));

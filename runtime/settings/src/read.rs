@@ -331,7 +331,13 @@ impl<'a> TomlReader<'a> {
     /// What a field gets where the game's defaults do not reach, as in an item of a list.
     fn declared_default(&self, field: &Field) -> Option<Node> {
         match field.default_payload() {
-            Some(payload) => typed::decode(self.shape, &field.ty, &payload).ok(),
+            Some(payload) => {
+                let default = savegame_core::seam::Described {
+                    payload,
+                    ..Default::default()
+                };
+                typed::decode(self.shape, &field.ty, &default).ok()
+            }
             None => matches!(field.ty, Type::Optional(_)).then_some(Node::Option(None)),
         }
     }

@@ -18,8 +18,8 @@ use toml_edit::{Document, DocumentMut};
 pub(super) struct Model {
     pub(super) target: &'static Target,
     pub(super) defaults: Node,
-    /// Runs the type's adapters and `validate` functions.
-    pub(super) check: fn(&Node) -> Result<()>,
+    /// Runs the type's adapters and `validate` functions, and tells how serde values differ.
+    pub(super) check: fn(&Node) -> Result<Report>,
 }
 
 /// What a file comes to. It always has a whole, valid value.
@@ -86,13 +86,15 @@ impl Model {
                 self.overlay(document.as_item().into(), document.raw())
             }
         };
-        for (path, error) in blame::revert_refused(&mut found.node, &self.defaults, self.check) {
+        let check = |node: &Node| (self.check)(node).map(drop);
+        for (path, error) in blame::revert_refused(&mut found.node, &self.defaults, check) {
             let line = found.lines.get(&path).copied();
             found.problems.push(Problem {
                 key: dotted(&path),
                 ..Problem::of_error(ProblemKind::BadValue, line, &error.without_path())
             });
         }
+        (reading.report).append((self.check)(&found.node).unwrap_or_default());
         reading.problems.extend(self.lack_of_version(&document));
         reading.problems.extend(found.problems);
         reading.node = found.node;

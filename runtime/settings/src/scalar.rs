@@ -3,11 +3,13 @@
 use super::node::Leaf;
 use savegame_core::seam::methods::*;
 use savegame_core::seam::unhex;
-use savegame_core::seam::{Builder, Numeric, Scalar};
+use savegame_core::seam::{BlobStructure, Builder, Numeric, Scalar};
 use savegame_core::value::shape::{Number, Type};
 use savegame_core::{Limits, Result};
 use std::time::Duration;
 use toml_edit::Value;
+
+const STRUCTURE_MARK: &str = ":";
 
 /// Up to here, a float that is whole is also exactly what was typed.
 const MAX_EXACT_FLOAT: f64 = (1_u64 << 53) as f64;
@@ -19,11 +21,37 @@ pub(super) fn leaf(ty: &Type, value: Scalar<'_>) -> Result<Leaf> {
         Scalar::Char(value) => value.to_string().into(),
         Scalar::String(text) => text.into(),
         Scalar::Duration(value) => duration_to_toml(value),
-        Scalar::Blob(bytes) => String::from_iter(bytes.iter().map(|it| format!("{it:02x}"))).into(),
+        Scalar::Blob(bytes) => hex(bytes).into(),
     };
     let mut out = Builder::new(&Limits::default());
     out.scalar(ty, value)?;
-    out.finish().map(|bytes| Leaf { bytes, toml })
+    Ok(Leaf {
+        bytes: out.finish()?,
+        structure: None,
+        toml,
+    })
+}
+
+/// A serde value, with its structure after [`STRUCTURE_MARK`].
+pub(super) fn blob(bytes: &[u8], structure: Option<BlobStructure>) -> Result<Leaf> {
+    let mut leaf = leaf(&Type::Blob, Scalar::Blob(bytes))?;
+    if let Some(structure) = &structure {
+        let parts = [hex(bytes), hex(&structure.to_bytes())];
+        leaf.toml = parts.join(STRUCTURE_MARK).into();
+    }
+    Ok(Leaf { structure, ..leaf })
+}
+
+fn read_blob(text: &str) -> Option<Leaf> {
+    let (bytes, structure) = match text.split_once(STRUCTURE_MARK) {
+        Some((bytes, rest)) => (bytes, Some(BlobStructure::from_bytes(&unhex(rest)?).ok()?)),
+        None => (text, None),
+    };
+    blob(&unhex(bytes)?, structure).ok()
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|it| format!("{it:02x}")).collect()
 }
 
 /// Gives `None` unless the value is what [`expectation`] says.
@@ -34,7 +62,7 @@ pub(super) fn read(ty: &Type, value: &Value) -> Option<Leaf> {
         Type::Char => Scalar::Char(value.as_str()?.parse().ok()?),
         Type::String => Scalar::String(value.as_str()?),
         Type::Duration => Scalar::Duration(duration(value)?),
-        _ => Scalar::Blob(&unhex(value.as_str()?)?),
+        _ => return read_blob(value.as_str()?),
     };
     leaf(ty, value).ok()
 }

@@ -3,7 +3,7 @@
 use super::node::{Entry, Keys, Node, Table};
 use super::scalar;
 use savegame_core::seam::methods::*;
-use savegame_core::seam::{Content, Cursor, Head};
+use savegame_core::seam::{Content, Cursor, Described, Head, Scalar};
 use savegame_core::value::shape::{Field, Shape, Type};
 use savegame_core::{Limits, Result};
 
@@ -82,9 +82,14 @@ impl<'a> Of<'a> {
 }
 
 /// The tree of a payload that this build made.
-pub(super) fn decode(shape: &Shape, ty: &Type, bytes: &[u8]) -> Result<Node> {
-    let mut cursor = Cursor::new(shape, bytes, &Limits::default());
-    cursor.fold(ty.into(), &|head, nodes| join(shape, head, nodes))
+pub(super) fn decode(shape: &Shape, ty: &Type, from: &Described) -> Result<Node> {
+    let mut cursor = Cursor::new(shape, &from.payload, &Limits::default());
+    cursor.fold(ty.into(), &|head, nodes| match head {
+        Head::Scalar(_, Scalar::Blob(bytes)) => {
+            scalar::blob(bytes, from.structure_of(bytes)).map(Node::Scalar)
+        }
+        head => join(shape, head, nodes),
+    })
 }
 
 fn join(shape: &Shape, head: Head<'_>, mut nodes: Vec<Node>) -> Result<Node> {
@@ -133,7 +138,7 @@ pub(super) fn variant_of(index: usize, name: &str, fields: Option<Node>) -> Node
 }
 
 pub(super) fn map_entry(key: &Node, value: Node) -> Entry {
-    let (toml, key) = (key.to_toml(), key.to_bytes());
+    let (toml, key) = (key.to_toml(), key.to_payload().payload);
     let name = toml.as_str().map_or_else(|| toml.to_string(), Into::into);
     Entry { name, key, value }
 }

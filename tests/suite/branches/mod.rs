@@ -237,7 +237,10 @@ fn a_sample_s_name_says_which_branch_it_is_from() {
     }
     savegame::testing::write_samples::<units::v3::Game>(folder.path(), &LoadOptions::new())
         .unwrap();
-    for (name, gold) in [("ann.v3.json", ": 50000"), ("other@ann.v3.json", ": 5000")] {
+    for (name, gold) in [
+        ("ann.v3.json", ": 50000}"),
+        ("other@ann.v3.json", ": 5000}"),
+    ] {
         let expected = fs::read_to_string(folder.path().join(name)).unwrap();
         assert!(expected.lines().any(|it| it.ends_with(gold)), "{expected}");
     }

@@ -64,3 +64,22 @@ fn the_order_of_a_hash_map_is_no_change() {
     let report = report::<HashMap<i32, super::Stats>>(units).unwrap();
     assert_eq!(report, "loaded as saved");
 }
+
+#[test]
+fn an_untagged_variant_that_would_load_as_another_is_not_saved() {
+    #[derive(Serialize, Deserialize)]
+    struct Metres(u32);
+    #[derive(Serialize, Deserialize)]
+    struct Feet(u32);
+    #[derive(Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Length {
+        Metric(Metres),
+        Imperial(Feet),
+    }
+
+    let save = |length| savegame::to_bytes(&Holder(vec![length]));
+    assert!(save(Length::Metric(Metres(3))).is_ok());
+    let error = save(Length::Imperial(Feet(3))).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsavable);
+}

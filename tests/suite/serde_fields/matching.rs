@@ -87,12 +87,14 @@ fn a_new_field_is_reported_with_a_default_and_refused_without() {
     );
 }
 
+type Junk = (Option<char>, Result<(), Vec<f32>>);
+
 #[test]
 fn a_field_that_is_gone_is_dropped_whatever_it_held() {
     #[derive(Serialize, Deserialize)]
     #[serde(rename = "Stats")]
     struct Former {
-        junk: BTreeMap<String, (Option<char>, Result<(), Vec<f32>>)>,
+        junk: BTreeMap<String, Junk>,
         gold: u32,
     }
     stats!(gold: u32);

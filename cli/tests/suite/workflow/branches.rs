@@ -51,7 +51,10 @@ fn release(game: &Project, changes: &str, slot: &str) {
         &format!("{text}\n[[version]]\nnumber = {number}\nchanges = [{changes}]\n"),
     );
     game.savegame("release").exits(0);
-    game.cargo(&format!("run -- {slot}")).exits(0);
+    // The second save gives the slot an earlier one.
+    for _ in 0..2 {
+        game.cargo(&format!("run -- {slot}")).exits(0);
+    }
     copy(game, "schemas", slot);
 }
 

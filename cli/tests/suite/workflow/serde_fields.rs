@@ -65,9 +65,9 @@ fn strip_descriptions(game: &Project) {
     fs::write(path, document.to_bytes().unwrap()).unwrap();
 }
 
-#[test]
-fn a_change_inside_a_serde_field_is_caught_declared_and_loaded() {
-    let game = Project::game("heroes");
+/// A game with a save, as the first release left it.
+fn adopted(name: &str) -> Project {
+    let game = Project::game(name);
     let dependencies = "features = ['serde'] }\nserde = { version = '1', features = ['derive'] }";
     game.edit("Cargo.toml", "default-features = false }", dependencies);
     game.write(MAIN, GAME);
@@ -75,11 +75,34 @@ fn a_change_inside_a_serde_field_is_caught_declared_and_loaded() {
     game.cargo("run -- save").exits(0);
     game.savegame("get a.sav party[0].hp").exits(0).says("10");
     strip_descriptions(&game);
+    game
+}
+
+#[test]
+fn a_blob_without_names_takes_those_of_the_first_recorded_version_on_its_way() {
+    let game = adopted("heroes_by_position");
+    let step = r#"[[version]]
+number = 2
+changes = [{ change = "Game.party", expr = """
+  let (alive, hp, gold): (u32, u32, u32) = field[0].to_serde()?;
+  vec![Blob::from_serde(&(alive, hp + 1, gold))?]
+""" }]"#;
+    game.write(SCHEMA, &format!("{FIRST_VERSION}\n{step}\n"));
+    game.savegame("record").exits(0);
+    game.edit(MAIN, "hp: u32, gold: u32", "gold: u32, hp: u32");
+    game.savegame("record").exits(0).says(r#"expr = "field""#);
+    assert_eq!(game.cargo("run").exits(0).stdout, "hp 11 gold 999\n");
+}
+
+#[test]
+fn a_change_inside_a_serde_field_is_caught_declared_and_loaded() {
+    let game = adopted("heroes");
     game.savegame("record")
         .exits(0)
         .says("recorded the serde fields");
 
     game.edit(MAIN, "hp: u32, gold: u32", "gold: u32, hp: u32");
+    assert_eq!(game.cargo("run").exits(0).stdout, "hp 10 gold 999\n");
     game.edit(MAIN, "{ Ghost,", "{ Ghost, Asleep,");
     let check = game.savegame("check").exits(1);
     check.says("the serde field `Game.party` has changed since version 1");

@@ -242,12 +242,20 @@ impl Section {
     /// Whether it is as this build would write it. Serde values from a file are known to be so only
     /// once they have been decoded.
     pub(crate) fn is_current(&self, target: &Target, contents: Contents) -> bool {
-        let is_own = self.target.is_some_and(|it| std::ptr::eq(it, target));
-        self.has_label_of(target, contents) && (is_own || !self.descriptions.has_serde_values())
+        self.needs_no_migration(target, contents)
+            && (self.was_made_by(target) || !self.descriptions.has_serde_values())
     }
 
-    fn has_label_of(&self, target: &Target, contents: Contents) -> bool {
-        self.stamp() == Some(target.stamp()) && self.shape() == Some(target.shape_of(contents))
+    fn was_made_by(&self, target: &Target) -> bool {
+        self.target.is_some_and(|it| std::ptr::eq(it, target))
+    }
+
+    /// A migration also gives the first release's blobs the names that are recorded for them.
+    fn needs_no_migration(&self, target: &Target, contents: Contents) -> bool {
+        let has_names = self.was_made_by(target) || self.descriptions.has_serde_values();
+        self.stamp() == Some(target.stamp())
+            && self.shape() == Some(target.shape_of(contents))
+            && (has_names || !target.has_recorded_serde_fields())
     }
 
     /// [`plan`](Self::plan) and [`convert`](Self::convert), for a section that is loaded alone.
@@ -276,7 +284,7 @@ impl Section {
         report.extend(target.skipped_steps());
         let mut descriptions = self.descriptions.clone();
         let convert = || -> Result<_> {
-            if self.has_label_of(target, contents) {
+            if self.needs_no_migration(target, contents) {
                 return Ok((self.unpacked(&policy.limits)?, Change::None));
             }
             let (new, change);

@@ -2,6 +2,7 @@
 
 mod gaps;
 mod saving;
+mod serde_values;
 mod typed;
 mod types;
 pub mod versions;

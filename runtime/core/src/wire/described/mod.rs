@@ -3,12 +3,18 @@
 //! A blob is bincode, which is also the grammar of a payload, so a [`Shape`] describes it. A section
 //! keeps its [`Descriptions`] beside its payload, whose bytes stay as they would be without them.
 
+mod apart;
+#[cfg(feature = "json")]
+mod by_site;
 mod recording;
 pub(crate) mod scope;
 mod sites;
 
+pub use apart::{BlobStructure, Described};
+#[cfg(feature = "json")]
+pub(crate) use by_site::Sites;
 pub(crate) use recording::Recording;
-pub(crate) use sites::{Sites, each_blob};
+pub(crate) use sites::each_blob;
 
 use super::shape::{Body, Field, Shape, Type};
 use super::{Limits, Reader, Writer};
@@ -36,6 +42,8 @@ pub(crate) enum Origin {
     Field = 0,
     /// `Blob::from_serde`, whose value may only stand in for the field's type, as a tuple does.
     StandIn = 1,
+    /// A step, or the first release. The names are those that were recorded for a version on its way.
+    Recorded = 2,
 }
 
 impl Structure {
@@ -74,6 +82,22 @@ impl Structure {
         lines
     }
 
+    /// The name and the position of each named field and variant.
+    pub(crate) fn members(&self) -> HashSet<(&str, usize)> {
+        let mut members = HashSet::new();
+        for definition in &self.shape.definitions {
+            if let Body::Enum(variants) = &definition.body {
+                members.extend(variants.iter().map(|it| &*it.name).zip(0..));
+            }
+            for (_, fields) in definition.field_lists() {
+                let named = fields.iter().filter(|it| !it.is_positional());
+                members.extend(named.map(|it| &*it.name).zip(0..));
+            }
+        }
+        members.retain(|it| it.0 != UNSEEN);
+        members
+    }
+
     /// Whether a path or JSON can tell all of its members apart.
     pub(crate) fn has_distinct_names(&self) -> bool {
         let definitions = &self.shape.definitions;
@@ -106,6 +130,7 @@ impl Structure {
         let (origin, shape) = match bytes {
             [0, shape @ ..] => (Origin::Field, shape),
             [1, shape @ ..] => (Origin::StandIn, shape),
+            [2, shape @ ..] => (Origin::Recorded, shape),
             _ => return Err(Error::damaged("a serde value has an unknown origin")),
         };
         Ok(Self::new(Shape::from_bytes_in_any_order(shape)?, origin))

@@ -16,6 +16,8 @@ pub(crate) struct Recording {
     known: HashMap<Vec<u8>, usize>,
     #[cfg(feature = "serde")]
     drafts: Vec<(std::any::TypeId, usize)>,
+    /// Whether each value gets a draft of its own.
+    is_apart: bool,
     stretches: Vec<Stretch>,
 }
 
@@ -27,6 +29,10 @@ enum Entry {
 }
 
 impl Recording {
+    pub(super) fn describe_apart(&mut self) {
+        self.is_apart = true;
+    }
+
     /// Gives `structure` to the blobs from `start` on.
     pub(crate) fn describe(&mut self, start: usize, structure: Option<&Arc<Structure>>) {
         let index = structure.map(|structure| match self.known.get(&structure.bytes) {
@@ -48,7 +54,7 @@ impl Recording {
         let known = self.drafts.iter().find(|draft| draft.0 == id);
         let index = known.map_or(self.entries.len(), |draft| draft.1);
         if known.is_none() {
-            self.drafts.push((id, index));
+            self.drafts.extend((!self.is_apart).then_some((id, index)));
             self.entries.push(Entry::Draft(Draft::default()));
         }
         match &mut self.entries[index] {
@@ -99,11 +105,16 @@ impl Writer {
 
     /// Writes a blob's length and bytes.
     pub(crate) fn blob(&mut self, bytes: &[u8], structure: Option<&Arc<Structure>>) {
+        self.describe_next(structure);
+        self.bytes(bytes);
+    }
+
+    /// Gives `structure` to the blob that is written next.
+    pub(crate) fn describe_next(&mut self, structure: Option<&Arc<Structure>>) {
         if structure.is_some() || self.recording.is_some() {
             let start = self.written();
             self.recording().describe(start, structure);
         }
-        self.bytes(bytes);
     }
 
     /// Writes a stretch of another payload, with the descriptions of the blobs in it.

@@ -1,10 +1,12 @@
 //! From a stored payload to today's layout: matched by name, stepped, and matched again.
 
+use super::branch::Leg;
 use super::origin::{Origin, diverged};
-use super::serde_values::{check_steps_reached, recorded_descriptions};
+use super::serde_records::SerdeRecord;
+use super::serde_values::check_steps_reached;
 use super::{Contents, Link, Loan, Maturity, MigrationContext, Stamp, Target};
 use crate::path::Segment;
-use crate::wire::described::{Descriptions, scope};
+use crate::wire::described::{self, Descriptions, scope};
 use crate::wire::matching::{Loss, match_by_name};
 use crate::wire::shape::{Layout, Shape};
 use crate::wire::{Limits, Reader, Writer, root, spare};
@@ -60,18 +62,8 @@ impl<'t> Migration<'t> {
     }
 
     /// Rewrites a payload of `shape` in the target's layout, and reports what that took.
-    pub fn apply(
-        &self,
-        shape: &[u8],
-        payload: Cow<'_, [u8]>,
-        policy: &Policy<'_>,
-        report: &mut Report,
-    ) -> Result<(Vec<u8>, Change)> {
-        self.apply_described(shape, payload, &mut Descriptions::default(), policy, report)
-    }
-
-    /// [`apply`](Self::apply) for a payload whose blobs have `descriptions`, which move with them.
-    pub(crate) fn apply_described(
+    /// The `descriptions` of its blobs move with them.
+    pub fn apply_described(
         &self,
         shape: &[u8],
         mut payload: Cow<'_, [u8]>,
@@ -96,27 +88,21 @@ impl<'t> Migration<'t> {
             report.push(ReportEntry::VersionGuessed { part, version });
         }
         let context = MigrationContext::new(policy);
-        if let Some(version) = origin
-            .version()
-            .filter(|_| !descriptions.has_serde_values())
-        {
-            *descriptions = recorded_descriptions(version, shape, &payload, &policy.limits)?;
+        let record = origin.version().and_then(SerdeRecord::of);
+        if let Some(record) = record.filter(|_| !descriptions.has_serde_values()) {
+            let own = described::Origin::Field;
+            record.name_blobs(shape, &payload, descriptions, own, &policy.limits)?;
         }
         let (mut current, mut first_loss) = (Cow::Borrowed(shape), None);
         for leg in &origin.legs {
-            let links @ [first, .., last] = leg.links() else {
+            let [first, .., last] = leg.links() else {
                 continue;
             };
             let (first, last) = ((first.layout)()?, (last.layout)()?);
             let loss =
                 self.match_to(first, &current, &mut payload, descriptions, policy, report)?;
             first_loss.get_or_insert(loss);
-            payload = Cow::Owned(match self.contents {
-                Contents::One => step_one(links, payload, descriptions, &context, &policy.limits)?,
-                Contents::Batch => {
-                    step_batch(links, &payload, descriptions, &context, &policy.limits)?
-                }
-            });
+            payload = self.step_along(leg, payload, descriptions, &context, &policy.limits)?;
             current = self.contents.shape_bytes(last);
         }
         // The report is in the order of the work, in which steps come before the last match.
@@ -153,6 +139,36 @@ impl<'t> Migration<'t> {
             Loss::Dropped | Loss::Forced => Change::Lossy,
         };
         Ok((payload.into_owned(), change))
+    }
+
+    /// Runs a leg's steps. It stops on the way to name blobs, before their types change.
+    fn step_along<'p>(
+        &self,
+        leg: &Leg,
+        mut payload: Cow<'p, [u8]>,
+        descriptions: &mut Descriptions,
+        context: &MigrationContext<'_>,
+        limits: &Limits,
+    ) -> Result<Cow<'p, [u8]>> {
+        let (links, mut from) = (leg.links(), 0);
+        let stops = leg.serde_records().into_iter();
+        let stops = stops.map(|(index, record)| (index, Some(record)));
+        for (to, record) in stops.chain([(links.len() - 1, None)]) {
+            if from < to {
+                let links = &links[from..=to];
+                payload = Cow::Owned(match self.contents {
+                    Contents::One => step_one(links, payload, descriptions, context, limits)?,
+                    Contents::Batch => step_batch(links, &payload, descriptions, context, limits)?,
+                });
+            }
+            if let Some(record) = record {
+                let shape = self.contents.shape_bytes((links[to].layout)()?);
+                let origin = described::Origin::Recorded;
+                record.name_blobs(&shape, &payload, descriptions, origin, limits)?;
+            }
+            from = to;
+        }
+        Ok(payload)
     }
 
     /// Refuses or reports a save that does not have the id of the version that it is taken for.

@@ -12,6 +12,7 @@ mod migration;
 mod origin;
 mod overflow;
 pub(crate) mod past;
+mod serde_records;
 mod serde_values;
 mod stamp;
 mod step;

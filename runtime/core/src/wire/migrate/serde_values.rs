@@ -1,56 +1,10 @@
-//! What a schema's versions mean for the serde values of a save.
+//! The refusal of a step that does not reach the values of its type inside a serde field.
 
-use super::Version;
-use crate::wire::described::{Descriptions, Origin, Recording, Structure, each_blob};
-use crate::wire::shape::{Body, Cursor, Shape, Type};
-use crate::wire::value::text::unhex;
-use crate::{Error, ErrorKind, Limits, ReportEntry, Result};
-use std::collections::{BTreeSet, HashMap};
+use crate::wire::described::{Descriptions, Origin, Structure, each_blob};
+use crate::wire::shape::{Body, Shape};
+use crate::{Error, ErrorKind, ReportEntry, Result};
+use std::collections::BTreeSet;
 use std::sync::Arc;
-
-/// Describes the blobs of a save of the first release, by what `cargo savegame record` wrote
-/// down for its version. A blob that does not fit that is left to be read by position.
-pub(super) fn recorded_descriptions(
-    version: &Version,
-    shape: &[u8],
-    payload: &[u8],
-    limits: &Limits,
-) -> Result<Descriptions> {
-    let lines = version.serde_fields.lines();
-    let structures: HashMap<_, _> = lines.filter_map(recorded_structure).collect();
-    if structures.is_empty() {
-        return Ok(Descriptions::default());
-    }
-    let (shape, mut recording) = (Shape::from_bytes(shape)?, Recording::default());
-    let (paths, mut cursor) = (site_paths(&shape), Cursor::new(&shape, payload, limits));
-    Cursor::new(&shape, payload, limits).skip(&shape.root)?;
-    each_blob(&shape, payload, &mut |blob| {
-        let structure = structures.get(&*paths[&std::ptr::from_ref(blob.site)]);
-        let structure = structure.filter(|it| cursor.check_blob(&it.shape, blob.bytes).is_ok());
-        recording.describe(blob.offset, structure);
-        Ok(())
-    })?;
-    let descriptions = recording.finish();
-    let is_of_use = !descriptions.structures().is_empty();
-    Ok(if is_of_use {
-        descriptions
-    } else {
-        Descriptions::default()
-    })
-}
-
-/// Reads `Game.rng = 00ab..`. Other lines are for people.
-fn recorded_structure(line: &str) -> Option<(&str, Arc<Structure>)> {
-    let (path, hex) = line.trim_end().rsplit_once(" = ")?;
-    Some((path, Arc::new(Structure::from_bytes(&unhex(hex)?).ok()?)))
-}
-
-fn site_paths(shape: &Shape) -> HashMap<*const Type, String> {
-    let sites = shape.blob_sites().into_iter();
-    sites
-        .map(|(path, site)| (std::ptr::from_ref(site), path))
-        .collect()
-}
 
 /// Refuses a migrated payload with a serde value that holds a type which a step has changed
 /// elsewhere, unless that version or a later one changes the serde field too.
@@ -69,7 +23,7 @@ pub(super) fn check_steps_reached(
         return Ok(());
     }
     let shape = Shape::from_bytes(shape)?;
-    let (paths, mut seen) = (site_paths(&shape), BTreeSet::new());
+    let (paths, mut seen) = (shape.blob_paths(), BTreeSet::new());
     each_blob(&shape, payload, &mut |blob| {
         let path = &paths[&std::ptr::from_ref(blob.site)];
         let structure = descriptions.at(blob.offset);

@@ -2,9 +2,7 @@
 
 use super::{Body, Field, Numeric, Scalar, Shape, Type};
 use crate::path::Segment;
-use crate::wire::described::Descriptions;
-#[cfg(feature = "json")]
-use crate::wire::described::Structure;
+use crate::wire::described::{BlobStructure, Described, Descriptions};
 use crate::wire::{Limits, Writer};
 use crate::{Result, SaveGame};
 use std::ops::Range;
@@ -44,9 +42,23 @@ impl Builder {
         Ok((self.finish()?, descriptions))
     }
 
+    pub fn into_described(mut self) -> Described {
+        Described::from(&mut self.0)
+    }
+
     #[cfg(feature = "json")]
-    pub(crate) fn blob(&mut self, bytes: &[u8], structure: &std::sync::Arc<Structure>) {
+    pub(crate) fn blob(
+        &mut self,
+        bytes: &[u8],
+        structure: &std::sync::Arc<crate::wire::described::Structure>,
+    ) {
         self.0.blob(bytes, Some(structure));
+    }
+
+    /// Adds a scalar that is already encoded, with its structure if it is a blob.
+    pub fn copy_scalar(&mut self, value: &[u8], structure: Option<&BlobStructure>) {
+        self.0.describe_next(structure.map(|it| &it.0));
+        self.0.raw(value);
     }
 
     /// Adds a value that is already encoded.

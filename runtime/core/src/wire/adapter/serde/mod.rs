@@ -146,7 +146,7 @@ fn described<T: Serialize + DeserializeOwned>(
     Structure { shape, origin, .. }: &Structure,
     budget: &mut Budget,
 ) -> Result<(T, Option<Vec<ReportEntry>>)> {
-    let is_own = *origin == Origin::Field;
+    let is_own = *origin != Origin::StandIn;
     let mut matcher = Matcher::new(reader(bytes, budget), shape, is_own, scope::is_lossy());
     let read = matched::<T>(&mut matcher);
     let is_conversion = |entry: &_| matches!(entry, ReportEntry::Converted { .. });
@@ -162,7 +162,8 @@ fn described<T: Serialize + DeserializeOwned>(
     *budget = matcher.input.budget.clone();
     // Aliases make an unchanged type know other names, so then what it writes decides.
     let writes_the_same = || Draft::continuing(shape).add(&value).is_ok();
-    let is_same = is_own && entries.is_empty() && (matcher.has_same_names() || writes_the_same());
+    let is_plain = *origin == Origin::Field && entries.is_empty();
+    let is_same = is_plain && (matcher.has_same_names() || writes_the_same());
     Ok((value, (!is_same).then_some(entries)))
 }
 

@@ -65,13 +65,12 @@ impl Serializer for &mut Outline {
         serialize_u8(u8) "u8", serialize_u16(u16) "u16", serialize_u32(u32) "u32",
         serialize_u64(u64) "u64", serialize_u128(u128) "u128",
         serialize_str(&str) "str", serialize_bytes(&[u8]) "bytes",
-        serialize_none() "none", serialize_unit() "()", serialize_unit_struct(&str) "()",
+        serialize_none() "none", serialize_unit() "()",
     }
 
     compounds! {
         serialize_seq(Option<usize>) "seq", serialize_map(Option<usize>) "map",
-        serialize_tuple(usize) "tuple", serialize_tuple_struct(&str, usize) "tuple",
-        serialize_struct(&str, usize) "struct",
+        serialize_tuple(usize) "tuple",
     }
 
     fn is_human_readable(&self) -> bool {
@@ -91,8 +90,21 @@ impl Serializer for &mut Outline {
         value.serialize(self.add("some"))
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Result {
-        value.serialize(self)
+    fn serialize_unit_struct(self, name: &str) -> Result {
+        self.add(name);
+        Ok(())
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &str, value: &T) -> Result {
+        value.serialize(self.add(name))
+    }
+
+    fn serialize_tuple_struct(self, name: &str, _: usize) -> Result<Self> {
+        Ok(self.add(name))
+    }
+
+    fn serialize_struct(self, name: &str, _: usize) -> Result<Self> {
+        Ok(self.add(name))
     }
 
     fn serialize_unit_variant(self, _: &str, _: u32, variant: &str) -> Result {

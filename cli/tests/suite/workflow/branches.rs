@@ -113,7 +113,7 @@ fn a_save_of_each_branch_loads_after_the_merge() {
         .exits(1)
         .says("--expr ours:Game.max_hp");
     assert_eq!(game.files(), before);
-    game.savegame("merge second/rift.toml --expr ours:Game.max_hp=old.hp-10")
+    game.savegame("merge second/rift.toml --expr ours:Game.max_hp=old.hp.saturating_sub(10)")
         .exits(0);
     assert!(game.read(SCHEMA).starts_with(&game.read("next/rift.toml")));
     game.savegame("release")

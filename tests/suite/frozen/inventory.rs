@@ -59,6 +59,7 @@ const FILES: &[(&str, usize, u32)] = &[
     ("sections.sav", 358, 0x6b30_b0cb),
     ("serde.sav", 317, 0xe347_a060),
     ("settings/manager.toml", 229, 0xf6d7_5203),
+    ("settings/serde.toml", 92, 0x6216_de66),
     ("settings/types.toml", 408, 0xfb4f_7009),
     ("settings/v1.toml", 26, 0x08c5_5b62),
     ("signed.sav", 311, 0xf236_d327),

@@ -110,3 +110,23 @@ fn the_managers_options() {
     assert_eq!((it.queue_length, it.history_length), (26, 27));
     assert_eq!((it.low_storage_mib, it.drop_wait_seconds), (28, 29));
 }
+
+/// The file has these variants in the opposite order.
+#[derive(serde::Serialize, serde::Deserialize, Debug, PartialEq)]
+enum Key {
+    Space,
+    Tab,
+    Enter,
+}
+
+#[derive(SaveGame)]
+struct Bindings {
+    #[save(serde)]
+    jump: Key,
+}
+
+#[test]
+fn a_serde_value_with_its_structure() {
+    let defaults = Bindings { jump: Key::Tab };
+    assert_eq!(read("settings/serde.toml", defaults).jump, Key::Space);
+}

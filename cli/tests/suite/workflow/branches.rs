@@ -32,7 +32,7 @@ fn main() -> savegame::Result<()> {{
 }
 
 /// Copies the schema and its samples, as a checkout does.
-fn copy(game: &Project, from: &str, to: &str) {
+pub(super) fn copy(game: &Project, from: &str, to: &str) {
     let (from, to) = (game.0.join(from), game.0.join(to));
     fs::remove_dir_all(&to).ok();
     for (path, bytes) in game.files() {

@@ -1,6 +1,6 @@
 //! Changes inside serde fields, which only the command line can see.
 
-use super::Project;
+use super::{Project, branches::copy};
 use savegame::{Document, Limits, Section};
 use std::fs;
 
@@ -122,4 +122,27 @@ fn a_change_inside_a_serde_field_is_caught_declared_and_loaded() {
     let refusal = "does not reach inside the serde field `Game.party`";
     game.savegame("check").exits(1).says(refusal);
     game.cargo("run").exits(1).says(refusal);
+}
+
+#[test]
+fn a_merged_branch_s_blobs_are_read_by_that_branch_s_record() {
+    let game = adopted("heroes_merged");
+    game.savegame("release").exits(0);
+    copy(&game, "schemas", "launch");
+
+    game.edit(MAIN, "hp: u32, gold: u32", "gold: u32, hp: u32");
+    game.savegame("record").exits(0);
+    game.savegame("release").exits(0);
+    game.cargo("run -- save").exits(0);
+    strip_descriptions(&game);
+    copy(&game, "schemas", "hotfix");
+
+    copy(&game, "launch", "schemas");
+    game.edit(MAIN, "gold: u32, hp: u32", "hp: u32, gold: u32");
+    game.write(MAIN, &game.read(MAIN).replace("best", "top"));
+    game.savegame("record --rename Game.best=top").exits(0);
+    game.savegame("release").exits(0);
+    game.savegame("merge hotfix/heroes.toml --name hotfix")
+        .exits(0);
+    assert_eq!(game.cargo("run").exits(0).stdout, "hp 10 gold 999\n");
 }

@@ -6,10 +6,14 @@ mod pages {
     mod readme {}
     #[doc = include_str!("branches.md")]
     mod branches {}
+    #[doc = include_str!("builds.md")]
+    mod builds {}
     #[doc = include_str!("derive.md")]
     mod derive {}
     #[doc = include_str!("guide.md")]
     mod guide {}
+    #[doc = include_str!("legacy.md")]
+    mod legacy {}
     #[doc = include_str!("manager.md")]
     mod manager {}
     #[doc = include_str!("migrations.md")]

@@ -42,7 +42,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `serde` (default) | `#[save(serde)]` |
+//! | `serde` (default) | `#[save(serde)]`, and the module `legacy`: importing the files that a game wrote with serde |
 //! | `manager` | The module `manager`: saving off the game's thread, autosave and profiles |
 //! | `world` | The module `world`: actors by stable id, references, levels and mods |
 //! | `settings` | The module `settings`: a TOML file that players may edit |
@@ -68,6 +68,9 @@
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+#[cfg(feature = "serde")]
+#[doc(inline)]
+pub use savegame_core::legacy;
 #[doc(inline)]
 pub use savegame_core::{
     AsyncStore, Branch, Compression, Document, EarlierSave, Error, ErrorKind, FromSave, Header,

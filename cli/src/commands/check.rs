@@ -5,7 +5,7 @@ use crate::workflow::live::Live;
 use crate::workflow::probe::Survey;
 use crate::workflow::project::{Roots, Selection, Task};
 use crate::workflow::samples::{self, Show};
-use crate::workflow::{say, serde_fields, tell};
+use crate::workflow::{optional, say, serde_fields, tell};
 use annotate_snippets::Level;
 use anyhow::Result;
 use savegame_codegen::schema::model::Schema;
@@ -54,6 +54,7 @@ impl Args {
         let mut findings = file.report_unwritten(&schema, &Level::ERROR);
         warn_of_overflow(file, &schema);
         findings += survey.report_untied(file, &schema, live);
+        findings += optional::check(file, &schema, live);
         findings += serde_fields::check(file, &schema, live, self.release)?;
         let (latest, number) = (last(&schema), last(&schema).number);
         let differences = live.differences(&latest.types);

@@ -1,10 +1,10 @@
 use super::Outcome;
 use crate::workflow::edit::Editor;
 use crate::workflow::file::{SchemaFile, last, shown};
-use crate::workflow::probe::{self, Invocation, Survey, Tested};
+use crate::workflow::probe::{Invocation, Survey, Tested};
 use crate::workflow::project::{Project, Roots, Selection, Task};
-use crate::workflow::{counted, say};
-use anyhow::{Context, Result, bail, ensure};
+use crate::workflow::{counted, optional, say};
+use anyhow::{Result, bail, ensure};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         }
         let roots = args.roots_of(schema, &tested, all.len())?;
         if let Some(mut file) = vacant {
-            let live = probe::live(roots.iter().copied())?;
+            let live = survey.live(roots.iter().copied(), None)?;
             let name = args
                 .name
                 .clone()
@@ -61,6 +61,7 @@ pub fn run(args: Args) -> Result<Outcome> {
                 .types
                 .iter()
                 .count();
+            let optional = optional::record(&mut file, &live, &Default::default())?;
             let (types, roots) = (
                 counted(types, "type"),
                 Vec::from_iter(live.roots).join("`, `"),
@@ -69,6 +70,7 @@ pub fn run(args: Args) -> Result<Outcome> {
                 "{}: wrote version 1, with {types} under `{roots}`",
                 file.name()
             ));
+            lines.extend(optional);
             staged.push(file);
         } else {
             lines.push(format!(
@@ -111,14 +113,11 @@ impl Args {
         };
         let mut roots: Vec<_> = tested.iter().filter(is_own).collect();
         for name in &self.root {
-            let root = roots
-                .iter()
-                .copied()
-                .chain(free())
-                .find(|it| it.name == *name);
-            roots.push(root.with_context(|| {
-                format!("no type that is not generic is saved as `{name}`; derive `SaveGame` on it")
-            })?);
+            roots.extend(free().filter(|it| it.name == *name));
+            ensure!(
+                roots.iter().any(|it| it.name == *name),
+                "no type that is not generic is saved as `{name}`; derive `SaveGame` on it"
+            );
         }
         if roots.is_empty() && schemas == 1 {
             let holds = |a: &Tested, b: &Tested| a.types.iter().any(|it| it.name == b.name);

@@ -5,7 +5,7 @@ use crate::workflow::live::Live;
 use crate::workflow::probe::Survey;
 use crate::workflow::project::{Roots, Selection};
 use crate::workflow::record::{NewVersion, record};
-use crate::workflow::{say, serde_fields, tell};
+use crate::workflow::{optional, say, serde_fields, tell};
 use annotate_snippets::Level;
 use anyhow::Result;
 
@@ -36,13 +36,14 @@ pub fn run(args: Args) -> Result<Outcome> {
     if record_all(&mut schemas, new_version, args.answers)? == Outcome::Finding {
         return Ok(Outcome::Finding);
     }
-    let mut untied = 0;
+    let mut findings = 0;
     for (file, live) in &schemas {
         let schema = file.compile()?;
         file.report_unwritten(&schema, &Level::WARNING);
-        untied += survey.report_untied(file, &schema, live);
+        findings += survey.report_untied(file, &schema, live);
+        findings += optional::check(file, &schema, live);
     }
-    Ok(Outcome::finding_if(untied > 0))
+    Ok(Outcome::finding_if(findings > 0))
 }
 
 /// Writes every schema, or none while a question about any of them is open.
@@ -53,7 +54,8 @@ pub fn record_all(
 ) -> Result<Outcome> {
     let (mut answers, mut lines) = (flags.into_answers(), Vec::new());
     for (file, live) in schemas.iter_mut() {
-        lines.extend(record(file, live, new_version, &mut answers)?);
+        let changes = |file: &mut _| record(file, live, new_version, &mut answers);
+        lines.extend(optional::record_around(file, live, changes)?);
     }
     if answers.report_unanswered() {
         tell("nothing was written; add a flag for each question, or run this on a terminal");

@@ -8,7 +8,7 @@ use crate::workflow::probe::Survey;
 use crate::workflow::project::{Roots, Selection, Task};
 use crate::workflow::record::NewVersion;
 use crate::workflow::samples::{self, Show};
-use crate::workflow::{say, serde_fields, tell};
+use crate::workflow::{optional, say, serde_fields, tell};
 use annotate_snippets::Level;
 use anyhow::Result;
 
@@ -35,6 +35,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         let schema = file.compile()?;
         findings += file.report_unwritten(&schema, &Level::ERROR);
         findings += survey.report_untied(file, &schema, live);
+        findings += optional::check(file, &schema, live);
         findings += serde_fields::report_missed_steps(file, &schema)?;
     }
     // A version is sealed only once it has taken the samples of those before it.

@@ -30,7 +30,7 @@ impl Build {
 /// Why the build would refuse the save. Sections of other schemas, such as a mod's, do not count.
 pub fn refusal(schema: &Schema, header: &Header) -> Result<Option<Problem>> {
     let stamps = || header.sections().iter().filter_map(|it| it.stamp());
-    let ours = stamps().filter(|it| it.schema() == Some(&schema.name));
+    let ours = stamps().filter(|it| it.schema().is_some_and(|name| schema.reads(name)));
     let mut starts: Vec<_> = ours.map(|it| (it, it.version())).collect();
     if starts.is_empty() {
         starts.extend(stamps().filter_map(|it| Some((it, adopted_at(schema, it)?))));
@@ -88,6 +88,11 @@ fn judge(schema: &Schema, stamp: &Stamp, version: u32) -> Result<Option<Problem>
     if let Some(id) = stamp.version_id().map(VersionId) {
         lines.retain(|line| line.version(version).is_some_and(|it| it.id == Some(id)));
     }
+    lines.retain(|line| {
+        stamp
+            .schema()
+            .is_none_or(|name| line.has_name(name, version))
+    });
     let (since, theirs) = lineage(stamp)?;
     let has_same_marks = |line: &&Schema| {
         let marks = line.versions.iter();

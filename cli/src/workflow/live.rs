@@ -13,7 +13,11 @@ pub struct Live {
     /// The same, as the schema compiler reads them.
     pub types: Types,
     pub serde_fields: super::serde_fields::SerdeFields,
-    /// The same without defaults, as a schema to which a table can be appended.
+    /// The paths of the fields and variants that some builds lack.
+    pub optional: BTreeSet<String>,
+    /// The fields inside serde values that some builds lack, each with its serde field.
+    pub gated_in_serde: BTreeSet<(String, String)>,
+    /// The types without defaults, as a schema to which a table can be appended.
     bare_text: String,
 }
 
@@ -70,6 +74,8 @@ impl Live {
             declared,
             types,
             serde_fields: BTreeMap::new(),
+            optional: BTreeSet::new(),
+            gated_in_serde: BTreeSet::new(),
             bare_text,
         })
     }

@@ -4,10 +4,12 @@
 //! that lead there from a schema [`file`](mod@file), and [`edit`] puts them into its text.
 
 pub mod answers;
+pub mod builds;
 pub mod edit;
 pub mod file;
 pub mod live;
 pub mod merge;
+pub mod optional;
 pub mod probe;
 pub mod project;
 pub mod record;

@@ -3,16 +3,17 @@
 //! It takes two builds. A check tells which types the game has. Tests then print their shapes,
 //! which count only for types that are the same as in the check.
 
+use super::builds::union::union;
 use super::file::{SchemaFile, last};
 use super::live::{Declared, Field, Kind, Live, Record};
-use super::project::{Project, Roots, Task};
+use super::project::{NEXT_BUILD, Project, Roots, Task};
 use super::samples::Samples;
 use super::serde_fields::SerdeFields;
 use annotate_snippets::Level;
 use anyhow::{Context, Result, bail, ensure};
 use savegame_codegen::probe::PROTOCOL;
 use savegame_codegen::schema::model::{Graph, Schema, TypeId};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 /// What the macros of the selected packages announced.
@@ -43,6 +44,8 @@ struct Derived {
 pub struct Tested {
     pub name: String,
     hash: String,
+    /// Which of the project's builds it is from.
+    build: usize,
     pub package: String,
     /// Whether it has `#[save(schema = ..)]`.
     pub is_root: bool,
@@ -119,14 +122,31 @@ impl<'a> Survey<'a> {
         ensure!(!files.is_empty(), "{NO_SCHEMA}");
         let schema = |file: &PathBuf| {
             let roots = tested.iter().filter(|it| it.schema.as_ref() == Some(file));
-            let mut live = live(roots)?;
+            let file = SchemaFile::read(file)?;
+            let mut live = self.live(roots, Some(&file.compile()?))?;
+            // The fullest build comes first, and its structures are the ones that stay.
             let held = tested
                 .iter()
+                .rev()
                 .filter(|it| live.declared.contains_key(&it.name));
             live.serde_fields = held.flat_map(|it| it.serde_fields.clone()).collect();
-            Ok((SchemaFile::read(file)?, live))
+            Ok((file, live))
         };
         files.into_iter().map(schema).collect()
+    }
+
+    /// The types under `roots`, in all builds together.
+    pub fn live<'t>(
+        &self,
+        roots: impl IntoIterator<Item = &'t Tested>,
+        schema: Option<&Schema>,
+    ) -> Result<Live> {
+        let mut builds = BTreeMap::<_, Vec<_>>::new();
+        roots
+            .into_iter()
+            .for_each(|it| builds.entry(it.build).or_default().push(it));
+        let builds = builds.into_values().map(live).collect::<Result<_>>()?;
+        union(builds, &self.project.builds.scan, schema)
     }
 
     /// Shows each root of a schema whose type in the code does not name it, and counts them.
@@ -206,8 +226,8 @@ pub const NO_SCHEMA: &str = "the code has no `savegame::schema!`; run `cargo sav
                              add the lines that it prints, or choose other crates with \
                              `--package`, `--features` or `--example`";
 
-/// The types under `roots`.
-pub fn live<'t>(roots: impl IntoIterator<Item = &'t Tested>) -> Result<Live> {
+/// The types under the `roots` of one build.
+fn live<'t>(roots: impl IntoIterator<Item = &'t Tested>) -> Result<Live> {
     let (mut names, mut types) = (BTreeSet::new(), Vec::new());
     for root in roots {
         if let Some(error) = &root.error {
@@ -256,11 +276,14 @@ fn real_path(file: &str) -> PathBuf {
 }
 
 fn parse(lines: &[String]) -> Result<Vec<Tested>> {
-    let mut all = Vec::new();
+    let (mut all, mut build) = (Vec::new(), 0);
     for line in lines {
         let words: Vec<_> = line.split('\t').collect();
-        if let ["begin", name, hash] = words[..] {
+        if line == NEXT_BUILD {
+            build += 1;
+        } else if let ["begin", name, hash] = words[..] {
             all.push(Tested {
+                build,
                 name: name.to_owned(),
                 hash: hash.to_owned(),
                 ..Tested::default()

@@ -1,5 +1,6 @@
 //! Which crates to look at, and how cargo builds them for a probe.
 
+use super::builds::{Builds, Choice};
 use super::tell;
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::diagnostic::DiagnosticLevel;
@@ -30,7 +31,7 @@ pub struct Selection {
     /// Look at this example and the library, and at no binary
     #[arg(long, value_name = "NAME")]
     example: Vec<String>,
-    /// Features to turn on. Give those that the released game has
+    /// Features to turn on. Those that saved types depend on are turned on and off as needed
     #[arg(short = 'F', long)]
     features: Vec<String>,
     /// Turn on every feature
@@ -56,6 +57,7 @@ pub struct Project {
     /// The selected packages, and the members under them whose drift would stop the build.
     probed: Vec<String>,
     arguments: Vec<String>,
+    pub builds: Builds,
 }
 
 /// Whether `#[save(schema = ..)]` counts in a build.
@@ -78,7 +80,11 @@ pub enum Task {
     WriteSamples(Vec<String>),
 }
 
-/// What a build said.
+/// The line of [`Output::printed`] that comes before those of each build.
+pub const NEXT_BUILD: &str = "build";
+
+/// What the builds said.
+#[derive(Default)]
 pub struct Output {
     /// From the macros, without the marker.
     pub announced: Vec<String>,
@@ -96,14 +102,11 @@ impl Selection {
         let packages = self.packages(&metadata)?;
         let mut arguments = self.common();
         arguments.extend(packages.iter().map(|it| format!("--package={}", it.id)));
-        arguments.extend(self.features.iter().map(|it| format!("--features={it}")));
-        arguments.extend(flag(self.all_features, "--all-features"));
-        arguments.extend(flag(self.no_default_features, "--no-default-features"));
         arguments.extend(self.targets(&packages)?);
         let mut probed: Vec<_> = packages.iter().collect();
         let mut next = 0;
         while let Some(package) = probed.get(next).copied() {
-            let under = |member: &&Package| depends_on(package, &member.name);
+            let under = |it: &&Package| it.name != "savegame" && depends_on(package, &it.name);
             for member in metadata.packages.iter().filter(under) {
                 if !probed.iter().any(|known| known.id == member.id) {
                     probed.push(member);
@@ -111,12 +114,29 @@ impl Selection {
             }
             next += 1;
         }
+        let builds = self.builds(&packages, &probed);
         probed.retain(|package| depends_on(package, "savegame") && package.name != "savegame");
         Ok(Project {
             probed: probed.iter().map(|it| it.name.to_string()).collect(),
             packages,
             arguments,
+            builds,
         })
+    }
+
+    fn builds(&self, selected: &[Package], members: &[&Package]) -> Builds {
+        let given = Choice {
+            named: self.features.clone(),
+            has_all: self.all_features,
+            lacks_default: self.no_default_features,
+        };
+        let by_default = self.bin.is_empty() && self.example.is_empty();
+        let is_built = |package: &Package, target: &Target| {
+            let is_named = target.is_bin() && (by_default || self.bin.contains(&target.name))
+                || target.is_example() && self.example.contains(&target.name);
+            is_library(target) || is_named && selected.iter().any(|it| it.id == package.id)
+        };
+        Builds::find(&given, selected, members, is_built)
     }
 
     fn common(&self) -> Vec<String> {
@@ -213,12 +233,33 @@ fn check_harness(package: &Package, table: &str, target: &Target) -> Result<()> 
 impl Project {
     /// Checks the crates as the game has them, without `cfg(test)`.
     pub fn check(&self, roots: Roots) -> Result<Output> {
-        run(&mut self.cargo("check", roots))
+        self.each_build(|features| run(self.cargo("check", roots).args(features)))
+    }
+
+    /// Stops at the first that fails.
+    fn each_build(&self, run: impl Fn(&[String]) -> Result<Output>) -> Result<Output> {
+        let mut all = Output::default();
+        for features in &self.builds.arguments {
+            let output = run(features)?;
+            all.announced.extend(output.announced);
+            all.printed.push(NEXT_BUILD.to_owned());
+            all.printed.extend(output.printed);
+            if let Some(failure) = output.failure {
+                all.failure = Some(failure + &self.builds.explain(features).unwrap_or_default());
+                break;
+            }
+        }
+        Ok(all)
     }
 
     /// Runs the generated tests, and none of the game's own.
     pub fn test(&self, roots: Roots, task: &Task) -> Result<Output> {
+        self.each_build(|features| self.test_build(roots, task, features))
+    }
+
+    fn test_build(&self, roots: Roots, task: &Task, features: &[String]) -> Result<Output> {
         let mut command = self.cargo("test", roots);
+        command.args(features);
         match task {
             Task::Roots => &mut command,
             Task::Candidates => command.env("SAVEGAME_PROBE_CANDIDATES", "1"),

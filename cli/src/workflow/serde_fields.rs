@@ -122,7 +122,7 @@ fn changes_field(versions: &[Version], path: &str) -> bool {
 }
 
 /// A field's path after the renames of `versions`.
-fn renamed(mut path: String, versions: &[Version]) -> String {
+pub fn renamed(mut path: String, versions: &[Version]) -> String {
     for change in versions.iter().flat_map(|it| &it.changes) {
         let rename = change.label.strip_prefix("rename ");
         if let Some((from, to)) = rename.and_then(|it| it.split_once(" to "))

@@ -76,15 +76,28 @@ impl Schema {
     }
 
     /// The seal that `version`, one of this schema's, has as it now stands.
+    /// One that was released under a former name keeps the seal that it got there.
     pub fn seal(&self, version: &Version) -> Seal {
+        let written = version.seal.as_ref().map(|it| it.0.types);
+        let formers = self.formerly.iter().filter(|it| version.number <= *it.1);
+        let mut seals = formers.map(|(name, _)| self.seal_under(name, version));
+        let former = seals.find(|it| Some(it.types) == written);
+        former.unwrap_or_else(|| self.seal_under(&self.name, version))
+    }
+
+    /// The seal that `version` would have in a schema called `name`.
+    pub fn seal_under(&self, name: &str, version: &Version) -> Seal {
         let before = self
             .versions
             .iter()
             .find(|v| v.number == version.number - 1);
-        let mut types = format!("{}\n{}\n", quoted(&self.name), version.number);
+        let mut types = format!("{}\n{}\n", quoted(name), version.number);
         let mut changes = String::new();
         for change in &version.changes {
             changes += &format!("{}: {}\n", change.label, change.details.join("; "));
+        }
+        for (path, value) in &version.defaults {
+            changes += &format!("default {path}: {value}\n");
         }
         for (name, id) in version.types.by_name() {
             let body = &version.types[id].body;

@@ -8,6 +8,8 @@ mod actor_id;
 mod envelope;
 mod error;
 mod hint;
+#[cfg(feature = "serde")]
+pub mod legacy;
 mod path;
 mod probe;
 mod report;

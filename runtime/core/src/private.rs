@@ -7,6 +7,7 @@ pub use crate::wire::fallback::{Checked, is_adapted, is_loadable, is_savable};
 pub use crate::wire::generated::{
     FieldDefault, Staged, Unsaved, after_load, replace, unknown_variant, via_bytes,
 };
+pub use crate::wire::migrate::Optional;
 pub use crate::wire::migrate::{
     Binding, Branch, Drift, History, Link, Maturity, Merged, Migrate, Recorded, Schema, Step,
     Version, drift,

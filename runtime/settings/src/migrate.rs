@@ -15,13 +15,14 @@ use savegame_core::{Report, Result};
 use std::ops::Range;
 use toml_edit::{Document, Item};
 
-/// Lays what follows from the file over today's `defaults`.
+/// Lays what follows from the file over today's `defaults`. Also returns that by itself, in the
+/// schema's last version.
 pub(super) fn migrate(
     route: &Route,
     document: &Document<String>,
     (today, defaults): (&Shape, &Node),
     policy: &Policy<'_>,
-) -> Result<(Overlay, Report)> {
+) -> Result<(Overlay, Node, Report)> {
     let old = read_earlier(
         route.from.shape(),
         document.as_item().into(),
@@ -74,7 +75,7 @@ pub(super) fn migrate(
             .filter(|(path, _)| dotted(path) == problem.key);
         problem.line = lines.map(|(_, line)| *line).min();
     }
-    Ok((new, report))
+    Ok((new, node, report))
 }
 
 fn follow(route: &Route, gaps: Vec<Gap>) -> Vec<Gap> {

@@ -142,15 +142,30 @@ impl Model {
         reading: &mut Reading,
     ) -> Result<Overlay> {
         let today = (self.target.shape(), &self.defaults);
-        let (new, report) = migrate::migrate(route, document, today, policy)?;
+        let (new, whole, report) = migrate::migrate(route, document, today, policy)?;
+        let whole = self.target.is_partial().then_some(whole);
         let shape = route.from.shape();
         let retired = migrate::retired(
             shape,
             Of::Type(&shape.root),
             document.as_item(),
-            Some(&new.node),
+            Some(whole.as_ref().unwrap_or(&new.node)),
         );
         reading.text.lines = text::commented_out(document.raw(), &retired);
+        // The text takes the steps too, since the game's value has no room for what this build lacks.
+        if let (Some(whole), Ok(mut document)) = (&whole, reading.text.lines.parse()) {
+            let (old, default) = (None, None);
+            edit::write(
+                &mut document,
+                self.target.stamp(),
+                Update {
+                    new: whole,
+                    old,
+                    default,
+                },
+            );
+            reading.text.lines = document.to_string();
+        }
         reading.migrated_from = Some(route.from.stamp().version());
         reading.report = report;
         Ok(new)
@@ -158,7 +173,8 @@ impl Model {
 
     /// The file of `reading`, changed so that it reads as `new`.
     pub(super) fn render(&self, reading: &Reading, new: &Node) -> Result<(Vec<u8>, Reading)> {
-        let known = reading.migrated_from.is_none().then_some(&reading.node);
+        let is_current = reading.migrated_from.is_none() || self.target.is_partial();
+        let known = is_current.then_some(&reading.node);
         // First keep the text of refused values. One may turn valid beside the new values and so
         // change the result, in which case the second try overwrites it.
         for old in [known, None] {

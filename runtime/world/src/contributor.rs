@@ -21,7 +21,8 @@ type Prepare<G, T> = Box<dyn Fn(&mut G, Option<T>) -> Result<Apply<G>> + Send + 
 type Decode<T> = Box<dyn Fn(&Section, &Limits) -> Result<T> + Send + Sync>;
 type Reset<G> = Arc<dyn Fn(&mut G) + Send + Sync>;
 
-/// A system or a mod that saves a `T` with the world, under an id that never changes.
+/// A system or a mod that saves a `T` with the world, under an id. To change that, see
+/// [`World::rename_contributor`](crate::World::rename_contributor).
 ///
 /// ```
 /// use savegame::world::{Contributor, World};

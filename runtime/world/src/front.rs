@@ -203,6 +203,7 @@ impl<G: 'static> World<G> {
             let message = format!("there is a contributor {id:?} already");
             return Err(Error::new(ErrorKind::NameTaken, message).with_hint("choose another id"));
         }
+        self.registry.types.former_ids.check_free(&id)?;
         let mut report = Report::default();
         if self.state.data.contains_key(&id) {
             report = Restore::deliver(self, &contributor, game, options)?.finish(self, game)?;

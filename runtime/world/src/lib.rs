@@ -14,6 +14,7 @@ mod container;
 mod contributor;
 pub mod engine;
 mod format;
+mod former_ids;
 mod front;
 mod hooks;
 mod kind;

@@ -44,7 +44,7 @@ impl Info {
     pub fn was_named(&self, name: &str) -> bool {
         let (schema, root) = name.rsplit_once('.').unzip();
         name == self.name
-            || (schema.is_none() || schema == self.target.stamp().schema())
+            || schema.is_none_or(|it| self.target.reads_schema(it))
                 && self.target.was_named(root.unwrap_or(name))
     }
 }

@@ -18,6 +18,7 @@ pub(super) struct Types {
     pub kinds: Vec<Arc<Info>>,
     /// By id. Opaque contributors are not among them.
     pub contributors: Vec<(String, DataType)>,
+    pub former_ids: super::former_ids::FormerIds,
 }
 
 impl Types {
@@ -63,7 +64,7 @@ impl Types {
 
 /// Whether a type's refusal of a stamp rules out the save, and not just that type.
 fn is_binding(refusal: ErrorKind, target: &Target, stamp: &Stamp) -> bool {
-    let is_same_schema = stamp.schema().is_some() && stamp.schema() == target.stamp().schema();
+    let is_same_schema = stamp.schema().is_some_and(|it| target.reads_schema(it));
     !matches!(refusal, ErrorKind::WrongRoot | ErrorKind::WrongGame)
         && (is_same_schema || target.was_named(stamp.root()))
 }

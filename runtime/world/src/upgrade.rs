@@ -89,6 +89,7 @@ impl Types {
         report.append(migrate(&mut copy, &outdated, options)?);
         let mut state = State::read(&copy, &index, limits)?;
         self.rename_all(&mut state.levels, &limits)?;
+        self.former_ids.rename(&mut state.data);
         Ok((state, report))
     }
 
@@ -128,6 +129,7 @@ impl Types {
             }
         }
         for &(ref id, (target, try_data)) in &self.contributors {
+            let id = self.former_ids.saved_as(id, &index.contributors);
             if index.contributors.get(id) == Some(&true)
                 && let Some(section) = document.section(&format::data_section(id))
                 && !section.is_current(target, Contents::One)

@@ -143,3 +143,15 @@ fn a_mistake_in_a_derive_is_not_also_a_difference() {
         "error: unknown attribute `skp`; did you mean `skip`?"
     );
 }
+
+#[test]
+fn a_build_may_lack_only_what_the_schema_lets_it() {
+    let schema = format!("optional = ['Kind.Coin', 'Game.score']\n{SCHEMA}");
+    let code = CODE.replace("Coin, ", "").replace("score: u32, ", "");
+    let printed = Project::new("optional", &code.replace("pins: u8, ", "")).check_schema(&schema);
+    let lines = printed.lines().map(str::trim);
+    let differences = Vec::from_iter(lines.filter(|it| it.starts_with('`')));
+    // `Game.score` has no default.
+    let expected = ["`Game.score`", "`Lock.pins`"].map(|it| format!("{it} is only in the schema"));
+    assert_eq!(differences, expected, "{printed}");
+}

@@ -7,6 +7,8 @@ use super::{bytes, files_under, path};
 const FILES: &[(&str, usize, u32)] = &[
     ("bevy.sav", 1274, 0xc1cd_4bb7),
     ("blocks.sav", 2563, 0x3877_ef1c),
+    ("builds/demo.sav", 103, 0xcf9f_b781),
+    ("builds/isles.toml", 273, 0xad9f_d556),
     ("encrypted.sav", 395, 0xb023_2017),
     ("header.sav", 252, 0x4062_3799),
     ("lz4.sav", 204, 0x8105_4f98),

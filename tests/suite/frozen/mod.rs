@@ -4,6 +4,7 @@
 //! A failure here means that a change would cost players their saves. For something new that is
 //! stored, add a file.
 
+mod builds;
 mod envelope;
 mod inventory;
 mod manager;

@@ -1,7 +1,7 @@
 //! Adds versions and branches at the end of a schema.
 
 use super::{Editor, set_position};
-use toml_edit::{ArrayOfTables, Item, Table, value};
+use toml_edit::{ArrayOfTables, InlineTable, Item, Table, value};
 
 /// A `[[branch]]` as it is to be written.
 pub struct NewBranch {
@@ -9,6 +9,8 @@ pub struct NewBranch {
     pub from: Option<String>,
     pub into: Option<String>,
     pub tip: u32,
+    /// The other names that its versions had, each with the last that had it.
+    pub formerly: Vec<(String, u32)>,
     pub versions: Vec<Table>,
 }
 
@@ -28,6 +30,13 @@ impl Editor {
         let ends = [("from", branch.from), ("into", branch.into)].into_iter();
         table.extend(ends.filter_map(|(key, other)| Some((key, value(other?)))));
         table.insert("tip", value(i64::from(branch.tip)));
+        if !branch.formerly.is_empty() {
+            let names = branch
+                .formerly
+                .into_iter()
+                .map(|(name, last)| (name, i64::from(last)));
+            table.insert("formerly", value(InlineTable::from_iter(names)));
+        }
         let versions = branch.versions.into_iter().map(|mut version| {
             version.remove("draft");
             version

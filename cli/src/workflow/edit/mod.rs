@@ -1,6 +1,7 @@
 //! Edits a schema's last version, or adds to its end, and leaves the rest of its text as it is.
 
 mod append;
+mod builds;
 mod entries;
 mod tables;
 

@@ -83,9 +83,10 @@ impl History {
         })
     }
 
+    /// Under one name for all, since the two files' names may differ.
     fn seal(&self, node: Node) -> String {
         let line = self.schema.line(node.branch);
-        line.seal(self.version(node)).to_string()
+        line.seal_under("", self.version(node)).to_string()
     }
 }
 

@@ -4,6 +4,7 @@
 //! and are asked about where their [`footprint`]s [`conflict`]. Theirs become new versions of the
 //! main line. Their own versions become a branch, which ours then catch up.
 
+mod builds;
 mod conflict;
 mod cross;
 mod entry;
@@ -58,8 +59,9 @@ pub fn merge(
     let (ours, theirs) = (History::of(our_file)?, History::of(their_file)?);
     let (our_name, their_name) = (&ours.schema.name, &theirs.schema.name);
     ensure!(
-        our_name == their_name,
-        "{} is the schema {their_name:?}, and {} is {our_name:?}; give two branches of one schema",
+        our_name == their_name || ours.schema.formerly.contains_key(their_name),
+        "{} is the schema {their_name:?}, and {} is {our_name:?}; give two branches of one schema, \
+         or add `formerly = {{ {their_name:?} = 1 }}` below the `name` to read that one's saves",
         their_file.name(),
         our_file.name()
     );
@@ -87,6 +89,8 @@ pub fn merge(
     for index in 0..merge.homes.theirs.schema.branches.len() {
         merge.take_branch(index);
     }
+    merge.take_former_names();
+    merge.take_optional();
     Ok(answers.is_complete().then(|| Merged {
         text: merge.ours.editor.text(),
         lines: merge.lines,
@@ -274,6 +278,10 @@ impl Merge {
             from: fork.branch.map(|it| branches[it].clone()),
             into: None,
             tip: tip.number,
+            formerly: self
+                .former_names(tip)
+                .filter(|it| it.1 > fork.number)
+                .collect(),
             versions,
         })
     }

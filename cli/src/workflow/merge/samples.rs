@@ -69,7 +69,10 @@ impl Homes {
             .iter()
             .flat_map(Header::sections)
             .filter_map(|it| it.stamp());
-        let ours = stamps.filter(|it| it.schema() == Some(&self.theirs.schema.name));
+        let ours = stamps.filter(|it| {
+            it.schema()
+                .is_some_and(|name| self.theirs.schema.reads(name))
+        });
         let version = ours
             .filter(|it| it.version_id().is_none())
             .map(|it| it.version())

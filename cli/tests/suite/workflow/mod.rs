@@ -1,6 +1,7 @@
 //! The schema commands, on projects that cargo builds.
 
 mod branches;
+mod builds;
 mod crates;
 mod releases;
 mod serde_fields;

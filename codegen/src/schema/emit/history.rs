@@ -71,13 +71,20 @@ impl<'a> History<'a> {
         });
         let types = &self.latest.version.types;
         let graph = Graph::holding(types);
+        let optional = optional_members(self.schema);
+        let formerly = self.schema.formerly.iter().map(|(name, last)| {
+            let last = number(*last);
+            quote!((#name, #last))
+        });
         let recorded = self.recorded.iter().map(|id| {
             let (name, depth) = (self.latest.declared(*id), number(depth(types, &graph, *id)));
-            quote!(rt::Recorded::new::<latest::#name>(#depth))
+            let optional = (optional.get(id)).map(|all| quote!(.with_optional(&[#(#all),*])));
+            quote!(rt::Recorded::new::<latest::#name>(#depth) #optional)
         });
         quote! {
             const HISTORY: rt::History = rt::History {
                 name: #name,
+                formerly: &[#(#formerly),*],
                 draft: #draft,
                 versions: &[#(#versions),*],
                 branches: &[#(#branches),*],
@@ -172,6 +179,24 @@ fn computed_fields(version: &Version) -> BTreeSet<String> {
         }
     }
     fields
+}
+
+/// By their types. One with an obstacle is left out, so a build that lacks it does not compile, and
+/// the command line can still read the schema to repair it.
+fn optional_members(schema: &Schema) -> BTreeMap<TypeId, Vec<TokenStream>> {
+    let mut members = BTreeMap::<_, Vec<_>>::new();
+    for path in schema.optional.keys() {
+        let Ok(optional) = schema.as_optional(path) else {
+            continue;
+        };
+        let former = optional.former.iter().map(|(version, path)| {
+            let version = number(*version);
+            quote!((#version, #path))
+        });
+        let entry = quote!(rt::Optional { path: #path, former: &[#(#former),*] });
+        members.entry(optional.owner).or_default().push(entry);
+    }
+    members
 }
 
 fn branch_entry(branch: &Branch) -> TokenStream {

@@ -40,6 +40,19 @@ impl Schema {
         self.versions.get(usize::try_from(index).ok()?)
     }
 
+    /// Whether it has that name, or had it in some version.
+    pub fn reads(&self, name: &str) -> bool {
+        let mut lines = [self]
+            .into_iter()
+            .chain(self.branches.iter().map(|it| &it.line));
+        name == self.name || lines.any(|it| it.formerly.contains_key(name))
+    }
+
+    /// Whether a save of that version of this line may be stamped with `name`.
+    pub fn has_name(&self, name: &str, version: u32) -> bool {
+        name == self.name || self.formerly.get(name).is_some_and(|last| version <= *last)
+    }
+
     /// The history of a branch, or else the main line.
     pub fn line(&self, branch: Option<usize>) -> &Self {
         branch.map_or(self, |index| &self.branches[index].line)

@@ -49,6 +49,20 @@ impl Types {
         }
     }
 
+    /// The type, the variant and the field that a path names, if they exist.
+    pub fn member<'p>(&self, path: &'p str) -> Option<(TypeId, Option<&'p str>, Option<&'p str>)> {
+        let (owner, rest) = path.split_once('.')?;
+        let id = self.0.keys().copied().find(|id| self.name(*id) == owner)?;
+        let (variant, field) = match (&self[id].body, rest.split_once('.')) {
+            (Body::Struct(_), _) => (None, Some(rest)),
+            (Body::Enum(_), None) => (Some(rest), None),
+            (Body::Enum(_), Some((variant, field))) => (Some(variant), Some(field)),
+        };
+        let fields = self[id].body.record(variant)?;
+        let exists = field.is_none_or(|it| fields.contains_key(&FieldName::new(it)));
+        exists.then_some((id, variant, field))
+    }
+
     /// The name of the generated type: `SlotOfItem` for `Slot<Item>`.
     pub fn identifier(&self, id: TypeId) -> String {
         let args = self[id].args.iter().map(|arg| match arg {

@@ -4,6 +4,7 @@ mod branch;
 mod code;
 mod declared;
 mod graph;
+mod optional;
 mod step;
 mod ty;
 mod value;
@@ -17,6 +18,7 @@ pub use branch::Branch;
 pub use declared::*;
 pub(super) use graph::Cycles;
 pub use graph::Graph;
+pub use optional::{Obstacle, Optional};
 pub use step::*;
 pub use ty::*;
 pub use value::*;
@@ -26,6 +28,10 @@ pub use value::*;
 pub struct Schema {
     /// Stamped into every save.
     pub name: String,
+    /// The other names that its saves may have, each with the last version that had it.
+    pub formerly: BTreeMap<String, u32>,
+    /// The paths of the fields and variants that some builds lack, as the file lists them.
+    pub optional: BTreeMap<String, Span>,
     /// The main line: at least one, in order, with no gaps.
     pub versions: Vec<Version>,
     /// What was merged into it. Each refers only to those before it.
@@ -56,6 +62,8 @@ pub struct Version {
     pub steps: BTreeMap<TypeId, Step>,
     /// The text of its [serde file](Schema::serde_file), which only `schema!` reads.
     pub(super) serde_fields: String,
+    /// Its `defaults`, by path and in one spelling.
+    pub(super) defaults: BTreeMap<String, String>,
     /// What [`ValueId`]s refer to.
     pub(super) values: Vec<Value>,
 }

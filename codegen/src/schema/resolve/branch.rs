@@ -10,13 +10,19 @@ use crate::schema::syntax::{self, File, Text};
 pub fn resolve(file: &File, index: usize, schema: &Schema) -> Result<Branch, Vec<Problem>> {
     let written = &file.branches[index];
     let (from, into) = ends(written, schema).map_err(|problem| vec![problem])?;
+    let fork = written.versions[0].number - 1;
+    let mut formerly = schema.line(from).formerly.clone();
+    formerly
+        .values_mut()
+        .for_each(|last| *last = fork.min(*last));
+    formerly.extend(super::former_names(&written.formerly));
     let branch = Branch {
         name: written.name.value.clone(),
         from,
         into,
-        fork: written.versions[0].number - 1,
+        fork,
         tip: written.tip,
-        line: super::line(&file.name, &versions(file, schema, written, from))?,
+        line: super::line(&file.name, formerly, &versions(file, schema, written, from))?,
     };
     let last = &branch.line.versions[branch.line.versions.len() - 1];
     check_join(last, schema.line(into)).map_err(|problem| vec![problem])?;

@@ -59,12 +59,14 @@ impl<'a> Builder<'a> {
         for (id, step) in &self.steps {
             self.scope.declaration_mut(*id).body = body(step, |_, _| None);
         }
+        let restated = self.find_defaults();
         self.add_steps_of_holders();
         let values = self.check_values();
         for table in &tables {
             self.set_declared_defaults(table);
         }
         self.carry_defaults(&values);
+        let defaults = self.set_defaults(restated);
         let written = self.written;
         let version = Version {
             number: written.number,
@@ -77,6 +79,7 @@ impl<'a> Builder<'a> {
             changes: self.changes,
             steps: self.steps,
             serde_fields: String::new(),
+            defaults,
             values,
         };
         // These rules are about the whole, which an earlier mistake leaves incomplete.
@@ -140,7 +143,7 @@ impl<'a> Builder<'a> {
         fields.iter().filter_map(field).collect()
     }
 
-    fn living(&self) -> Types {
+    pub(super) fn living(&self) -> Types {
         let ids = self.scope.existing.values();
         Types(ids.map(|id| (*id, self.scope.all.0[id].clone())).collect())
     }

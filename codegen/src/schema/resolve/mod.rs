@@ -3,6 +3,7 @@
 mod branch;
 mod change;
 mod data;
+mod defaults;
 mod discard;
 mod finish;
 mod id_map;
@@ -21,7 +22,12 @@ use scope::Scope;
 type Checked<T> = Result<T, Option<Problem>>;
 
 pub fn resolve(file: &File) -> Result<Schema, Vec<Problem>> {
-    let mut schema = line(&file.name, &file.versions.iter().collect::<Vec<_>>())?;
+    let versions: Vec<_> = file.versions.iter().collect();
+    let mut schema = line(&file.name, former_names(&file.formerly), &versions)?;
+    let optional = file.optional.iter();
+    schema.optional = optional
+        .map(|it| (it.value.clone(), it.span.clone()))
+        .collect();
     for index in 0..file.branches.len() {
         let branch = branch::resolve(file, index, &schema)?;
         schema.branches.push(branch);
@@ -29,8 +35,19 @@ pub fn resolve(file: &File) -> Result<Schema, Vec<Problem>> {
     Ok(schema)
 }
 
+fn former_names(written: &[(syntax::Text, u32)]) -> BTreeMap<String, u32> {
+    written
+        .iter()
+        .map(|(name, last)| (name.value.clone(), *last))
+        .collect()
+}
+
 /// Resolves one line of versions, and checks its seals.
-fn line(name: &str, line: &[&syntax::Version]) -> Result<Schema, Vec<Problem>> {
+fn line(
+    name: &str,
+    formerly: BTreeMap<String, u32>,
+    line: &[&syntax::Version],
+) -> Result<Schema, Vec<Problem>> {
     let mut scope = Scope::default();
     let mut problems = Vec::new();
     let mut versions: Vec<Version> = Vec::new();
@@ -58,6 +75,8 @@ fn line(name: &str, line: &[&syntax::Version]) -> Result<Schema, Vec<Problem>> {
     }
     let mut schema = Schema {
         name: name.to_owned(),
+        formerly,
+        optional: BTreeMap::new(),
         versions,
         branches: Vec::new(),
     };

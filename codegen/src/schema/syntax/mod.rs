@@ -17,6 +17,8 @@ pub type Data<'a> = Spanned<DeValue<'a>>;
 
 pub struct File<'a> {
     pub name: String,
+    pub formerly: Vec<(Text, u32)>,
+    pub optional: Vec<Text>,
     /// In order, with no gaps.
     pub versions: Vec<Version<'a>>,
     pub branches: Vec<Branch<'a>>,
@@ -27,6 +29,7 @@ pub struct Branch<'a> {
     pub from: Option<Text>,
     pub into: Option<Text>,
     pub tip: u32,
+    pub formerly: Vec<(Text, u32)>,
     /// At least one, in order, with no gaps.
     pub versions: Vec<Version<'a>>,
 }
@@ -41,6 +44,8 @@ pub struct Version<'a> {
     pub id: Option<VersionId>,
     pub tables: Vec<Table<'a>>,
     pub changes: Vec<Change<'a>>,
+    /// By the field's path.
+    pub defaults: Vec<(Text, Data<'a>)>,
 }
 
 /// The declaration of a type.

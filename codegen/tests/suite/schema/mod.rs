@@ -1,6 +1,7 @@
 //! The schema compiler, without rustc. What its code does is tested in the root package.
 
 mod arithmetic;
+mod builds;
 mod code;
 mod errors;
 mod hostile_input;

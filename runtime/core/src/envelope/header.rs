@@ -126,7 +126,8 @@ impl Header {
         let ours = target.stamp();
         let typed = self.sections().iter().filter_map(|section| {
             let stamp = section.stamp()?;
-            let same_schema = stamp.schema() == ours.schema();
+            let same_schema =
+                (stamp.schema()).map_or(ours.schema().is_none(), |it| target.reads_schema(it));
             let is_main = section.name == Document::MAIN;
             let same_root = stamp.root() == ours.root();
             Some(((same_schema, same_root, is_main, stamp.version()), stamp))

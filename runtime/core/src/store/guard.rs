@@ -29,8 +29,7 @@ fn check_section(old: &SectionInfo, new: &Document) -> Result<()> {
     }
     // Any type of the same schema tells which versions this build knows.
     let mut targets = new.sections().filter_map(|(_, section)| section.target);
-    let of_schema =
-        |it: &&Target| stamp.schema().is_some() && it.stamp().schema() == stamp.schema();
+    let of_schema = |it: &&Target| stamp.schema().is_some_and(|name| it.reads_schema(name));
     match targets.find(of_schema).map(|target| target.admit(stamp)) {
         Some(Err(error)) if matches!(error.kind(), ErrorKind::TooNew | ErrorKind::Diverged) => {
             Err(error)
@@ -60,9 +59,15 @@ fn check_carried(old: &SectionInfo, new: Option<&Section>) -> Result<()> {
 /// Two saves are of one game if they share a schema, or the old one has none.
 pub(super) fn check_same_game(old: &Header, new: &Document) -> Result<()> {
     let schemas = || old.sections().iter().filter_map(|it| it.stamp()?.schema());
-    let mut ours = new.sections().filter_map(|(_, it)| it.stamp()?.schema());
+    let is_of = |section: &Section, schema: &str| match section.target {
+        Some(target) => target.reads_schema(schema),
+        None => section.stamp().and_then(Stamp::schema) == Some(schema),
+    };
+    let mut ours = new.sections().map(|(_, section)| section);
     match schemas().next() {
-        Some(theirs) if !ours.any(|ours| schemas().any(|it| it == ours)) => Err(other_game(theirs)),
+        Some(theirs) if !ours.any(|ours| schemas().any(|it| is_of(ours, it))) => {
+            Err(other_game(theirs))
+        }
         _ => Ok(()),
     }
 }

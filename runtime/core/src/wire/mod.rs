@@ -22,6 +22,8 @@ pub mod value;
 mod writer;
 
 pub(crate) use data::{Map, Set};
+#[cfg(feature = "serde")]
+pub(crate) use limits::Budget;
 pub use limits::Limits;
 pub use migrate::{Branch, MigrationContext, Stamp};
 pub use migrate::{Loan, Policy, Target};

@@ -1,5 +1,6 @@
 //! `merge` on the text of two schemas.
 
+mod builds;
 mod cases;
 mod random_branches;
 

@@ -1,5 +1,6 @@
 //! `record` without a build: the code's types are given as the tables of a schema.
 
+mod builds;
 mod drafts;
 mod random_edits;
 mod versions;
@@ -91,7 +92,8 @@ impl Game {
         let words = flags.iter().flat_map(|flag| flag.splitn(2, ' '));
         let flags = Line::try_parse_from(["record"].into_iter().chain(words))?.flags;
         let mut answers = Answers::new(flags, false);
-        record(&mut self.0, live, NewVersion::Final, &mut answers)?;
+        let changes = |file: &mut _| record(file, live, NewVersion::Final, &mut answers);
+        crate::workflow::optional::record_around(&mut self.0, live, changes)?;
         if answers.is_complete() {
             answers.check_all_used()?;
         }

@@ -5,7 +5,7 @@ use toml::de::DeTable;
 use super::Parser;
 use crate::schema::syntax::{Branch, Data, name};
 
-const KEYS: [&str; 5] = ["name", "from", "into", "tip", "version"];
+const KEYS: [&str; 6] = ["name", "from", "into", "tip", "formerly", "version"];
 
 impl Parser {
     pub(super) fn branches<'a>(&mut self, root: &DeTable<'a>) -> Option<Vec<Branch<'a>>> {
@@ -55,6 +55,7 @@ impl Parser {
             from,
             into,
             tip: number,
+            formerly: self.formerly(table, number),
             versions,
         })
     }

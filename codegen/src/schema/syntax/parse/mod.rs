@@ -1,6 +1,7 @@
 //! Reads the structure of a schema file from TOML.
 
 mod branch;
+mod builds;
 mod change;
 
 use toml::Spanned;
@@ -60,7 +61,8 @@ struct Parser {
 
 impl Parser {
     fn file<'a>(&mut self, root: &DeTable<'a>) -> Option<File<'a>> {
-        if !self.known_keys(root, "a schema", &["name", "version", "branch"]) {
+        let keys = ["name", "formerly", "optional", "version", "branch"];
+        if !self.known_keys(root, "a schema", &keys) {
             return None;
         }
         let name = match root.get("name") {
@@ -88,6 +90,8 @@ impl Parser {
         }
         let branches = self.branches(root)?;
         Some(File {
+            formerly: self.formerly(root, versions[versions.len() - 1].number),
+            optional: self.optional(root),
             name: name?.value,
             versions,
             branches,
@@ -127,7 +131,7 @@ impl Parser {
     fn version<'a>(&mut self, data: &Data<'a>) -> Option<Version<'a>> {
         let table = self.table(data, "a `[[version]]` table")?;
         let keys = [
-            "number", "note", "draft", "seal", "id", "changes", "struct", "enum",
+            "number", "note", "draft", "seal", "id", "changes", "defaults", "struct", "enum",
         ];
         let well_spelt = self.known_keys(table, "a version", &keys);
         let note = table.get("note").and_then(|note| self.text(note, "text"));
@@ -163,6 +167,7 @@ impl Parser {
             id,
             tables,
             changes,
+            defaults: self.defaults(table),
         })
     }
 

@@ -9,7 +9,7 @@ mod rewrite;
 use super::Policy;
 use super::described::Descriptions;
 use super::shape::{Definition, Shape};
-use crate::report::{Report, ReportEntry};
+use crate::report::ReportEntry;
 use crate::{Error, ErrorKind, Result};
 
 /// What a match did to the save's data, from least to most.
@@ -22,16 +22,31 @@ pub(crate) enum Loss {
     Forced,
 }
 
+/// The fields and variants that the schema has and this build lacks, by their paths.
+pub(crate) type Lacking = std::collections::BTreeMap<&'static str, Spare>;
+
+/// The values of a member that a build can do without, because nothing is lost with them.
+#[derive(Clone, Debug)]
+pub(crate) enum Spare {
+    Nothing,
+    /// The encoded default, which a build that has the field gives it again.
+    Default(Vec<u8>),
+    /// The save did not have the field, so only a step has given it a value.
+    Anything,
+}
+
+/// Returns the new payload, what that lost, and the report's entries.
+///
 /// `last` is the shape that the value ends up in, after any steps from `to`.
 pub(super) fn match_by_name(
     payload: &[u8],
     descriptions: &mut Descriptions,
     from: &Shape,
     [to, last]: [&Shape; 2],
+    lacking: &Lacking,
     policy: &Policy<'_>,
-    report: &mut Report,
-) -> Result<(Vec<u8>, Loss)> {
-    let mut plan = plan::MatchPlan::new(from, to)?;
+) -> Result<(Vec<u8>, Loss, Vec<ReportEntry>)> {
+    let mut plan = plan::MatchPlan::new(from, to, lacking)?;
     plan.refusals.extend(resets(&plan.entries, last));
     if !policy.lossy && !plan.refusals.is_empty() {
         return Err(refuse(&plan.refusals));
@@ -46,13 +61,13 @@ pub(super) fn match_by_name(
     } else {
         Loss::None
     };
-    report.extend(plan.entries);
-    report.extend(
+    let mut entries = plan.entries;
+    entries.extend(
         forced
             .into_iter()
             .map(|reason| ReportEntry::Lossy { reason }),
     );
-    Ok((bytes, loss))
+    Ok((bytes, loss, entries))
 }
 
 /// Fields that would be dropped here, only for a later step to add them again with another value.

@@ -1,6 +1,6 @@
 //! Decides, from two shapes alone, what becomes of each field.
 
-use super::Refusal;
+use super::{Lacking, Refusal, Spare};
 use crate::report::ReportEntry;
 use crate::wire::shape::{Body, Field, Shape, Type};
 use crate::{Error, ErrorKind, Result};
@@ -44,12 +44,15 @@ pub(super) enum VariantPlan<'s> {
 pub(super) enum FieldPlan<'s> {
     Keep(&'s Field, Conversion<'s>),
     Drop(&'s Type),
+    /// A field that this build lacks, with its path.
+    Lack(&'s Field, &'s str, &'s Spare),
     Fill(&'s Field),
 }
 
 pub(super) struct MatchPlan<'s> {
     pub(super) from: &'s Shape,
     pub(super) to: &'s Shape,
+    pub(super) lacking: &'s Lacking,
     pub(super) root: Conversion<'s>,
     pub(super) named: Vec<BodyPlan<'s>>,
     pub(super) entries: Vec<ReportEntry>,
@@ -57,10 +60,11 @@ pub(super) struct MatchPlan<'s> {
 }
 
 impl<'s> MatchPlan<'s> {
-    pub(super) fn new(from: &'s Shape, to: &'s Shape) -> Result<Self> {
+    pub(super) fn new(from: &'s Shape, to: &'s Shape, lacking: &'s Lacking) -> Result<Self> {
         let mut planner = Planner {
             from,
             to,
+            lacking,
             pairs: Vec::new(),
             pair_indices: HashMap::new(),
             entries: Vec::new(),
@@ -82,6 +86,7 @@ impl<'s> MatchPlan<'s> {
         Ok(Self {
             from,
             to,
+            lacking,
             root,
             named,
             entries: planner.entries,
@@ -107,6 +112,7 @@ impl Fidelity {
 struct Planner<'s> {
     from: &'s Shape,
     to: &'s Shape,
+    lacking: &'s Lacking,
     /// Pairs of definitions, planned in turn so that a long chain of types takes no stack.
     pairs: Vec<(usize, usize)>,
     pair_indices: HashMap<(usize, usize), usize>,
@@ -281,11 +287,7 @@ impl<'s> Planner<'s> {
 
     fn gain(&mut self, owner: &str, new: &'s Field) -> FieldPlan<'s> {
         let field = format!("{owner}.{}", new.name);
-        let can_be_empty = matches!(
-            new.ty,
-            Type::Optional(_) | Type::List(_) | Type::Set(_) | Type::Map(_)
-        );
-        if new.default.is_some() || can_be_empty || new.ty == Type::Tuple(Vec::new()) {
+        if new.default.is_some() || new.ty.can_be_empty() || new.ty == Type::Tuple(Vec::new()) {
             let field = field.clone();
             self.entries.push(ReportEntry::Defaulted { field });
         } else {
@@ -300,6 +302,9 @@ impl<'s> Planner<'s> {
 
     fn lose(&mut self, owner: &str, saved: &'s Field) -> FieldPlan<'s> {
         let field = format!("{owner}.{}", saved.name);
+        if let Some((path, spare)) = self.lacking.get_key_value(&*field) {
+            return FieldPlan::Lack(saved, path, spare);
+        }
         if saved.is_positional() {
             self.refusals.push(Refusal {
                 reason: format!(

@@ -1,12 +1,12 @@
 //! Follows a plan through a payload.
 
 use super::plan::{BodyPlan, Conversion, FieldPlan, MatchPlan, VariantPlan};
-use super::{Refusal, refuse};
-use crate::Result;
+use super::{Refusal, Spare, refuse};
 use crate::path::Segment;
 use crate::wire::Policy;
 use crate::wire::described::{Descriptions, scope};
 use crate::wire::shape::{Builder, Cursor};
+use crate::{Error, ErrorKind, Result};
 use std::collections::BTreeSet;
 
 /// Returns the new payload, and why a lossy load changed it. `descriptions` become its own.
@@ -22,6 +22,7 @@ pub(super) fn rewrite(
         lossy: policy.lossy,
         droppable_holders: 0,
         unknown_variants: BTreeSet::new(),
+        lacked: BTreeSet::new(),
     };
     let mut input = Cursor::new(plan.from, payload, &policy.limits);
     let rewrite = || rewriter.value(&plan.root, &mut input);
@@ -29,9 +30,11 @@ pub(super) fn rewrite(
     input.finish()?;
     let refusals: Vec<_> = rewriter.unknown_variants.into_iter().map(unknown).collect();
     if fit == Fit::No {
-        return Err(refuse(&refusals));
+        let lacked = rewriter.lacked.first().filter(|_| refusals.is_empty());
+        return Err(lacked.map_or_else(|| refuse(&refusals), |path| refuse_lacked(path)));
     }
     let reasons = refusals.into_iter().map(|refusal| refusal.reason);
+    let reasons = reasons.chain(rewriter.lacked.into_iter().map(holds_lacked));
     let bytes;
     (bytes, *descriptions) = rewriter.out.finish_described()?;
     Ok((bytes, reasons.collect()))
@@ -42,6 +45,15 @@ fn unknown(variant: &str) -> Refusal {
         reason: format!("the save holds `{variant}`, which the code no longer has"),
         fix: "keep the saved name with `#[save(name = \"..\")]`, or declare a `remove` in a schema",
     }
+}
+
+fn holds_lacked(path: &str) -> String {
+    format!("the save holds `{path}`, which this build lacks")
+}
+
+fn refuse_lacked(path: &str) -> Error {
+    let error = Error::new(ErrorKind::Unsupported, holds_lacked(path));
+    error.with_hint("load it with a build that has that")
 }
 
 /// Whether a value could be written. One that holds an unknown variant cannot: it has been read to
@@ -59,6 +71,8 @@ struct Rewriter<'p> {
     /// How many collections and options are around the current value.
     droppable_holders: usize,
     unknown_variants: BTreeSet<&'p str>,
+    /// The members that a lossy load has left out because this build lacks them.
+    lacked: BTreeSet<&'p str>,
 }
 
 impl<'p> Rewriter<'p> {
@@ -165,6 +179,10 @@ impl<'p> Rewriter<'p> {
                 self.out.variant(*index);
                 self.fields(plans, input)
             }
+            VariantPlan::Unknown { name, fields } if self.plan.lacking.contains_key(&**name) => {
+                self.leave_out(name)?;
+                input.skip_fields(fields).map(|()| Fit::No)
+            }
             VariantPlan::Unknown { name, .. } if !self.lossy => Err(refuse(&[unknown(name)])),
             VariantPlan::Unknown { name, fields } => {
                 self.unknown_variants.insert(name);
@@ -173,11 +191,22 @@ impl<'p> Rewriter<'p> {
         }
     }
 
+    /// Gives up the value of a member that this build lacks, which only a lossy load may do.
+    fn leave_out(&mut self, path: &'p str) -> Result<()> {
+        self.lacked.insert(path);
+        self.lossy.then_some(()).ok_or_else(|| refuse_lacked(path))
+    }
+
     fn fields(&mut self, plans: &'p [FieldPlan<'p>], input: &mut Cursor<'_>) -> Result<Fit> {
         let mut fit = Fit::Yes;
         for plan in plans {
             match plan {
                 FieldPlan::Drop(ty) => drop(input.skip(ty)?),
+                FieldPlan::Lack(field, path, spare) => match (input.skip(&field.ty)?, spare) {
+                    (_, Spare::Anything) => {}
+                    (value, Spare::Default(default)) if value == default => {}
+                    _ => (self.leave_out(path)).map_err(|it| it.at(Segment::Field(&field.name)))?,
+                },
                 FieldPlan::Fill(field) => self.out.fill(self.plan.to, field)?,
                 FieldPlan::Keep(field, conversion) => {
                     let start = self.out.written().len();

@@ -10,12 +10,30 @@ impl Target {
         self.origins(stamp).map(drop)
     }
 
+    /// Whether its schema has that name, or had it in some version.
+    pub fn reads_schema(&self, name: &str) -> bool {
+        let main = self.binding.history;
+        let branches = main.branches.iter().map(|it| it.schema.history);
+        let mut formerly = [main]
+            .into_iter()
+            .chain(branches)
+            .flat_map(|it| it.formerly);
+        self.stamp().schema() == Some(name) || formerly.any(|it| it.0 == name)
+    }
+
     /// The versions that a save's migration may start from. There is at least one.
     pub(super) fn origins(&self, stamp: &Stamp) -> Result<Vec<Origin>> {
         let version = self.start(stamp)?;
         let mut origins = self.origins_at(version, stamp.identity())?;
-        if stamp.schema().is_none() {
-            origins.truncate(1);
+        match stamp.schema() {
+            None => origins.truncate(1),
+            Some(name) => origins.retain(|it| it.legs[0].history.has_name(name, version)),
+        }
+        if origins.is_empty() {
+            return Err(diverged(format!(
+                "the save is version {version} of the schema {:?}, which this build lacks",
+                stamp.schema
+            )));
         }
         let origins = sift(origins, |it| stamp.check_lineage(it.legs[0].history))?;
         // One that is out of reach stays, so that its saves are not taken for another's.
@@ -66,7 +84,7 @@ impl Target {
         let history = self.binding.history;
         let refuse = |kind, message: String| Err(Error::new(kind, message));
         let version = match (stamp.schema(), self.stamp().schema()) {
-            (Some(theirs), Some(ours)) if theirs != ours => {
+            (Some(theirs), Some(ours)) if !self.reads_schema(theirs) => {
                 let message = format!("the save belongs to the schema {theirs:?}, not to {ours:?}");
                 return refuse(ErrorKind::WrongGame, message);
             }

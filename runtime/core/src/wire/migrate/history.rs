@@ -12,6 +12,8 @@ use std::any::Any;
 pub struct History {
     /// Stamped into every save.
     pub name: &'static str,
+    /// The other names that its saves may have, each with the last version that had it.
+    pub formerly: &'static [(&'static str, u32)],
     /// Whether the code may run ahead of the last version.
     pub draft: bool,
     /// At least one, with consecutive numbers.
@@ -54,6 +56,7 @@ impl History {
     /// What a root without a schema has.
     pub(super) const NONE: Self = Self {
         name: "",
+        formerly: &[],
         draft: true,
         versions: &[Version {
             number: 1,
@@ -66,6 +69,11 @@ impl History {
         }],
         branches: &[],
     };
+
+    /// Whether a save of that version may be stamped with `name`.
+    pub(super) fn has_name(&self, name: &str, version: u32) -> bool {
+        name == self.name || (self.formerly.iter()).any(|it| it.0 == name && version <= it.1)
+    }
 
     pub(super) const fn first(&self) -> u32 {
         self.versions[0].number
@@ -181,6 +189,7 @@ pub struct Recorded {
     pub(super) node: &'static NamedNode,
     depth: usize,
     pub(super) chain: &'static [Link],
+    pub(super) optional: &'static [super::Optional],
 }
 
 impl Recorded {
@@ -193,7 +202,15 @@ impl Recorded {
             node,
             depth,
             chain: binding.chain,
+            optional: &[],
         }
+    }
+
+    /// Adds the members that a build may lack.
+    #[must_use]
+    pub const fn with_optional(mut self, optional: &'static [super::Optional]) -> Self {
+        self.optional = optional;
+        self
     }
 }
 

@@ -7,7 +7,7 @@ use super::serde_values::check_steps_reached;
 use super::{Contents, Link, Loan, Maturity, MigrationContext, Stamp, Target};
 use crate::path::Segment;
 use crate::wire::described::{self, Descriptions, scope};
-use crate::wire::matching::{Loss, match_by_name};
+use crate::wire::matching::{Lacking, Loss, match_by_name};
 use crate::wire::shape::{Layout, Shape};
 use crate::wire::{Limits, Reader, Writer, root, spare};
 use crate::{Report, ReportEntry, Result};
@@ -47,6 +47,8 @@ pub struct Migration<'t> {
     identity: Option<(u32, Maturity)>,
     /// Without a schema, a stamp does not tell the save's age.
     has_schema: bool,
+    /// Whether the stamp has a former name of the schema.
+    has_former_name: bool,
 }
 
 impl<'t> Migration<'t> {
@@ -58,6 +60,7 @@ impl<'t> Migration<'t> {
             origins: target.origins(stamp)?,
             identity: stamp.identity(),
             has_schema: stamp.schema().is_some(),
+            has_former_name: stamp.schema().is_some() && stamp.schema() != target.stamp().schema(),
         })
     }
 
@@ -113,9 +116,9 @@ impl<'t> Migration<'t> {
                 .into_iter()
                 .flatten(),
         );
-        let last_loss = self.match_to(
-            &self.target.layout,
-            &current,
+        let last_loss = self.match_to_target(
+            origin,
+            [shape, &current],
             &mut payload,
             descriptions,
             policy,
@@ -198,7 +201,7 @@ impl<'t> Migration<'t> {
         let version = origin.version().filter(|it| it.number > 1);
         let is_released = version.is_some_and(|it| it.maturity == Maturity::Released);
         let has_no_id = self.has_schema && self.identity.is_none();
-        if is_released && has_no_id && !self.is_recorded(origin, shape)? {
+        if (is_released || self.has_former_name) && has_no_id && !self.is_recorded(origin, shape)? {
             return Err(diverged(format!(
                 "the save holds fields that version {} of this build does not have",
                 origin.number()
@@ -211,9 +214,43 @@ impl<'t> Migration<'t> {
         Ok((origin.layout()?).is_some_and(|it| *self.contents.shape_bytes(it) == *shape))
     }
 
+    /// The last match, of a payload that was `stored` in one shape and is now in the `current` one.
+    fn match_to_target(
+        &self,
+        origin: &Origin,
+        [stored, current]: [&[u8]; 2],
+        payload: &mut Cow<'_, [u8]>,
+        descriptions: &mut Descriptions,
+        policy: &Policy<'_>,
+        report: &mut Report,
+    ) -> Result<Loss> {
+        let (mut current, mut loss) = (Cow::Borrowed(current), Loss::None);
+        let detour = (self.target).detour(&current, self.target.shape_of(self.contents))?;
+        if let Some(whole) = detour {
+            loss = self.match_to(whole, &current, payload, descriptions, policy, report)?;
+            current = self.contents.shape_bytes(whole);
+        }
+        let lacking = self.target.lacking(origin, stored, detour.is_some())?;
+        let to = (&self.target.layout, &lacking);
+        Ok(loss.max(self.match_lacking(to, &current, payload, descriptions, policy, report)?))
+    }
+
     fn match_to(
         &self,
         to: &Layout,
+        from: &[u8],
+        payload: &mut Cow<'_, [u8]>,
+        descriptions: &mut Descriptions,
+        policy: &Policy<'_>,
+        report: &mut Report,
+    ) -> Result<Loss> {
+        let to = (to, &Lacking::new());
+        self.match_lacking(to, from, payload, descriptions, policy, report)
+    }
+
+    fn match_lacking(
+        &self,
+        (to, lacking): (&Layout, &Lacking),
         from: &[u8],
         payload: &mut Cow<'_, [u8]>,
         descriptions: &mut Descriptions,
@@ -228,8 +265,11 @@ impl<'t> Migration<'t> {
             from.record_type()?;
         }
         let shapes = [&*self.contents.shape(to), &self.target.layout.shape];
-        let (matched, loss) = match_by_name(payload, descriptions, &from, shapes, policy, report)
-            .map_err(|error| error.at(Segment::Root(&to.name)))?;
+        let (matched, loss, entries) =
+            match_by_name(payload, descriptions, &from, shapes, lacking, policy)
+                .map_err(|error| error.at(Segment::Root(&to.name)))?;
+        let entries = entries.into_iter();
+        report.extend(entries.filter(|it| !self.target.is_about_lacked(it)));
         *payload = matched.into();
         Ok(loss)
     }

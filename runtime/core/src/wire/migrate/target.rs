@@ -1,5 +1,6 @@
 //! A root type with its schema: what every load is admitted by and migrated to.
 
+use super::optional::{self, Optional};
 use super::{Binding, Contents, Link, Stamp};
 use crate::wire::shape::{Body, Field, Layout, PerType, Shape};
 use crate::wire::{Data, spare};
@@ -14,6 +15,8 @@ pub struct Target {
     /// The part of the binding's chain that leads here.
     pub(super) chain: &'static [Link],
     pub(super) layout: Layout,
+    /// What the schema has under this root, and this build has not.
+    pub(super) lacked: Vec<&'static Optional>,
     stamp: Stamp,
     batch_shape: OnceLock<Vec<u8>>,
     pub(crate) last_size: spare::LastSize,
@@ -45,7 +48,11 @@ impl Target {
         let chain = &binding.chain[..links];
         let recorded = chain.last().map(|link| (link.layout)()).transpose()?;
         let is_recorded = recorded.is_some_and(|recorded| recorded.bytes == layout.bytes);
-        if !is_recorded && !binding.history.draft {
+        let lacked = recorded.map(|it| optional::lacked(&binding, &layout.shape, &it.shape));
+        let lacked = lacked.unwrap_or_default();
+        let is_rest = |it: &Layout| optional::is_rest_of(&layout.shape, &it.shape, &lacked);
+        let is_partial = !lacked.is_empty() && recorded.is_some_and(is_rest);
+        if !is_recorded && !is_partial && !binding.history.draft {
             return Err(drifted(&binding, layout, recorded));
         }
         let mut layout = layout.clone();
@@ -57,6 +64,7 @@ impl Target {
             binding,
             chain,
             layout,
+            lacked,
             stamp,
             batch_shape: OnceLock::new(),
             last_size: spare::LastSize::default(),

@@ -48,6 +48,18 @@ macro_rules! numbers {
                 })
             }
 
+            /// Reads a number of exactly this type.
+            #[cfg(feature = "serde")]
+            pub(crate) fn deserialize<'de, D: serde::Deserializer<'de>>(
+                self,
+                input: D,
+            ) -> Result<Numeric, D::Error> {
+                use serde::Deserialize;
+                Ok(match self {
+                    $(Self::$name => Numeric::$class(<$ty>::deserialize(input)?.into()),)*
+                })
+            }
+
             /// The nearest value that this type has.
             pub fn nearest(self, value: Numeric) -> Numeric {
                 match self {

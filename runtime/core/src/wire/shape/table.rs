@@ -122,6 +122,13 @@ impl Type {
         }
     }
 
+    pub(crate) fn can_be_empty(&self) -> bool {
+        matches!(
+            self,
+            Self::Optional(_) | Self::List(_) | Self::Set(_) | Self::Map(_)
+        )
+    }
+
     pub(crate) fn holds_named(&self) -> bool {
         matches!(self, Self::Named(_)) || self.arguments().iter().any(Self::holds_named)
     }

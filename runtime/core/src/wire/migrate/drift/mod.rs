@@ -6,7 +6,7 @@ mod message;
 
 pub use message::Drift;
 
-use super::Schema;
+use super::{Recorded, Schema};
 use crate::wire::Data;
 use crate::wire::shape::{BodyNode, Depth, FieldNode, NamedNode, Node, VariantNode, node};
 
@@ -59,9 +59,9 @@ struct Comparison<'a, const N: usize> {
     drift: Drift,
 }
 
-/// Runs `$both` for each name on both sides, and reports the others.
+/// Runs `$both` for each name on both sides, and reports the others that are not optional.
 macro_rules! by_name {
-    ($this:ident, [$($owner:expr),*], $code:ident, $recorded:ident, |$a:ident, $b:ident| $both:block) => {
+    ($this:ident, $of:ident, $variant:expr, $code:ident, $recorded:ident, |$a:ident, $b:ident| $both:block) => {
         let mut matched = 0;
         let mut index = 0;
         while index < $code.len() {
@@ -71,15 +71,19 @@ macro_rules! by_name {
                     matched += 1;
                     $both
                 }
-                None => $this.drift.only_in("code", &[$($owner,)* $a.name]),
+                None => $this
+                    .drift
+                    .only_in("code", &[$of.node.name, $variant, $a.name]),
             }
             index += 1;
         }
         index = 0;
         while matched < $recorded.len() && index < $recorded.len() {
             let name = $recorded[index].name;
-            if find!($code, name, index).is_none() {
-                $this.drift.only_in("schema", &[$($owner,)* name]);
+            if find!($code, name, index).is_none() && !$of.is_optional($variant, name) {
+                $this
+                    .drift
+                    .only_in("schema", &[$of.node.name, $variant, name]);
             }
             index += 1;
         }
@@ -105,31 +109,32 @@ macro_rules! find {
 
 impl<const N: usize> Comparison<'_, N> {
     const fn bodies(&mut self, code: &'static NamedNode, recorded: &'static NamedNode) {
+        let of = &self.schema.types[expand(self.schema, recorded).0];
         match (&code.body, &recorded.body) {
-            (BodyNode::Struct(a), BodyNode::Struct(b)) => self.fields(code.name, "", a, b),
-            (BodyNode::Enum(a), BodyNode::Enum(b)) => self.variants(code.name, a, b),
+            (BodyNode::Struct(a), BodyNode::Struct(b)) => self.fields(of, "", a, b),
+            (BodyNode::Enum(a), BodyNode::Enum(b)) => self.variants(of, a, b),
             (BodyNode::Struct(_), _) => self.drift.other_kind(code.name, "a struct", "an enum"),
             (BodyNode::Enum(_), _) => self.drift.other_kind(code.name, "an enum", "a struct"),
         }
     }
 
-    const fn variants(&mut self, owner: &str, code: &[VariantNode], recorded: &[VariantNode]) {
-        by_name!(self, [owner], code, recorded, |a, b| {
-            self.fields(owner, a.name, a.fields, b.fields);
+    const fn variants(&mut self, of: &Recorded, code: &[VariantNode], recorded: &[VariantNode]) {
+        by_name!(self, of, "", code, recorded, |a, b| {
+            self.fields(of, a.name, a.fields, b.fields);
         });
     }
 
     const fn fields(
         &mut self,
-        owner: &str,
+        of: &Recorded,
         variant: &str,
         code: &[FieldNode],
         recorded: &[FieldNode],
     ) {
-        by_name!(self, [owner, variant], code, recorded, |a, b| {
+        by_name!(self, of, variant, code, recorded, |a, b| {
             if !self.same_type(a.ty, b.ty) {
                 self.drift
-                    .retyped(&[owner, variant, a.name], a.ty, b.ty, self.schema);
+                    .retyped(&[of.node.name, variant, a.name], a.ty, b.ty, self.schema);
             }
         });
     }

@@ -90,11 +90,7 @@ impl Args {
 
 /// These are no findings, because only the author knows how large the values get.
 fn warn_of_overflow(file: &SchemaFile, schema: &Schema) {
-    let steps = schema.versions.iter().flat_map(|it| it.steps.values());
-    let mut exprs: Vec<_> = steps.flat_map(|step| step.exprs()).collect();
-    exprs.sort_by_key(|expr| expr.span.start);
-    exprs.dedup_by_key(|expr| expr.span.start);
-    for expr in exprs {
+    for expr in schema.versions.iter().flat_map(|it| it.exprs()) {
         for unguarded in &expr.unguarded {
             file.report(
                 Level::WARNING,

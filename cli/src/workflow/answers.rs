@@ -15,7 +15,7 @@ pub struct Flags {
     /// Old saves lose what this field or type holds: `Game.score`
     #[arg(long, value_name = "TARGET")]
     remove: Vec<String>,
-    /// A field's data goes to a field of another type, by an `expr` that you then write
+    /// A field's data goes to a field of another type; within a root, by an `expr` that you write
     #[arg(long = "move", value_name = "TARGET=TYPE.FIELD", value_parser = pair)]
     moves: Vec<(String, String)>,
     /// What old saves get for a new field or a removed variant, as TOML: `Game.lives=3`
@@ -27,6 +27,18 @@ pub struct Flags {
     /// Drop each value of this type that holds a removed variant: `Kind.Token=Item`
     #[arg(long, value_name = "VARIANT=TYPE", value_parser = pair)]
     discard: Vec<(String, String)>,
+    /// Every actor that has the second type gets this component: `Stamina=Player`
+    #[arg(long, value_name = "TYPE=TYPE", value_parser = pair)]
+    give: Vec<(String, String)>,
+    /// Actors of this class become another: `Wisp=Ghost`
+    #[arg(long, value_name = "TYPE=TYPE", value_parser = pair)]
+    turn: Vec<(String, String)>,
+    /// Actors of this class, or components of this type, leave old saves
+    #[arg(long, value_name = "TYPE")]
+    drop: Vec<String>,
+    /// The condition of a `--give`, `--turn` or `--drop`: `Monster=old.level > 9`
+    #[arg(long = "if", value_name = "TYPE=CODE", value_parser = pair)]
+    conditions: Vec<(String, String)>,
     /// A root that this build lacks stays in the schema
     #[arg(long, value_name = "TYPE")]
     keep: Vec<String>,
@@ -77,6 +89,10 @@ pub enum Answer {
     Expr(Option<String>),
     Discard(String),
     Keep,
+    Give(String),
+    Turn(String),
+    Drop,
+    If(String),
     Run,
     Skip,
     Same,
@@ -148,13 +164,20 @@ impl Answers {
             (flags.moves, Answer::Move),
             (flags.value, Answer::Value),
             (flags.discard, Answer::Discard),
+            (flags.give, Answer::Give),
+            (flags.turn, Answer::Turn),
+            (flags.conditions, Answer::If),
         ];
         for (flags, answer) in pairs {
             for (target, text) in flags {
                 answers.give(&target, answer(text));
             }
         }
-        for (flags, answer) in [(flags.remove, Answer::Remove), (flags.keep, Answer::Keep)] {
+        for (flags, answer) in [
+            (flags.remove, Answer::Remove),
+            (flags.keep, Answer::Keep),
+            (flags.drop, Answer::Drop),
+        ] {
             for target in flags {
                 answers.give(&target, answer.clone());
             }
@@ -180,6 +203,11 @@ impl Answers {
         !self.given.is_empty()
     }
 
+    /// Looks for a flag without using it.
+    pub fn has_flag(&self, target: &str, fits: impl Fn(&Answer) -> bool) -> bool {
+        (self.given.iter()).any(|it| it.target == target && fits(&it.answer))
+    }
+
     pub fn on_terminal(&self) -> bool {
         self.on_terminal
     }
@@ -192,6 +220,16 @@ impl Answers {
         let given = all.find(|given| fits(&given.answer) && is_named(&given.target))?;
         given.is_used = true;
         Some(given.answer.clone())
+    }
+
+    /// Every flag that `fits`, with its target.
+    pub fn all_flags(&mut self, fits: impl Fn(&Answer) -> bool) -> Vec<(String, Answer)> {
+        let fitting = self.given.iter_mut().filter(|it| fits(&it.answer));
+        let take = |it: &mut Given| {
+            it.is_used = true;
+            (it.target.clone(), it.answer.clone())
+        };
+        fitting.map(take).collect()
     }
 
     /// Asks until `check` is content. Without a terminal there is no answer, and nothing may be
@@ -326,6 +364,10 @@ impl Answer {
             Self::Expr(None) => ("expr", target.to_owned()),
             Self::Remove => ("remove", target.to_owned()),
             Self::Keep => ("keep", target.to_owned()),
+            Self::Give(to) => ("give", with(to, "TYPE")),
+            Self::Turn(to) => ("turn", with(to, "TYPE")),
+            Self::Drop => ("drop", target.to_owned()),
+            Self::If(code) => ("if", with(code, "CODE")),
             Self::Run => ("run", target.to_owned()),
             Self::Skip => ("skip", target.to_owned()),
             Self::Same => ("same", target.to_owned()),

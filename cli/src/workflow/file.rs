@@ -98,7 +98,7 @@ impl SchemaFile {
 
     /// Where `version` has an `expr` that a person has yet to write.
     pub fn unwritten<'v>(&self, version: &'v Version) -> Vec<&'v Span> {
-        let exprs = version.steps.values().flat_map(|it| it.exprs());
+        let exprs = version.exprs();
         let is_unwritten = |span: &&Span| self.source.text()[(*span).clone()].contains(UNWRITTEN);
         exprs.map(|it| &it.span).filter(is_unwritten).collect()
     }

@@ -121,7 +121,7 @@ fn changes_field(versions: &[Version], path: &str) -> bool {
     changes.any(|it| it.label.strip_prefix("change ") == Some(path))
 }
 
-/// A field's path after the renames of `versions`.
+/// A field's path after the renames and moves of `versions`.
 pub fn renamed(mut path: String, versions: &[Version]) -> String {
     for change in versions.iter().flat_map(|it| &it.changes) {
         let rename = change.label.strip_prefix("rename ");
@@ -131,6 +131,9 @@ pub fn renamed(mut path: String, versions: &[Version]) -> String {
         {
             let owner = &from[..from.rfind('.').map_or(0, |dot| dot + 1)];
             path = format!("{owner}{to}{rest}");
+        }
+        if let Some(to) = change.label.strip_prefix(&format!("move {path} to ")) {
+            path = to.to_owned();
         }
     }
     path
@@ -325,6 +328,8 @@ impl Structure {
         let is_enum =
             (self.lines.iter()).any(|it| it.split_once('.').is_some_and(|it| it.0 == name));
         let adds_variant = operation == Some("add") && target.split('.').count() == 2;
-        is_struct || (is_enum && !adds_variant)
+        // These are about whole records, and leave the type's values as they are.
+        let is_about_records = matches!(operation, Some("give" | "turn" | "drop"));
+        (is_struct || (is_enum && !adds_variant)) && !is_about_records
     }
 }

@@ -143,8 +143,7 @@ impl Schema {
 impl Version {
     /// The text of each `expr`, in one spelling.
     pub fn code(&self) -> Vec<String> {
-        let exprs = self.changes.iter().filter_map(|it| it.code.as_ref());
-        exprs.map(Expr::spelling).collect()
+        self.exprs().map(Expr::spelling).collect()
     }
 
     /// The hash of the steps that change values where the shape does not show it, if it has any.

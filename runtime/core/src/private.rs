@@ -8,6 +8,7 @@ pub use crate::wire::generated::{
     FieldDefault, Staged, Unsaved, after_load, replace, unknown_variant, via_bytes,
 };
 pub use crate::wire::migrate::Optional;
+pub use crate::wire::migrate::crossing::{Crossing, Deed, Life, Move, make_erased, read_erased};
 pub use crate::wire::migrate::{
     Binding, Branch, Drift, History, Link, Maturity, Merged, Migrate, Recorded, Schema, Step,
     Version, drift,

@@ -209,6 +209,17 @@ pub enum ReportEntry {
         /// The actor.
         actor: ActorId,
     },
+    /// A version has removed a class or a component, or dropped some of its records. An actor's
+    /// components go with the record of its class.
+    #[non_exhaustive]
+    RecordsRemoved {
+        /// The type's saved name before that version.
+        name: String,
+        /// The version.
+        version: u32,
+        /// How many records are gone, from all levels.
+        count: usize,
+    },
     /// A record cannot be used now. It is kept, apart from its level, in every later save.
     #[non_exhaustive]
     SetAside {
@@ -243,10 +254,12 @@ impl Report {
     /// Parts that share a type go through the same changes, so an entry about a version or a field
     /// is left out if the report has it already.
     pub fn append(&mut self, later: Self) {
-        for entry in later.entries {
-            if !(entry.is_about_a_type() && self.entries.contains(&entry)) {
-                self.entries.push(entry);
-            }
+        later.entries.into_iter().for_each(|it| self.push_once(it));
+    }
+
+    pub(crate) fn push_once(&mut self, entry: ReportEntry) {
+        if !(entry.is_about_a_type() && self.entries.contains(&entry)) {
+            self.entries.push(entry);
         }
     }
 
@@ -368,6 +381,9 @@ impl fmt::Display for ReportEntry {
             }
             Self::ActorRemoved { actor } => {
                 write!(f, "{} is no longer in the game: removed it", actor.label())
+            }
+            Self::RecordsRemoved { name, version, count } => {
+                write!(f, "version {version} removed {count} of `{name}`")
             }
             Self::SetAside { actor, name, reason } => {
                 write!(f, "set the `{name}` of {} aside: {reason}", actor.label())

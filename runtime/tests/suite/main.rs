@@ -3,6 +3,7 @@
 mod ancestry;
 mod backends;
 mod conflicts;
+mod crossing;
 mod damage;
 mod dice;
 mod documents;

@@ -134,7 +134,8 @@ impl Types {
     /// now, and a placed one when it is next built with that class.
     pub fn retry(&self, state: &mut State, options: &LoadOptions<'_>) -> Result<Report> {
         let (limits, mut report) = (state.limits, Report::default());
-        for mut aside in std::mem::take(&mut state.aside) {
+        for aside in std::mem::take(&mut state.aside) {
+            let mut aside = self.cross_aside(aside, state, options, &mut report)?;
             let mut ids: HashSet<_> = aside.records.actors.iter().copied().collect();
             for batch in &aside.records.batches {
                 let is_absent = !matches!(self.kind_of(batch), Ok(Some(_)));

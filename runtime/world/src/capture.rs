@@ -148,7 +148,7 @@ impl<G: 'static> World<G> {
         if !self.registry.before_capture.is_empty() {
             census = self.census(game)?;
         }
-        let mut report = Report::default();
+        let mut report = self.cross_carried(&self.registry.types.clone(), &LoadOptions::new())?;
         self.make_way(&census, &mut report)?;
         self.follow_actors(&census)?;
         let chosen = self.open.iter_mut().filter(|open| is_chosen(&open.home));

@@ -2,6 +2,7 @@
 //! and only `Roster` may gain fields: the first release drops those.
 
 use savegame_core::SaveGame;
+use savegame_core::inspect::Stamp;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -24,6 +25,14 @@ pub(super) fn is_world_section(name: &str) -> bool {
 pub fn is_batch_section(name: &str) -> bool {
     let parts: Vec<_> = name.split('/').collect();
     matches!(parts[..], [INDEX, "actors" | "schema", _, ..])
+}
+
+/// What a class or a component is called: its saved name, after that of its schema.
+pub(super) fn type_name(stamp: &Stamp) -> String {
+    match stamp.schema() {
+        Some(schema) => format!("{schema}.{}", stamp.root()),
+        None => stamp.root().to_owned(),
+    }
 }
 
 pub(super) fn roster_section(level: &str) -> String {

@@ -204,18 +204,20 @@ impl<G: 'static> World<G> {
             return Err(Error::new(ErrorKind::NameTaken, message).with_hint("choose another id"));
         }
         self.registry.types.former_ids.check_free(&id)?;
-        let mut report = Report::default();
+        let mut types = self.registry.types.clone();
+        types
+            .contributors
+            .extend(data_type.map(|it| (id.clone(), it)));
+        let mut report = self.cross_carried(&types, options)?;
         if self.state.data.contains_key(&id) {
-            report = Restore::deliver(self, &contributor, game, options)?.finish(self, game)?;
+            let restore = Restore::deliver(self, &contributor, game, options)?;
+            report.append(restore.finish(self, game)?);
         }
         // Abort any restore that is under way. It would carry this contributor's data instead of
         // delivering it, and the next capture would overwrite that data.
         self.epoch += 1;
         self.registry.contributors.push(contributor);
-        self.registry
-            .types
-            .contributors
-            .extend(data_type.map(|it| (id, it)));
+        self.registry.types = types;
         Ok(report)
     }
 

@@ -21,6 +21,13 @@ pub(super) enum Placement {
     Built(Arc<str>),
 }
 
+impl Placement {
+    /// For an actor that went with its class. It is gone until a level is built with its name again.
+    pub fn of_removed_class() -> Self {
+        Self::Built("".into())
+    }
+}
+
 pub(super) type Placements = BTreeMap<ActorId, Placement>;
 
 /// A level, or some actors that are on their way from one level to another.

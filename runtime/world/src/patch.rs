@@ -49,6 +49,7 @@ impl State {
     /// Brings the stored levels in line with what `open` was built with.
     pub fn follow_patch(&mut self, open: &Open, types: &Types, report: &mut Report) -> Result<()> {
         self.follow_moves(open, report)?;
+        self.forget_removed_classes(open)?;
         self.follow_classes(open, types, report)?;
         self.bring_back(open, types, report)
     }
@@ -84,6 +85,22 @@ impl State {
             })?;
         }
         Ok(())
+    }
+
+    /// A name that went with its class, and is built again, is an actor that the patch has added.
+    fn forget_removed_classes(&mut self, open: &Open) -> Result<()> {
+        let removed = Placement::of_removed_class();
+        let built = open.built.keys();
+        let ids: Vec<_> = built
+            .filter(|id| self.placement(&open.name, **id) == Some(&removed))
+            .collect();
+        if ids.is_empty() {
+            return Ok(());
+        }
+        self.levels.edit(&open.name, |level| {
+            ids.into_iter().for_each(|id| _ = level.placed.remove(id));
+            Ok(())
+        })
     }
 
     /// An actor that is built as it was before has no patch: play has changed its class, if anything.

@@ -2,7 +2,7 @@
 
 use super::batch::try_batch;
 use super::contributor::Contribute;
-use super::format::Role;
+use super::format::{Role, type_name};
 use super::hooks::Hook;
 use super::kind::Kind;
 use super::types::Types;
@@ -26,13 +26,8 @@ pub(super) struct Info {
 impl Info {
     pub fn of<T: SaveGame>(role: Role) -> Result<Arc<Self>> {
         let target = Target::of::<T>()?;
-        let root = target.stamp().root();
-        let name = match target.stamp().schema() {
-            Some(schema) => format!("{schema}.{root}"),
-            None => root.to_owned(),
-        };
         Ok(Arc::new(Self {
-            name,
+            name: type_name(target.stamp()),
             role,
             target,
             try_batch: try_batch::<T>,

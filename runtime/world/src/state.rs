@@ -27,6 +27,8 @@ pub(super) struct State {
     pub resets: Vec<DueReset>,
     pub play_time: Duration,
     pub limits: Limits,
+    /// How many types were registered when the steps across roots last ran.
+    pub crossed_for: usize,
     /// What the world's saves continue, once it has been restored or has started a new game.
     pub line: Option<Line>,
 }

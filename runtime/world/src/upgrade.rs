@@ -51,9 +51,10 @@ impl<G: 'static> World<G> {
     ///
     /// # Errors
     ///
-    /// If a record cannot be migrated, or the world is half restored. Nothing has changed then.
+    /// If a record cannot be migrated, or the world is half restored. No record is lost then.
     pub fn migrate_carried(&mut self, options: &LoadOptions<'_>) -> Result<Report> {
         self.condition.check_whole()?;
+        let mut report = self.cross_carried(&self.registry.types.clone(), options)?;
         let (limits, mut open) = (&self.state.limits, self.open.clone());
         let copies = self
             .state
@@ -64,7 +65,7 @@ impl<G: 'static> World<G> {
         let stored = copies.iter_mut().map(|(name, it)| (*name, &mut it.batches));
         let held = open.iter_mut().map(|it| (&*it.name, &mut it.held));
         let types = &self.registry.types;
-        let report = types.migrate_batches(stored.chain(held), options, limits)?;
+        report.append(types.migrate_batches(stored.chain(held), options, limits)?);
         let mut levels = Levels::default();
         copies
             .into_iter()
@@ -83,26 +84,30 @@ impl Types {
         let limits = options.policy(&document.limits()).limits;
         // The copy shares the sections' bytes, and they still tell their file of a loss.
         let mut copy = document.clone();
-        let mut report = self.sift(&mut copy, options)?;
+        let mut report = self.cross_document(&mut copy, options)?.unwrap_or_default();
+        report.append(self.sift(&mut copy, options)?);
         let index = Index::read(&copy)?;
-        let outdated = self.outdated(&copy, &index)?;
+        let outdated = self.outdated(&copy, &index, false)?;
         report.append(migrate(&mut copy, &outdated, options)?);
         let mut state = State::read(&copy, &index, limits)?;
         self.rename_all(&mut state.levels, &limits)?;
         self.former_ids.rename(&mut state.data);
+        state.crossed_for = self.count();
         Ok((state, report))
     }
 
     /// Migrates a document's world in place, and decompresses the levels that were loaded.
     fn upgrade(&self, document: &mut Document, options: &LoadOptions<'_>) -> Result<Report> {
-        let mut report = self.sift(document, options)?;
+        let crossed = self.cross_document(document, options)?;
+        let (has_crossed, mut report) = (crossed.is_some(), crossed.unwrap_or_default());
+        report.append(self.sift(document, options)?);
         let (index, limits) = (
             Index::read(document)?,
             options.policy(&document.limits()).limits,
         );
         // A world that lacks a section fails here, where the caller can still try another save.
         State::read(document, &index, limits)?;
-        let outdated = self.outdated(document, &index)?;
+        let outdated = self.outdated(document, &index, has_crossed)?;
         report.append(migrate(document, &outdated, options)?);
         if document.due_for_write_back().is_some() {
             self.prepare_write_back(document, &outdated, options, &limits);
@@ -116,12 +121,13 @@ impl Types {
         Ok(report)
     }
 
-    fn outdated(&self, document: &Document, index: &Index) -> Result<Outdated> {
+    /// After steps across roots, any section may be one that they have migrated.
+    fn outdated(&self, document: &Document, index: &Index, has_crossed: bool) -> Result<Outdated> {
         let mut outdated = Outdated::default();
         for (name, roles) in &index.levels {
             for batch in &read_batches(document, name, roles)? {
                 if let Some(info) = self.info_of(name, batch)?
-                    && !batch.section.is_current(info.target, Contents::Batch)
+                    && (has_crossed || !batch.section.is_current(info.target, Contents::Batch))
                 {
                     let wanted = (info.target, Contents::Batch, info.try_batch);
                     outdated.insert(format::batch_section(name, &batch.name), wanted);
@@ -132,7 +138,7 @@ impl Types {
             let id = self.former_ids.saved_as(id, &index.contributors);
             if index.contributors.get(id) == Some(&true)
                 && let Some(section) = document.section(&format::data_section(id))
-                && !section.is_current(target, Contents::One)
+                && (has_crossed || !section.is_current(target, Contents::One))
             {
                 outdated.insert(format::data_section(id), (target, Contents::One, try_data));
             }

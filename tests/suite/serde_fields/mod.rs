@@ -2,6 +2,7 @@
 
 mod json;
 mod matching;
+mod moves;
 mod steps;
 mod storage;
 mod values;

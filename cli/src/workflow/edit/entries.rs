@@ -7,7 +7,11 @@ use toml_edit::{Array, ArrayOfTables, InlineTable, Item, RawString, TableLike, V
 /// In the order that new entries are listed in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Operation {
+    Drop,
+    Turn,
+    Give,
     Rename,
+    Move,
     Add,
     Change,
     Remove,
@@ -51,7 +55,8 @@ impl Change {
         let before: Vec<_> = before.collect();
         set(entry, &self.operation.to_string(), (&self.target).into());
         for (key, value) in &self.keys {
-            if SUPPLIES.contains(key) {
+            // The `value` and the `discard` of a `move` are for its two ends.
+            if SUPPLIES.contains(key) && self.operation != Operation::Move {
                 let others = SUPPLIES.iter().filter(|other| *other != key);
                 others.for_each(|other| drop(entry.remove(other)));
             }
@@ -65,13 +70,22 @@ impl Change {
 }
 
 impl Operation {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 9] = [
+        Self::Drop,
+        Self::Turn,
+        Self::Give,
         Self::Rename,
+        Self::Move,
         Self::Add,
         Self::Change,
         Self::Remove,
         Self::Fixup,
     ];
+
+    /// Whether it reaches from one root to another.
+    pub fn is_crossing(self) -> bool {
+        matches!(self, Self::Move | Self::Give | Self::Turn | Self::Drop)
+    }
 }
 
 impl Display for Operation {
@@ -82,6 +96,10 @@ impl Display for Operation {
             Self::Change => "change",
             Self::Remove => "remove",
             Self::Fixup => "fixup",
+            Self::Move => "move",
+            Self::Give => "give",
+            Self::Turn => "turn",
+            Self::Drop => "drop",
         })
     }
 }
@@ -89,18 +107,15 @@ impl Display for Operation {
 impl Editor {
     /// Appends an entry to the last version's.
     pub fn add_change(&mut self, change: Change) {
-        use Operation::{Add, Fixup, Remove, Rename};
         let kept = self
             .entries()
             .into_iter()
             .enumerate()
             .filter_map(|(index, entry)| {
-                [Rename, Add, Operation::Change, Remove, Fixup]
-                    .into_iter()
-                    .find_map(|operation| {
-                        let target = entry.get(&operation.to_string())?.as_str()?;
-                        Some(Change::new(operation, Some(index)).on(target.to_owned()))
-                    })
+                Operation::ALL.into_iter().find_map(|operation| {
+                    let target = entry.get(&operation.to_string())?.as_str()?;
+                    Some(Change::new(operation, Some(index)).on(target.to_owned()))
+                })
             });
         self.set_changes(&Vec::from_iter(kept.chain([change])));
     }
@@ -142,6 +157,15 @@ impl Editor {
 fn remark(entry: &InlineTable) -> String {
     let removed = entry.get("remove").and_then(Value::as_str);
     match entry.get("value") {
+        Some(value) if entry.contains_key("move") => {
+            format!(
+                "  # where there is no source, old saves get {}",
+                bare(value)
+            )
+        }
+        None if entry.contains_key("move") => {
+            "  # a load fails where only one end is there; see `value` and `discard`".to_owned()
+        }
         Some(value) => format!("  # old saves get {}", bare(value)),
         None if entry.len() == 1 && removed.is_some_and(|target| target.contains('.')) => {
             "  # old saves lose it, unless an expr reads it".to_owned()

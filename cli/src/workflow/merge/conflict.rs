@@ -39,8 +39,9 @@ fn clash(entry: &Entry, other: &Entry) -> Option<Clash> {
     let is_same_item = entry.item == other.item;
     let is_gone = is(other, Operation::Remove)
         && (other.item.contains(&entry.item) || entry.types.values().any(|it| *it == other.item));
-    let takes_name = entry.given.is_some()
-        && (&entry.given, entry.item.parent()) == (&other.given, other.item.parent());
+    let takes_name = entry
+        .new_name()
+        .is_some_and(|it| Some(it) == other.new_name());
     let names_it_too = is_same_item
         && is(other, Operation::Rename)
         && (is(entry, Operation::Rename) || is(entry, Operation::Remove));
@@ -74,6 +75,8 @@ fn reads(entry: &Entry, other: &Entry) -> bool {
             let is_spelt = parts.next().is_some_and(|name| own.words.contains(name));
             is_spelt && own.reads.iter().any(|it| it.overlaps(item))
         }
+        Form::Change(Operation::Move) => (other.destination.iter())
+            .any(|(to, _)| own.lists.iter().any(|it| it.contains(&to.parent()))),
         Form::Change(Operation::Add) if own.lists.iter().any(|it| it.contains(&item.parent())) => {
             let is_field = other.body.contains_key("value") || other.code.is_some();
             match (is_field, item.parent().is_type()) {
@@ -86,12 +89,19 @@ fn reads(entry: &Entry, other: &Entry) -> bool {
         }
         _ => false,
     };
+    let changes_holders = matches!(other.form, Form::Change(it) if it.is_crossing())
+        && own
+            .holders
+            .iter()
+            .any(|it| other.footprint.writes.contains(it));
     let mut written = other.footprint.writes.iter();
-    is_affected || written.any(|written| own.reads.iter().any(|it| it.overlaps(written)))
+    is_affected
+        || changes_holders
+        || written.any(|written| own.reads.iter().any(|it| it.overlaps(written)))
 }
 
 /// One side's entries on their way to the saves of the other.
-pub struct Crossing<'a> {
+pub struct Transfer<'a> {
     pub from: &'a Side,
     pub to: &'a Side,
     /// Those of `from`, and then those of `to`.
@@ -102,7 +112,7 @@ pub struct Crossing<'a> {
     pub renames: Option<&'a [Entry]>,
 }
 
-impl Crossing<'_> {
+impl Transfer<'_> {
     /// Adds an answer for each entry that needs or has one. It stops at a new name, and gives that
     /// entry's label with it, since the entries must then be read again.
     pub fn decide(
@@ -177,7 +187,7 @@ impl Crossing<'_> {
                 "they get another value",
             ),
             (
-                clash == Clash::NameTaken && self.renames.is_some(),
+                clash == Clash::NameTaken && self.renames.is_some() && entry.given.is_some(),
                 Answer::Rename(String::new()),
                 "it is something else, and gets another name",
             ),
@@ -204,7 +214,7 @@ fn takes_code(entry: &Entry) -> bool {
     takes_value(entry)
         || matches!(
             entry.form,
-            Form::Change(Operation::Change | Operation::Fixup)
+            Form::Change(Operation::Change | Operation::Fixup | Operation::Give | Operation::Turn)
         )
 }
 

@@ -1,6 +1,6 @@
 //! Carries what each side did over to the other.
 
-use super::conflict::{Crossing, Decisions, twins};
+use super::conflict::{Decisions, Transfer, twins};
 use super::entry::{Aliases, Entry, Form, Side};
 use super::footprint::Footprint;
 use super::graph::{History, Node};
@@ -35,7 +35,7 @@ pub fn cross(
     loop {
         let theirs = Side::read(their_history, their_way, "theirs", &aliases);
         let ([our_twins, their_twins], renames) = (twins(&ours, &theirs), renames(&theirs));
-        let inward = Crossing {
+        let inward = Transfer {
             from: &theirs,
             to: &ours,
             twins: [&their_twins, &our_twins],
@@ -46,7 +46,7 @@ pub fn cross(
             aliases.insert(label, name);
             continue;
         }
-        let outward = Crossing {
+        let outward = Transfer {
             from: &ours,
             to: &theirs,
             twins: [&our_twins, &their_twins],
@@ -78,6 +78,7 @@ fn renames(theirs: &Side) -> Vec<Entry> {
             target: path.join("."),
             body: InlineTable::new(),
             given: Some(alias.clone()),
+            destination: None,
             types: Default::default(),
             code: None,
             footprint: Footprint::default(),

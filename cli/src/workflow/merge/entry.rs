@@ -31,6 +31,8 @@ pub struct Entry {
     pub body: InlineTable,
     /// The name that it gives to its item.
     pub given: Option<String>,
+    /// The field that a `move` adds, with its name.
+    pub destination: Option<(Item, String)>,
     /// What each word in its types means.
     pub types: BTreeMap<String, Item>,
     pub code: Option<Expr>,
@@ -137,6 +139,13 @@ impl Reader<'_> {
             .and_then(Value::as_str)
             .map(String::from);
         match (operation, to) {
+            (Operation::Move, Some(to)) => {
+                let (root, name) = to.rsplit_once('.').unwrap_or_default();
+                let (names, name) = (&mut self.side.names, name.trim());
+                let item = names.next(&names.find_type(base_name(root)), name);
+                names.relocate(&entry.item, &item, name);
+                entry.destination = Some((item, name.to_owned()));
+            }
             _ if entry.is_about_an_instance() => {}
             (Operation::Add, _) => {
                 let name = entry
@@ -171,6 +180,7 @@ impl Reader<'_> {
             target,
             body,
             given: None,
+            destination: None,
             types: BTreeMap::new(),
             code: None,
             footprint: Footprint::default(),
@@ -200,6 +210,14 @@ impl Entry {
             && (self.target.contains('<') || to.is_some_and(|it| it.contains('<')))
     }
 
+    /// The name that it gives to something, and what that is a member of.
+    pub fn new_name(&self) -> Option<(Item, &str)> {
+        match &self.destination {
+            Some((item, name)) => Some((item.parent(), name)),
+            None => Some((self.item.parent(), self.given.as_deref()?)),
+        }
+    }
+
     /// What follows the name of the target's type: `<Item>`.
     pub fn arguments(&self) -> &str {
         let ty = self.target.split('.').next().unwrap_or_default();
@@ -214,6 +232,14 @@ impl Entry {
                 (Form::Table(Kind::Struct), _) => map_field(value, replace),
                 (Form::Table(Kind::Enum), _) | (_, "type" | "discard") => {
                     map_fields(value, replace);
+                }
+                (Form::Change(Operation::Give | Operation::Turn), "to") => {
+                    map_field(value, replace)
+                }
+                (Form::Change(Operation::Move), "to") => {
+                    let to = value.as_str().and_then(|it| it.rsplit_once('.'));
+                    let (root, name) = to.unwrap_or_default();
+                    *value = format!("{}.{name}", map_words(root, &mut *replace)).into();
                 }
                 (_, "to") if self.item.is_type() && self.is_about_an_instance() => {
                     map_field(value, replace);

@@ -3,7 +3,7 @@
 use super::entry::{Entry, Form};
 use super::names::{Item, Names, words};
 use crate::workflow::edit::Operation;
-use savegame_codegen::schema::model::{Action, Fate, Graph, Type, Types, Value, Version};
+use savegame_codegen::schema::model::{Action, Deed, Fate, Graph, Type, Types, Value, Version};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Default)]
@@ -14,6 +14,8 @@ pub struct Footprint {
     pub writes: Vec<Item>,
     /// The structs, enums and variants whose members it may list, so that it would miss a new one.
     pub lists: Vec<Item>,
+    /// The roots of which it matters who has one, and not what is in them.
+    pub holders: Vec<Item>,
     /// The words of its code or value.
     pub words: BTreeSet<String>,
 }
@@ -101,6 +103,9 @@ impl Footprint {
         let Form::Change(operation) = entry.form else {
             return footprint;
         };
+        if operation.is_crossing() {
+            return Self::of_crossing(entry, (version, index), before, after);
+        }
         let is_followed = operation == Operation::Rename && !entry.is_about_an_instance();
         if !is_followed && !matches!(operation, Operation::Add | Operation::Fixup) {
             footprint.writes.push(item.clone());
@@ -148,6 +153,63 @@ impl Footprint {
                 footprint.writes.extend(made.clone());
             }
             footprint.reads.extend(made);
+        }
+        footprint.reads.extend(footprint.lists.clone());
+        footprint
+    }
+
+    /// A `move` writes its two fields. The others write whole roots, and depend on all of them.
+    fn of_crossing(
+        entry: &Entry,
+        (version, index): (&Version, usize),
+        before: &Moment<'_>,
+        after: &Moment<'_>,
+    ) -> Self {
+        let mut footprint = Self::default();
+        let Some(crossing) = version.crossings.iter().find(|it| it.change.0 == index) else {
+            return footprint;
+        };
+        let subject = before.names.find_type(&before.types[crossing.subject].name);
+        let object = (crossing.object()).map(|id| after.names.find_type(&after.types[id].name));
+        let change = &version.changes[index];
+        for code in change.condition.iter().chain(&change.code) {
+            let (spelling, old) = (code.spelling(), code.fields_of("old"));
+            footprint.words.extend(words(&spelling).map(String::from));
+            footprint
+                .lists
+                .extend(old.is_none().then(|| subject.clone()));
+            footprint.reads.extend(before.reached(&subject, old));
+        }
+        let value = entry.body.get("value").map(ToString::to_string);
+        footprint
+            .words
+            .extend(value.iter().flat_map(|it| words(it)).map(String::from));
+        for moment in [before, after] {
+            footprint.lists.extend(moment.types_named(&footprint.words));
+        }
+        match &entry.destination {
+            Some((to, _)) => {
+                footprint.writes = vec![entry.item.clone(), to.clone()];
+                footprint
+                    .lists
+                    .extend(value.iter().flat_map(|_| after.inside(to)));
+            }
+            None => {
+                let made = object.iter().flat_map(|it| after.reached(it, None));
+                footprint.lists.extend(made);
+                footprint.writes.extend(object.clone());
+                match crossing.deed {
+                    Deed::Give(..) => footprint.holders.push(subject),
+                    _ => footprint.writes.push(subject),
+                }
+                // A `turn` without code keeps fields by their names.
+                let fields = crossing
+                    .object()
+                    .and_then(|id| after.types[id].body.record(None));
+                let names = fields.into_iter().flatten().map(|it| it.0.to_string());
+                footprint.words.extend(names);
+                footprint.reads.extend(footprint.writes.clone());
+            }
         }
         footprint.reads.extend(footprint.lists.clone());
         footprint

@@ -39,12 +39,16 @@ impl Item {
 /// What things are called at one point of a history. It lists only what has changed since the
 /// sides parted, with `None` for what is gone.
 #[derive(Clone, Default)]
-pub struct Names(BTreeMap<Item, Option<String>>);
+pub struct Names {
+    current: BTreeMap<Item, Option<String>>,
+    /// For each field that has moved to another root, the field that it is there.
+    moved: BTreeMap<Item, Item>,
+}
 
 impl Names {
     /// The member of `parent` that has this name.
     pub fn find(&self, parent: &Item, name: &str) -> Item {
-        let mut changed = self.0.iter();
+        let mut changed = self.current.iter();
         let found =
             changed.find(|(it, now)| now.as_deref() == Some(name) && it.parent() == *parent);
         found.map_or_else(|| parent.member(name, 0), |(item, _)| item.clone())
@@ -58,7 +62,7 @@ impl Names {
     pub fn next(&self, parent: &Item, name: &str) -> Item {
         let mut item = parent.member(name, 1);
         for generation in 2.. {
-            if !self.0.contains_key(&item) {
+            if !self.current.contains_key(&item) {
                 break;
             }
             item = parent.member(name, generation);
@@ -67,17 +71,37 @@ impl Names {
     }
 
     pub fn set(&mut self, item: &Item, name: Option<&str>) {
-        self.0.insert(item.clone(), name.map(String::from));
+        (self.current).insert(self.follow(item).clone(), name.map(String::from));
+    }
+
+    /// Moves a field to `to`, where it gets this name.
+    pub fn relocate(&mut self, item: &Item, to: &Item, name: &str) {
+        let from = self.follow(item).clone();
+        self.current.insert(from.clone(), None);
+        self.moved.remove(to);
+        self.current.insert(to.clone(), Some(name.to_owned()));
+        if from != *to {
+            self.moved.insert(from, to.clone());
+        }
+    }
+
+    fn follow<'a>(&'a self, item: &'a Item) -> &'a Item {
+        self.moved.get(item).map_or(item, |it| self.follow(it))
     }
 
     /// The names that lead to an item, if it exists.
     pub fn path(&self, item: &Item) -> Option<Vec<String>> {
+        let item = self.follow(item);
         let Some((first_name, generation)) = item.0.last() else {
             return Some(Vec::new());
         };
         let inherited = || (*generation == 0).then(|| first_name.clone());
         let mut path = self.path(&item.parent())?;
-        path.push(self.0.get(item).map_or_else(inherited, Clone::clone)?);
+        path.push(
+            self.current
+                .get(item)
+                .map_or_else(inherited, Clone::clone)?,
+        );
         Some(path)
     }
 

@@ -1,6 +1,6 @@
 //! Writes one side's versions anew, under the names that the other side has.
 
-use super::conflict::{Crossing, Decisions};
+use super::conflict::{Decisions, Transfer};
 use super::entry::{Entry, Form};
 use super::names::{Names, map_words};
 use crate::workflow::answers::Answer;
@@ -8,7 +8,7 @@ use crate::workflow::edit::Operation;
 use savegame_codegen::probe::UNWRITTEN;
 use toml_edit::{Array, InlineTable, Item, Table, Value};
 
-impl Crossing<'_> {
+impl Transfer<'_> {
     /// The `changes` and tables of `steps` versions. `first` goes before the side's own entries.
     pub fn replay(&self, steps: usize, first: &[Entry], decisions: &Decisions) -> Vec<Table> {
         let own = self.from.entries.iter().zip(self.twins[0]);
@@ -74,6 +74,10 @@ fn change(entry: &Entry, operation: Operation, names: &mut Names) -> Option<Inli
         (Operation::Rename, Some(name)) => {
             body.insert("to", name.into());
             names.set(&entry.item, Some(name));
+        }
+        (Operation::Move, _) => {
+            let (to, name) = entry.destination.as_ref()?;
+            names.relocate(&entry.item, to, name);
         }
         (Operation::Remove, _) if !entry.is_about_an_instance() => names.set(&entry.item, None),
         _ => {}

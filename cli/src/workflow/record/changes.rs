@@ -1,6 +1,7 @@
 //! The entries that take each member from the version before the draft to the code.
 
 use super::Plan;
+use super::crossings::Source;
 use super::members::State;
 use super::order::Pending;
 use super::questions::value;
@@ -18,8 +19,22 @@ const NO_DEFAULT: &str = "has no default";
 impl Plan<'_> {
     pub(super) fn changes(&self, answers: &mut Answers) -> Result<Vec<Change>> {
         let (receivers, mut fixups) = self.route_moves()?;
-        let mut pending = Vec::new();
+        let (moves, mut pending) = (self.root_moves(answers)?, Vec::new());
+        for it in &moves {
+            pending.extend(self.moving(it, answers)?);
+        }
+        pending.extend(
+            self.changes_of_records(answers)?
+                .into_iter()
+                .map(Pending::of_type),
+        );
         for (at, member) in self.members.iter().enumerate() {
+            if moves
+                .iter()
+                .any(|it| it.arrival == Some(at) || it.source == Source::Member(at))
+            {
+                continue;
+            }
             let mut own = match &member.state {
                 State::Live(_) if member.is_variant() => Vec::from_iter(self.added_variant(at)),
                 State::Live(_) => self.field(at, receivers.get(&at), answers)?,
@@ -94,6 +109,15 @@ impl Plan<'_> {
         let Some((field, to)) = self.live_field(at) else {
             return Ok(kept(member.stages));
         };
+        // The field that the draft moved here is back where it was.
+        if member
+            .stages
+            .first()
+            .is_some_and(|it| matches!(it.action, Action::Moved(_)))
+        {
+            let change = Change::new(Operation::Add, None);
+            return Ok(vec![self.supplied(at, (field, to), change, answers)?]);
+        }
         let is_it = |ty: &Type| self.widens(ty, to) && self.spell(ty) == field.ty;
         let settled = self.settled_stages(at);
         if member.is_plainly_new() || (member.former.is_none() && settled.is_empty()) {
@@ -158,7 +182,7 @@ impl Plan<'_> {
     }
 
     /// A stage's entry, with any type in it that is renamed.
-    fn kept(&self, at: usize, stage: &Stage) -> Change {
+    pub(super) fn kept(&self, at: usize, stage: &Stage) -> Change {
         let member = &self.members[at];
         let is_first = member.stages[0].change == stage.change;
         let operation = match member.former.is_none() && is_first {

@@ -91,7 +91,12 @@ impl Member<'_> {
 
     /// Whether it is new, and no code is written for it.
     pub fn is_plainly_new(&self) -> bool {
-        let is_plain = |stage: &Stage| matches!(stage.action, Action::Value(_) | Action::Widen);
+        let is_plain = |stage: &Stage| {
+            matches!(
+                stage.action,
+                Action::Value(_) | Action::Widen | Action::Moved(_)
+            )
+        };
         self.former.is_none() && self.stages.iter().all(is_plain)
     }
 }
@@ -201,7 +206,9 @@ impl<'a> Plan<'a> {
                 Answer::Rename(_) | Answer::Remove => true,
                 Answer::Move(_) => is_field,
                 Answer::Value(_) | Answer::Expr(_) | Answer::Discard(_) => !is_field,
-                Answer::Keep => false,
+                Answer::Keep | Answer::Give(_) | Answer::Turn(_) | Answer::Drop | Answer::If(_) => {
+                    false
+                }
                 Answer::Run | Answer::Skip | Answer::Same | Answer::Different => false,
             };
             if (member.drafted.is_some() || !all.iter().any(has_its_name))
@@ -219,8 +226,14 @@ impl<'a> Plan<'a> {
                 true => member.drafted.is_some(),
                 false => is_clear && self.unclaimed(group).contains(&name.as_str()),
             };
+            let moved = (member.former.as_ref().filter(|_| !member.is_variant()))
+                .and_then(|former| self.drafted_destination(group.owner(), former));
             if member.is_lost() && stays {
                 self.members[at].state = State::Live(name);
+            } else if let (true, Some(destination)) = (member.is_lost(), moved) {
+                // A move that has lost its destination is asked about again.
+                let answer = destination.map(Answer::Move);
+                self.members[at].state = answer.map_or(State::Lost, State::Gone);
             } else if member.is_lost() && member.drafted.is_none() && self.fate_holds(at) {
                 self.members[at].state = State::Gone(Answer::Keep);
             }

@@ -6,6 +6,7 @@
 //! Entries that still hold are carried over with their code, values and comments.
 
 mod changes;
+mod crossings;
 mod lookup;
 mod members;
 mod moves;
@@ -19,7 +20,7 @@ use super::answers::Answers;
 use super::edit::{Change, Editor, Operation};
 use super::file::{SchemaFile, last};
 use super::live::{Kind, Live};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use members::Member;
 use savegame_codegen::probe::UNWRITTEN;
 use savegame_codegen::schema::Source;
@@ -85,6 +86,25 @@ pub fn record(
             "version {number} equals the code already; leave the flags out, or add `--draft` to \
              change old values again"
         );
+        let is_repeated = |it: &&Change| {
+            let label = format!("{} {}", it.operation, it.target);
+            let mut labels = last(&schema)
+                .changes
+                .iter()
+                .map(|it| it.label.split(" to ").next());
+            it.operation.is_crossing() && it.origin.is_none() && labels.any(|it| it == Some(&label))
+        };
+        if let Some(it) = changes
+            .iter()
+            .find(is_repeated)
+            .filter(|_| !has_drift && !opens_draft)
+        {
+            bail!(
+                "version {number} has a `{} {}` already; leave the flag out, or write another by hand",
+                it.operation,
+                it.target
+            );
+        }
         editor.set_changes(&changes);
         plan.write_tables(&source, &mut editor);
     }

@@ -19,6 +19,9 @@ impl Plan<'_> {
             let State::Gone(answer @ Answer::Move(to)) = &member.state else {
                 continue;
             };
+            if self.is_between_roots(member.group.owner(), to) {
+                continue;
+            }
             self.check_answer(at, answer)?;
             let (from, source) = (self.path_of(at), member.group.owner());
             let destination = self.destinations().into_iter().find(|it| it.path == *to);

@@ -1,6 +1,7 @@
 //! Lists the changes so that each finds its target, and the name that it takes is free.
 
 use super::Plan;
+use super::crossings::{RootMove, Source};
 use super::members::Group;
 use super::types::name_with;
 use crate::workflow::edit::{Change, Operation};
@@ -11,17 +12,36 @@ use std::collections::BTreeMap;
 pub(super) struct Pending {
     member: Option<usize>,
     change: Change,
+    /// The field that a `move` takes. Its `member` is then the one that it adds, if any.
+    source: Option<Source>,
 }
 
 impl Pending {
     pub fn of_member(at: usize, change: Change) -> Self {
-        let member = Some(at);
-        Self { member, change }
+        let (member, source) = (Some(at), None);
+        Self {
+            member,
+            change,
+            source,
+        }
     }
 
     pub fn of_type(change: Change) -> Self {
-        let member = None;
-        Self { member, change }
+        let (member, source) = (None, None);
+        Self {
+            member,
+            change,
+            source,
+        }
+    }
+
+    pub fn of_move(it: &RootMove<'_>, change: Change) -> Self {
+        let (member, source) = (it.arrival, Some(it.source.clone()));
+        Self {
+            member,
+            change,
+            source,
+        }
     }
 }
 
@@ -43,6 +63,12 @@ impl Plan<'_> {
                         && other_place < place
                         && other.change.operation != Operation::Rename
                 };
+                // A type goes only when every step across roots has read it.
+                let is_type_removal =
+                    it.member.is_none() && it.change.operation == Operation::Remove;
+                if is_type_removal && waiting.iter().any(|it| it.1.change.operation.is_crossing()) {
+                    return false;
+                }
                 it.member.is_none_or(|at| {
                     !waiting.iter().any(is_earlier) && self.blocker(at, it, &names).is_none()
                 })
@@ -62,8 +88,26 @@ impl Plan<'_> {
                 names[at] = Some(aside);
                 continue;
             };
-            let (_, Pending { member, mut change }) = waiting.remove(next);
-            if let Some(at) = member {
+            let (
+                _,
+                Pending {
+                    member,
+                    mut change,
+                    source,
+                },
+            ) = waiting.remove(next);
+            if let Some(source) = source {
+                change = change.on(match &source {
+                    Source::Member(at) => self.target(*at, &names),
+                    Source::OfRemoved(path) => path.clone(),
+                });
+                if let Source::Member(at) = source {
+                    names[at] = None;
+                }
+                if let Some(at) = member {
+                    names[at] = self.members[at].live().map(String::from);
+                }
+            } else if let Some(at) = member {
                 let live = self.members[at].live().map(String::from);
                 if change.operation == Operation::Add {
                     names[at].clone_from(&live);
@@ -83,7 +127,10 @@ impl Plan<'_> {
     /// The member that still has the name which a change gives to the one `at`.
     fn blocker(&self, at: usize, it: &Pending, names: &[Option<String>]) -> Option<usize> {
         let member = &self.members[at];
-        let takes_a_name = matches!(it.change.operation, Operation::Add | Operation::Rename);
+        let takes_a_name = matches!(
+            it.change.operation,
+            Operation::Add | Operation::Rename | Operation::Move
+        );
         let name = member.live().filter(|_| takes_a_name)?;
         let mut others = self.members_of(member.group).into_iter();
         others.find(|other| *other != at && names[*other].as_deref() == Some(name))

@@ -161,7 +161,10 @@ impl Plan<'_> {
         let blank = (Answer::Move(String::new()), "it moves elsewhere".to_owned());
         let blank = (paths.len() > OFFERED).then_some(blank);
         let likely = paths.into_iter().take(OFFERED).map(|path| {
-            let meaning = format!("it moves to `{path}`, by an expr that you write");
+            let meaning = match self.is_between_roots(member.group.owner(), &path) {
+                true => format!("it moves to `{path}`"),
+                false => format!("it moves to `{path}`, by an expr that you write"),
+            };
             (Answer::Move(path), meaning)
         });
         likely.chain(blank).collect()

@@ -84,7 +84,15 @@ impl<'a> Plan<'a> {
     pub(super) fn pair_types_by_flag(&mut self, answers: &mut Answers) -> Result<()> {
         let fits = |answer: &_| matches!(answer, Answer::Rename(_) | Answer::Remove);
         for (name, id) in self.draft.types.by_name() {
-            match answers.flag(&[name], fits) {
+            let names = [name];
+            // Every actor of a class that the code lacks is turned, unless there is a condition.
+            let is_turned = !self.live_ids.contains_key(&names[0])
+                && answers.has_flag(&names[0], |it| matches!(it, Answer::Turn(_)))
+                && !answers.has_flag(&names[0], |it| matches!(it, Answer::If(_)));
+            match answers
+                .flag(&names, fits)
+                .or(is_turned.then_some(Answer::Remove))
+            {
                 Some(Answer::Rename(to)) => {
                     self.pairs.insert(id, self.renamed_type(id, &to)?);
                 }

@@ -63,7 +63,15 @@ impl<'a> History<'a> {
 
     pub fn constants(&self) -> TokenStream {
         let (name, draft) = (&self.schema.name, self.latest.version.draft);
-        let versions = self.schema.versions.iter().map(version_entry);
+        let versions = self.schema.versions.iter().map(|it| self.version_entry(it));
+        let lives = self.chains.iter().map(|(id, name)| {
+            let having = self
+                .versions
+                .iter()
+                .filter(|it| it.version.types.contains(*id));
+            let until = number(having.map(|it| it.version.number).max().unwrap_or_default());
+            quote!(rt::Life { chain: #name, until: #until })
+        });
         let branches = self.schema.branches.iter().map(branch_entry);
         let chains = self.chains.iter().map(|(id, name)| {
             let links = self.links(*id);
@@ -88,6 +96,7 @@ impl<'a> History<'a> {
                 draft: #draft,
                 versions: &[#(#versions),*],
                 branches: &[#(#branches),*],
+                lives: &[#(#lives),*],
             };
             #(#chains)*
             #[doc(hidden)]
@@ -122,6 +131,17 @@ impl<'a> History<'a> {
         })
     }
 
+    /// A branch has no code for the versions up to its fork.
+    fn version_entry(&self, version: &Version) -> TokenStream {
+        let has_code = version.number > self.versions[0].version.number;
+        let module = module_name(version);
+        let crossings = match has_code && !version.crossings.is_empty() {
+            true => quote!(#module::__CROSSINGS),
+            false => quote!(&[]),
+        };
+        version_entry(version, &crossings)
+    }
+
     fn links(&self, id: TypeId) -> Vec<TokenStream> {
         let mut links = Vec::new();
         let mut before: Option<&Names> = None;
@@ -142,7 +162,7 @@ impl<'a> History<'a> {
     }
 }
 
-fn version_entry(version: &Version) -> TokenStream {
+fn version_entry(version: &Version, crossings: &TokenStream) -> TokenStream {
     let number = number(version.number);
     let mark = optional(version.mark().map(Literal::u32_unsuffixed));
     let id = optional(version.id.map(|id| Literal::u32_unsuffixed(id.0)));
@@ -163,6 +183,7 @@ fn version_entry(version: &Version) -> TokenStream {
             changes: &[#(#changes),*],
             serde_fields: #serde_fields,
             computed: &[#(#computed),*],
+            crossings: #crossings,
         }
     }
 }

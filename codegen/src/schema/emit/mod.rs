@@ -1,6 +1,7 @@
 //! Turns a checked schema into Rust. Nothing here can fail.
 
 mod convert;
+mod crossing;
 mod definition;
 mod flow;
 mod history;
@@ -102,6 +103,7 @@ fn version_module(names: &Names, hop: Option<&Hop>, history: &History) -> TokenS
     let kept: Vec<_> = kept.into_iter().map(|id| names.declared(id)).collect();
     let kept = (!kept.is_empty()).then(|| quote!(pub use prev::{#(#kept),*};));
     let identities = hop.and_then(Hop::identity_impls);
+    let crossings = hop.and_then(Hop::crossings);
     let flows = hop.and_then(Hop::flows_constant);
     let (name, prev) = (module_name(version), before.map(module_name).into_iter());
     let doc = match version.note.as_ref().and_then(|note| note.lines().next()) {
@@ -121,6 +123,7 @@ fn version_module(names: &Names, hop: Option<&Hop>, history: &History) -> TokenS
             #kept
             #(#own)*
             #identities
+            #crossings
             #flows
         }
     }

@@ -262,6 +262,7 @@ impl<'a> Record<'a> {
         let value = match &stage.action {
             Action::Value(value) => hop.after.value(hop.after.version.value(*value), &ty),
             Action::Expr(expr) => hop.run(change, path, expr, &ty, &self.old(), input),
+            Action::Moved(index) => hop.moved(*index, self.id, path),
             Action::Widen => self.convert(input, &partial.ty, &ty, None),
             Action::Map(ids) => {
                 // The `match` names its input twice, so a call must not be repeated.

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use proc_macro2::{TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 
 use super::Purpose;
+use super::crossing::parameter;
 use super::names::{Names, number};
 use super::record::Record;
 use crate::schema::model::{ChangeId, Container, Expr, Fate, Graph, Step, StepBody, Type, TypeId};
@@ -68,10 +69,7 @@ impl<'a> Hop<'a> {
                 self.result(id, step, &value, &quote!(old))
             }
         };
-        let [old, cx] = ["old", "cx"].map(|name| {
-            let unused = if uses(body.clone(), name) { "" } else { "_" };
-            format_ident!("{unused}{name}")
-        });
+        let [old, cx] = ["old", "cx"].map(|name| parameter(name, &body));
         let flows = self.flows_item();
         quote! {
             impl rt::Migrate<#version> for #former {
@@ -110,7 +108,7 @@ impl<'a> Hop<'a> {
     /// Lets types that stay as they are stand in what a step migrates.
     pub fn identity_impls(&self) -> Option<TokenStream> {
         let steps = &self.after.version.steps;
-        let cx = Expr::reach(steps.values().flat_map(Step::exprs), "cx");
+        let cx = Expr::reach(self.after.version.exprs(), "cx");
         let ids: BTreeSet<_> = if cx.whole || cx.methods.contains("migrate") {
             self.before.version.types.iter().map(|(id, _)| id).collect()
         } else {
@@ -118,8 +116,9 @@ impl<'a> Hop<'a> {
                 .values()
                 .flat_map(Step::pipelines)
                 .filter_map(|(.., p)| p.input());
-            let migrated = inputs.filter(|(_, ty)| self.holds_changed(ty));
-            migrated.flat_map(|(_, ty)| ty.declared()).collect()
+            let inputs = inputs.map(|(_, ty)| ty).chain(self.crossing_inputs());
+            let migrated = inputs.filter(|ty| self.holds_changed(ty));
+            migrated.flat_map(Type::declared).collect()
         };
         let unchanged = ids.into_iter().filter(|id| !steps.contains_key(id));
         let types: Vec<_> = unchanged.map(|id| self.ty(&Type::Declared(id))).collect();

@@ -60,6 +60,21 @@ impl Hop<'_> {
         }
     }
 
+    /// Evaluates an `expr` or an `if` that is about a whole value, where `old` is in scope.
+    pub fn evaluate(&self, change: ChangeId, expr: &Expr, ty: &TokenStream) -> TokenStream {
+        let (label, ok, tokens) = (
+            self.label(change),
+            self.after.prelude("Ok"),
+            self.code(expr),
+        );
+        let (definition, value) = match self.locating_macro(expr, ty) {
+            Some(parts) => parts,
+            None if expr.is_simple => (quote!(), quote!(#tokens)),
+            None => (quote!(), quote!({ #tokens })),
+        };
+        quote!(cx.fixup::<#ty>(#label, || { #definition #ok(#value) })?)
+    }
+
     /// People read an `expr` as it was written, without the checks around its operators.
     fn code<'e>(&self, expr: &'e Expr) -> &'e TokenStream {
         match self.purpose {

@@ -2,6 +2,7 @@
 
 mod branch;
 mod code;
+mod crossing;
 mod declared;
 mod graph;
 mod optional;
@@ -15,6 +16,7 @@ use super::error::Span;
 use super::seal::{Seal, VersionId};
 pub use super::syntax::expr::Expr;
 pub use branch::Branch;
+pub use crossing::*;
 pub use declared::*;
 pub(super) use graph::Cycles;
 pub use graph::Graph;
@@ -60,6 +62,8 @@ pub struct Version {
     pub changes: Vec<Change>,
     /// For each type that changed or holds one that did, how it is made from its former self.
     pub steps: BTreeMap<TypeId, Step>,
+    /// The changes that reach from one root to another, in listed order.
+    pub crossings: Vec<Crossing>,
     /// The text of its [serde file](Schema::serde_file), which only `schema!` reads.
     pub(super) serde_fields: String,
     /// Its `defaults`, by path and in one spelling.
@@ -72,6 +76,11 @@ impl Version {
     /// A `value` of one of this version's changes.
     pub fn value(&self, id: ValueId) -> &Value {
         &self.values[id.0]
+    }
+
+    /// All of its code, in listed order.
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        (self.changes.iter()).flat_map(|it| it.condition.iter().chain(&it.code))
     }
 }
 
@@ -88,6 +97,8 @@ pub struct Change {
     pub(super) details: Vec<String>,
     /// Its `expr`.
     pub code: Option<Expr>,
+    /// Its `if`.
+    pub condition: Option<Expr>,
 }
 
 /// What a change does to values, which decides its part in a version's mark.

@@ -91,6 +91,8 @@ pub enum Action {
     Widen,
     /// Renames the ids in it.
     Map(IdMap),
+    /// Takes it from another root, by the `move` at this place in the version's crossings.
+    Moved(usize),
 }
 
 /// Ids that are renamed all at once.
@@ -124,7 +126,7 @@ impl Pipeline {
 impl Action {
     pub(in crate::schema) fn reads_field(&self) -> bool {
         match self {
-            Self::Value(_) => false,
+            Self::Value(_) | Self::Moved(_) => false,
             Self::Expr(expr) => expr.mentions("field"),
             Self::Widen | Self::Map(..) => true,
         }

@@ -19,28 +19,34 @@ impl<'a> Builder<'a> {
             label: label(&path, operation),
             span: target.span.clone(),
             effect: match operation {
-                Operation::Convert(..) | Operation::Fixup(_) => Effect::Computes,
+                Operation::Convert(..) | Operation::Fixup(_) | Operation::Cross(_) => {
+                    Effect::Computes
+                }
                 Operation::Map(_) => Effect::RenamesIds,
                 _ => Effect::Reshapes,
             },
             details: Vec::new(),
             code: None,
+            condition: None,
         });
-        let result = self
-            .scope
-            .targets(&path[0])
-            .and_then(|ids| match &path[1..] {
-                [] => self.change_types(&ids, target, operation),
-                members => ids.into_iter().try_for_each(|id| {
-                    self.mark_reuse(id, members, operation);
-                    self.change_member(id, members, change)
+        let result = match operation {
+            Operation::Cross(crossing) => self.cross(target, crossing),
+            _ => self
+                .scope
+                .targets(&path[0])
+                .and_then(|ids| match &path[1..] {
+                    [] => self.change_types(&ids, target, operation),
+                    members => ids.into_iter().try_for_each(|id| {
+                        self.mark_reuse(id, members, operation);
+                        self.change_member(id, members, change)
+                    }),
                 }),
-            });
+        };
         if self.accept(result).is_none() {
             if let [_, .., member] = &path[..] {
                 self.scope.doubts.add(&member.value);
             }
-            if let Operation::Rename(to) = operation {
+            if let Some(to) = operation.to() {
                 self.scope
                     .doubts
                     .add(to.value.rsplit('.').next().unwrap_or_default());
@@ -115,7 +121,7 @@ impl<'a> Builder<'a> {
             Operation::Add(..) => format!(
                 "`add` needs a field or a variant; write `{name}.name`, or a table for a new type"
             ),
-            Operation::Retype(_) | Operation::Convert(..) | Operation::Map(_) => {
+            _ => {
                 format!("`change` needs a field; write `{name}.field`, or use `fixup` on the type")
             }
         };
@@ -192,6 +198,11 @@ fn label(path: &[Text], operation: &Operation) -> String {
     match (operation, path) {
         (Operation::Rename(to), [_]) => format!("{label} to {}", spelt(to)),
         (Operation::Rename(to), _) => format!("{label} to {}", to.value),
+        (Operation::Cross(_), _) => match operation.to().map(Text::segments).as_deref() {
+            Some([ty, field]) => format!("{label} to {}.{}", spelt(ty), field.value),
+            Some([ty, ..]) => format!("{label} to {}", spelt(ty)),
+            _ => label,
+        },
         _ => label,
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::schema::error::Problem;
-use crate::schema::model::{Container, Fate, Graph, Type, TypeId, Version};
+use crate::schema::model::{Container, Fate, Graph, Type, TypeId, Types, Version};
 
 /// A field whose former value the version migrates, and where a discard can therefore arise.
 struct Carried<'a> {
@@ -12,7 +12,7 @@ struct Carried<'a> {
     ty: &'a Type,
 }
 
-pub fn check(version: &Version) -> Vec<Problem> {
+pub fn check(version: &Version, before: &Types) -> Vec<Problem> {
     let fates = version
         .steps
         .iter()
@@ -21,19 +21,24 @@ pub fn check(version: &Version) -> Vec<Problem> {
         let Fate::Discard(holder) = fate else {
             return None;
         };
-        let cause = obstacle(version, id, *holder)?;
+        let cause = obstacle(version, before, id, *holder)?;
         let message = format!("{cause}; give the variant a `value` or an `expr` instead");
         Some(Problem::new(&version.changes[change.0].span, message))
     });
     problems.collect()
 }
 
-fn obstacle(version: &Version, discarded: TypeId, holder: TypeId) -> Option<String> {
+fn obstacle(
+    version: &Version,
+    before: &Types,
+    discarded: TypeId,
+    holder: TypeId,
+) -> Option<String> {
     if !version.types.contains(holder) {
         return Some("this version removes the type that `discard` names".to_owned());
     }
     let [name, holder_name] = [discarded, holder].map(|id| version.types.name(id));
-    let fields = carried(version);
+    let fields = carried(version, before);
     let edges = || {
         fields
             .iter()
@@ -83,13 +88,20 @@ fn obstacle(version: &Version, discarded: TypeId, holder: TypeId) -> Option<Stri
     })
 }
 
-fn carried(version: &Version) -> Vec<Carried<'_>> {
+fn carried<'a>(version: &'a Version, before: &Types) -> Vec<Carried<'a>> {
     let mut fields = Vec::new();
     for (&owner, step) in &version.steps {
         for (variant, field, pipeline) in step.pipelines() {
             let path = format!("{}.{field}", version.types.path(owner, variant));
             fields.extend(pipeline.input().map(|(_, ty)| Carried { owner, path, ty }));
         }
+    }
+    for crossing in &version.crossings {
+        fields.extend(crossing.as_move().map(|it| Carried {
+            owner: it.to,
+            path: format!("{}.{}", before.name(crossing.subject), it.field),
+            ty: &it.ty,
+        }));
     }
     fields
 }

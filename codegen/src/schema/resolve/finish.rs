@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem;
 
-use super::{Builder, PendingValue, data, discard, whole};
+use super::{Builder, PendingValue, crossing, data, discard, whole};
 use crate::schema::error::Problem;
 use crate::schema::model::{
     Action, Body, Field, Fields, Graph, Pipeline, Pipelines, Step, StepBody, TypeId, Types, Value,
@@ -78,6 +78,7 @@ impl<'a> Builder<'a> {
             types: self.living(),
             changes: self.changes,
             steps: self.steps,
+            crossings: self.crossings,
             serde_fields: String::new(),
             defaults,
             values,
@@ -88,7 +89,8 @@ impl<'a> Builder<'a> {
                 .extend(whole::check(&version, &self.scope.all, &self.removed));
         }
         if self.problems.is_empty() {
-            self.problems.extend(discard::check(&version));
+            self.problems.extend(discard::check(&version, self.before));
+            self.problems.extend(crossing::check(&version, self.before));
         }
         version
     }
@@ -159,21 +161,30 @@ impl<'a> Builder<'a> {
 
     fn check_values(&mut self) -> Vec<Value> {
         let pending = mem::take(&mut self.values).into_iter();
-        let values = pending.map(|PendingValue { data, ty, change }| {
-            let value = match ty.declared().find(|id| self.removed.contains_key(id)) {
-                None => data::check(data, &ty, self.scope),
-                Some(id) => {
-                    let name = self.scope.all.name(id);
-                    let message =
-                        format!("this version removes `{name}`; give a value of a type that stays");
-                    Err(Some(Problem::new(&data.span(), message)))
+        let values = pending.map(
+            |PendingValue {
+                 data,
+                 ty,
+                 sealed_by,
+             }| {
+                let value = match ty.declared().find(|id| self.removed.contains_key(id)) {
+                    None => data::check(data, &ty, self.scope),
+                    Some(id) => {
+                        let name = self.scope.all.name(id);
+                        let message = format!(
+                            "this version removes `{name}`; give a value of a type that stays"
+                        );
+                        Err(Some(Problem::new(&data.span(), message)))
+                    }
+                };
+                // A schema with a mistake is never returned, so any value can hold the place.
+                let value = self.accept(value).unwrap_or(Value::Bool(false));
+                if let Some(change) = sealed_by {
+                    self.changes[change.0].details.push(seal::spell(&value));
                 }
-            };
-            // A schema with a mistake is never returned, so any value can hold the place.
-            let value = self.accept(value).unwrap_or(Value::Bool(false));
-            self.changes[change.0].details.push(seal::spell(&value));
-            value
-        });
+                value
+            },
+        );
         values.collect()
     }
 
@@ -217,7 +228,7 @@ impl<'a> Builder<'a> {
                     let value = match &stage.action {
                         Action::Value(id) => values[id.0].clone(),
                         Action::Widen => default.map(|(value, ty)| value.widen(ty, &stage.ty))?,
-                        Action::Expr(_) | Action::Map(..) => return None,
+                        Action::Expr(_) | Action::Map(..) | Action::Moved(_) => return None,
                     };
                     Some((value, &stage.ty))
                 });

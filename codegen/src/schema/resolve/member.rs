@@ -142,7 +142,7 @@ impl<'a> Builder<'a> {
         Ok(self.new_field(ty, Some(action)))
     }
 
-    fn new_field(&self, ty: Type, action: Option<Action>) -> Pipeline {
+    pub(super) fn new_field(&self, ty: Type, action: Option<Action>) -> Pipeline {
         let stage = action.map(|action| self.stage(action, ty.clone()));
         Pipeline {
             former: None,
@@ -288,9 +288,13 @@ impl<'a> Builder<'a> {
         Ok(ty)
     }
 
-    fn value(&mut self, data: &'a Data<'a>, ty: &Type) -> ValueId {
-        let (ty, change) = (ty.clone(), self.current());
-        self.values.push(PendingValue { data, ty, change });
+    pub(super) fn value(&mut self, data: &'a Data<'a>, ty: &Type) -> ValueId {
+        let (ty, sealed_by) = (ty.clone(), Some(self.current()));
+        self.values.push(PendingValue {
+            data,
+            ty,
+            sealed_by,
+        });
         ValueId(self.values.len() - 1)
     }
 

@@ -2,6 +2,7 @@
 
 mod branch;
 mod change;
+mod crossing;
 mod data;
 mod defaults;
 mod discard;
@@ -14,7 +15,7 @@ mod whole;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::error::Problem;
-use super::model::{Change, ChangeId, Schema, Step, Type, TypeId, Types, Version};
+use super::model::{Change, ChangeId, Crossing, Schema, Step, Type, TypeId, Types, Version};
 use super::syntax::{self, Data, File};
 use scope::Scope;
 
@@ -59,6 +60,7 @@ fn line(
             scope: &mut scope,
             problems: &mut problems,
             steps: BTreeMap::new(),
+            crossings: Vec::new(),
             changes: Vec::new(),
             values: Vec::new(),
             removed: BTreeMap::new(),
@@ -92,6 +94,7 @@ struct Builder<'a> {
     scope: &'a mut Scope,
     problems: &'a mut Vec<Problem>,
     steps: BTreeMap<TypeId, Step>,
+    crossings: Vec<Crossing>,
     changes: Vec<Change>,
     /// Values see the finished version, so they wait. A `ValueId` is a place in here.
     values: Vec<PendingValue<'a>>,
@@ -102,7 +105,8 @@ struct Builder<'a> {
 struct PendingValue<'a> {
     data: &'a Data<'a>,
     ty: Type,
-    change: ChangeId,
+    /// The change whose seal covers it.
+    sealed_by: Option<ChangeId>,
 }
 
 impl Builder<'_> {

@@ -78,6 +78,25 @@ pub enum Operation<'a> {
     Map(Data<'a>),
     Remove(Option<Fate<'a>>),
     Fixup(Text),
+    Cross(Crossing<'a>),
+}
+
+/// A change that reaches from one root to another.
+pub struct Crossing<'a> {
+    pub deed: Deed<'a>,
+    pub condition: Option<Text>,
+}
+
+pub enum Deed<'a> {
+    Move {
+        to: Text,
+        fallback: Option<Data<'a>>,
+        takes_all: bool,
+        may_discard: bool,
+    },
+    Give(Text, Option<Supply<'a>>),
+    Turn(Text, Option<Supply<'a>>),
+    Drop,
 }
 
 /// The `type` of an `add`.
@@ -99,6 +118,17 @@ pub enum Fate<'a> {
 }
 
 impl Operation<'_> {
+    pub fn to(&self) -> Option<&Text> {
+        match self {
+            Self::Rename(to) => Some(to),
+            Self::Cross(it) => match &it.deed {
+                Deed::Move { to, .. } | Deed::Give(to, _) | Deed::Turn(to, _) => Some(to),
+                Deed::Drop => None,
+            },
+            _ => None,
+        }
+    }
+
     pub fn keyword(&self) -> &'static str {
         match self {
             Self::Add(..) => "add",
@@ -106,6 +136,12 @@ impl Operation<'_> {
             Self::Retype(_) | Self::Convert(..) | Self::Map(_) => "change",
             Self::Remove(_) => "remove",
             Self::Fixup(_) => "fixup",
+            Self::Cross(it) => match it.deed {
+                Deed::Move { .. } => "move",
+                Deed::Give(..) => "give",
+                Deed::Turn(..) => "turn",
+                Deed::Drop => "drop",
+            },
         }
     }
 }

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod builds;
 mod code;
+mod crossings;
 mod errors;
 mod hostile_input;
 mod model;

@@ -4,6 +4,7 @@ mod ancestry;
 mod assemble;
 mod blocks;
 mod compression;
+pub(crate) mod crossing;
 mod descriptions;
 mod diagnosis;
 mod document;

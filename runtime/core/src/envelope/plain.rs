@@ -50,7 +50,13 @@ pub fn from_bytes<T: FromSave>(bytes: &[u8]) -> Result<Loaded<T>> {
 ///
 /// As [`from_bytes`].
 pub fn from_bytes_with<T: FromSave>(bytes: &[u8], options: &LoadOptions<'_>) -> Result<Loaded<T>> {
-    let main = open_main(bytes, Target::of::<T>()?, options)?;
+    let target = Target::of::<T>()?;
+    if target.has_crossings() {
+        Header::from_bytes(bytes)?.main_for(target)?;
+        let file = Document::from_bytes_with(bytes, options)?;
+        return Ok(file.followed_by(file.value.get_with(Document::MAIN, options)?));
+    }
+    let main = open_main(bytes, target, options)?;
     let loaded = main
         .value
         .decode(&options.policy(&crate::Limits::default()))?;

@@ -68,6 +68,8 @@ expose! {
     }
     DocumentSeam for Document {
         fn check_loads(self: &Self) -> Result<()>;
+        fn crossed_section(self: &Self, name: &str, target: &Target, policy: &Policy<'_>)
+            -> Result<Option<(Section, Report)>>;
         fn displace(self: &mut Self, is_chosen: impl Fn(&str) -> bool);
         fn due_for_write_back(self: &Self) -> Option<&Header>;
         fn forbid_write_back(self: &mut Self);
@@ -81,6 +83,12 @@ expose! {
         ) -> Result<Report>;
         fn of_within[T: SaveGame](value: &T, limits: Limits) -> Result<Self>;
         fn reading(self: &Self) -> Option<(&Arc<Uptake>, &Line)>;
+        fn replace_migrated(
+            self: &mut Self,
+            edits: Vec<(String, Option<Section>)>,
+            change: Change,
+            options: &LoadOptions<'_>
+        );
         fn require(self: &Self, name: &str) -> Result<&Section>;
         fn set_line(self: &mut Self, line: &Line);
         fn unpack(self: &mut Self, name: &str, limits: &Limits) -> Result<()>;
@@ -128,9 +136,11 @@ expose! {
         fn encode[T: SaveGame](value: &T, limits: &Limits) -> Result<Self>;
         fn encode_for[T: SaveGame](value: &T, limits: &Limits, load: TrialLoad) -> Result<Self>;
         fn is_current(self: &Self, target: &Target, contents: Contents) -> bool;
+        fn is_split_off(self: &Self, name: &str, target: &Target) -> bool;
         fn of_batch(target: &'static Target, payload: Vec<u8>) -> Self;
         fn plain(self: &Self, limits: &Limits) -> Result<Arc<Vec<u8>>>;
         fn set_trial(self: &mut Self, trial: Option<Trial>);
+        fn split_off_name(self: &Self) -> String;
         fn trial(self: &Self) -> Option<&Trial>;
         fn typed(self: &Self) -> Result<(&Stamp, &[u8])>;
         fn with_payload(self: &Self, payload: Vec<u8>, trial: Option<Trial>) -> Self;

@@ -8,9 +8,11 @@ pub mod methods;
 pub use crate::envelope::{Applied, Line, Rank, Uptake, Usage, fresh_writer};
 
 // Migration.
+pub use crate::envelope::crossing::{Crossed, Part};
 pub use crate::envelope::plan::MigrationPlan;
+pub use crate::wire::migrate::crossing::{Crossing, Deed, Departure, Place, Reason};
 pub use crate::wire::migrate::past::Route;
-pub use crate::wire::migrate::{Contents, Flow, Migration, record_shape};
+pub use crate::wire::migrate::{Change, Contents, Flow, Migration, record_shape};
 pub use crate::wire::{Loan, Policy, Target};
 
 // Payloads by type, and their trial loads.

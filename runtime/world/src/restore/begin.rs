@@ -157,6 +157,7 @@ impl<G: 'static> Restore<G> {
             return Err(Error::new(ErrorKind::WrongLevel, message).with_hint("leave it first"));
         }
         world.apply_resets()?;
+        let report = world.cross_carried(&world.registry.types.clone(), &LoadOptions::new())?;
         // A world that enters a level without a restore is a new game.
         world.state.line.get_or_insert_default();
         let state = State {
@@ -166,7 +167,7 @@ impl<G: 'static> Restore<G> {
         let (mut open, mut scenes) = untouched(world);
         open.push(level);
         scenes.push(Scene::Unvisited);
-        let mut restore = Self::new(world, Goal::Enter, state, open, scenes, Report::default());
+        let mut restore = Self::new(world, Goal::Enter, state, open, scenes, report);
         restore.start(world, game)?;
         Ok(restore)
     }

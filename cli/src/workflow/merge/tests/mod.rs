@@ -2,6 +2,7 @@
 
 mod builds;
 mod cases;
+mod crossings;
 mod random_branches;
 
 use super::merge;

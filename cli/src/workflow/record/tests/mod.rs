@@ -1,6 +1,7 @@
 //! `record` without a build: the code's types are given as the tables of a schema.
 
 mod builds;
+mod crossings;
 mod drafts;
 mod random_edits;
 mod versions;

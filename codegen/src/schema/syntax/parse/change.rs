@@ -7,12 +7,16 @@ use crate::schema::error::Span;
 use crate::schema::syntax::{Added, Change, Data, Fate, Operation, Supply, Text};
 
 /// Each operation, and the keys that may go with it.
-pub const OPERATIONS: [&[&str]; 5] = [
+pub const OPERATIONS: [&[&str]; 9] = [
     &["add", "type", "value", "expr"],
     &["rename", "to"],
     &["change", "type", "expr", "map"],
     &["remove", "value", "expr", "discard"],
     &["fixup", "expr"],
+    &["move", "to", "value", "if", "all", "discard"],
+    &["give", "to", "value", "expr", "if"],
+    &["turn", "to", "value", "expr", "if"],
+    &["drop", "if"],
 ];
 
 impl Parser {
@@ -26,7 +30,7 @@ impl Parser {
             self.known_keys(table, "a change", &all_keys())
                 .then_some(())?;
             let message = "a change has one operation; write exactly one of `add`, `rename`, \
-                           `change`, `remove` and `fixup`";
+                           `change`, `remove`, `fixup`, `move`, `give`, `turn` and `drop`";
             return self.fail(&span, message);
         };
         let keyword = keys[0];
@@ -35,7 +39,8 @@ impl Parser {
         let target = self.text(table.get(keyword)?, "a target, such as \"Game.score\"")?;
         let mut ways = ["value", "expr", "discard", "map"].into_iter();
         let mut next_way = || ways.find(|way| table.contains_key(*way));
-        if let (Some(one), Some(other)) = (next_way(), next_way()) {
+        // The `value` and the `discard` of a `move` are for its two ends.
+        if let (Some(one), Some(other), false) = (next_way(), next_way(), keyword == "move") {
             let message = format!("`{one}` and `{other}` exclude each other; keep one");
             return self.fail(&span, message);
         }
@@ -91,10 +96,11 @@ impl Parser {
                 Some(holder) => Some(Fate::Discard(self.type_text(holder)?)),
                 None => supply(expr).map(Fate::Replace),
             }),
-            _ => match expr {
+            "fixup" => match expr {
                 Some(expr) => Operation::Fixup(expr),
                 None => self.fail(span, "`fixup` has no code; add `expr = \"…\"`")?,
             },
+            _ => Operation::Cross(self.crossing(keyword, table, supply(expr), span)?),
         })
     }
 }

@@ -3,6 +3,7 @@
 mod branch;
 mod builds;
 mod change;
+mod crossing;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};

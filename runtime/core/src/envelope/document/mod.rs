@@ -1,6 +1,7 @@
 //! A save in memory.
 
 mod bytes;
+mod crossing;
 mod descent;
 #[cfg(feature = "json")]
 mod json;

@@ -1,5 +1,6 @@
 //! A document's sections as the game's own types.
 
+use super::crossing::Arrival;
 use super::{Document, WriteBack};
 use crate::envelope::plan::MigrationPlan;
 use crate::envelope::prepared::Prepared;
@@ -43,6 +44,7 @@ impl Document {
     /// If the value is over a limit or cannot be saved, or its type differs from its schema.
     pub fn insert<T: SaveGame>(&mut self, name: &str, value: &T) -> Result<()> {
         let section = Section::encode(value, &self.limits).map_err(within(name))?;
+        self.hand_over(name, Target::of::<T>()?);
         self.insert_section(name, section);
         Ok(())
     }
@@ -67,8 +69,13 @@ impl Document {
         options: &LoadOptions<'_>,
     ) -> Result<Loaded<T>> {
         let policy = options.policy(&self.limits);
-        let mut loaded = self.require(name)?.decode(&policy).map_err(within(name))?;
-        loaded.header = self.origin.clone();
+        let (mut prepared, _) = self.prepare(name, Target::of::<T>()?, &policy)?;
+        let value = prepared.decode(&policy, wire::decode_boxed);
+        let loaded = Loaded {
+            value: self.loaded(name, value).map_err(within(name))?,
+            report: prepared.report,
+            header: self.origin.clone(),
+        };
         Ok(loaded.unboxed())
     }
 
@@ -93,9 +100,9 @@ impl Document {
         options: &LoadOptions<'_>,
     ) -> Result<Report> {
         let policy = options.policy(&self.limits);
-        let mut prepared = self.prepare(name, Target::of::<T>()?, &policy)?;
+        let (mut prepared, _) = self.prepare(name, Target::of::<T>()?, &policy)?;
         let staged = prepared.decode(&policy, wire::stage::<T>);
-        self.require(name)?.loaded(staged).map_err(within(name))?(value);
+        self.loaded(name, staged).map_err(within(name))?(value);
         Ok(prepared.report)
     }
 
@@ -127,7 +134,7 @@ impl Document {
         decode: impl FnOnce(&[u8], &Limits) -> Result<R>,
     ) -> Result<Loaded<R>> {
         let loaded = self.upgrade_by(name, target, options, decode);
-        self.require(name)?.loaded(loaded)
+        self.loaded(name, loaded)
     }
 
     /// Migrates, as one plan, the sections for which `wanted` gives a type. They keep their names.
@@ -156,10 +163,15 @@ impl Document {
         decode: impl FnOnce(&[u8], &Limits) -> Result<R>,
     ) -> Result<Loaded<R>> {
         let policy = options.policy(&self.limits);
-        let mut prepared = self.prepare(name, target, &policy)?;
+        let (mut prepared, arrival) = self.prepare(name, target, &policy)?;
         let value = prepared.decode(&policy, decode).map_err(within(name))?;
-        self.note_change(prepared.change, options);
-        self.sections.insert(name.to_owned(), prepared.section);
+        // The section stays as it is while a world in the document still has to take part with it.
+        if let Some((edits, change)) = arrival.map_or(Some((Vec::new(), Change::None)), |it| {
+            Some((it.edits?, it.change))
+        }) {
+            self.replace_migrated(edits, change.max(prepared.change), options);
+            self.sections.insert(name.to_owned(), prepared.section);
+        }
         Ok(Loaded {
             value,
             report: prepared.report,
@@ -172,12 +184,29 @@ impl Document {
         name: &str,
         target: &'static Target,
         policy: &Policy<'_>,
-    ) -> Result<Prepared> {
-        let prepared = self.require(name)?.prepare(target, policy);
-        prepared.map_err(within(name))
+    ) -> Result<(Prepared, Option<Arrival>)> {
+        let mut arrival = self.cross(name, target, policy)?;
+        let section = match &arrival {
+            Some(arrival) => &arrival.section,
+            None => self.require(name)?,
+        };
+        let mut prepared = section.prepare(target, policy).map_err(within(name))?;
+        if let Some(arrival) = &mut arrival {
+            arrival.report.append(prepared.report);
+            prepared.report = std::mem::take(&mut arrival.report);
+        }
+        Ok((prepared, arrival))
     }
 
-    fn note_change(&mut self, change: Change, options: &LoadOptions<'_>) {
+    /// Tells the section's file how a load of it went. One that a step has made is in no file.
+    fn loaded<T>(&self, name: &str, load: Result<T>) -> Result<T> {
+        match self.section(name) {
+            Some(section) => section.loaded(load),
+            None => load,
+        }
+    }
+
+    pub(super) fn note_change(&mut self, change: Change, options: &LoadOptions<'_>) {
         self.write_back = match (self.write_back, change) {
             (state, Change::None) => state,
             (WriteBack::Needless | WriteBack::Due, Change::Final) if !options.read_only => {

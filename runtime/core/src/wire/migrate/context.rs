@@ -1,5 +1,6 @@
 //! What a migration step can reach: `cx`.
 
+use super::crossing::Offers;
 use super::{Migrate, Policy};
 use crate::error::Cause;
 use crate::path::Segment;
@@ -28,6 +29,8 @@ pub struct MigrationContext<'a> {
     version: Cell<u32>,
     /// Set while the error of a discarded variant is on its way to the holder's collection.
     discard: Cell<Option<Discard>>,
+    /// The fields that move into the root that is being migrated.
+    pub(super) offers: RefCell<Offers>,
 }
 
 /// One value of game data. It is `Sync` so that a load in progress can move between threads.
@@ -80,6 +83,7 @@ impl<'a> MigrationContext<'a> {
             entries: RefCell::default(),
             version: Cell::new(0),
             discard: Cell::new(None),
+            offers: RefCell::default(),
         }
     }
 
@@ -199,7 +203,7 @@ impl<'a, const VERSION: u32> Step<'a, VERSION> {
 }
 
 #[cold]
-fn failed(version: u32, change: &str, cause: Cause) -> Error {
+pub(super) fn failed(version: u32, change: &str, cause: Cause) -> Error {
     let message = format!("the step to version {version} failed at `{change}`");
     Error::new(ErrorKind::Migration, message).with_source(cause)
 }

@@ -1,5 +1,6 @@
 //! A compiled schema, as `schema!` writes it down.
 
+use super::crossing::{Crossing, Life};
 use super::drift::same_text;
 use super::{Merged, Migrate, MigrationContext, Step};
 use crate::Result;
@@ -20,6 +21,8 @@ pub struct History {
     pub versions: &'static [Version],
     /// The branches that were merged into it.
     pub branches: &'static [Merged],
+    /// Every type that it has had. A branch lists those from its fork on.
+    pub lives: &'static [Life],
 }
 
 /// One version of a schema.
@@ -39,6 +42,8 @@ pub struct Version {
     pub serde_fields: &'static str,
     /// The fields that it adds with an `expr`, as `Type.field`.
     pub computed: &'static [&'static str],
+    /// Its steps across roots.
+    pub crossings: &'static [Crossing],
 }
 
 /// How far a version is on its way to players. Stamps hold the discriminant.
@@ -66,8 +71,10 @@ impl History {
             changes: &[],
             serde_fields: "",
             computed: &[],
+            crossings: &[],
         }],
         branches: &[],
+        lives: &[],
     };
 
     /// Whether a save of that version may be stamped with `name`.
@@ -104,7 +111,7 @@ pub struct Link {
     pub(super) flows: &'static [super::Flow],
 }
 
-type Erased = Box<dyn Any>;
+pub(super) type Erased = Box<dyn Any>;
 
 const LINKS_FIT: &str = "each link of a chain takes the type that the one before it gives";
 

@@ -13,6 +13,8 @@ use crate::wire::{Limits, Reader, Writer, root, spare};
 use crate::{Report, ReportEntry, Result};
 use std::borrow::Cow;
 
+const EMPTY_BATCH: &[u8] = &[0];
+
 /// What the caller of a load decides.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default)]
@@ -64,6 +66,22 @@ impl<'t> Migration<'t> {
         })
     }
 
+    /// For a save that is known to be of the target's own version.
+    pub(super) fn within_version(
+        stamp: &Stamp,
+        target: &'t Target,
+        contents: Contents,
+    ) -> Result<Self> {
+        let (branch, legs) = (None, target.legs(None, target.binding.version)?);
+        Ok(Self {
+            target,
+            contents,
+            origins: vec![Origin { branch, legs }],
+            identity: stamp.identity(),
+            has_schema: stamp.schema().is_some(),
+        })
+    }
+
     /// Rewrites a payload of `shape` in the target's layout, and reports what that took.
     /// The `descriptions` of its blobs move with them.
     pub fn apply_described(
@@ -86,6 +104,12 @@ impl<'t> Migration<'t> {
             (origin.to_mut().legs[0].from, is_guessed) = (age.version, age.is_guessed);
         }
         let origin = &*origin;
+        if self.contents == Contents::Batch && *payload != *EMPTY_BATCH {
+            origin
+                .legs
+                .iter()
+                .try_for_each(|it| it.check_stands_alone())?;
+        }
         if is_guessed {
             let (part, version) = (self.target.layout.name.clone(), origin.number());
             report.push(ReportEntry::VersionGuessed { part, version });

@@ -117,19 +117,21 @@ impl Target {
         if origins.len() == 1 || origins.iter().all(is_untouched) {
             return Ok(origins[0]);
         }
-        let name = |it: &&Origin| match it.legs[0].branch.name() {
-            Some(name) => format!("the branch `{name}`"),
-            None => "the main line".to_owned(),
-        };
-        let names: Vec<_> = origins.iter().map(name).collect();
-        let message = format!(
-            "the save is version {} of {}, and does not say which",
-            origins[0].number(),
-            names.join(" or of ")
-        );
-        let hint = "say which by lending its module's `BRANCH` with `LoadOptions::lend`";
-        Err(Error::new(ErrorKind::Diverged, message).with_hint(hint))
+        let branches = origins.iter().map(|it| it.legs[0].branch);
+        Err(which_branch(origins[0].number(), branches))
     }
+}
+
+/// The error for a save that could be from any of these branches.
+pub(super) fn which_branch(version: u32, branches: impl Iterator<Item = Branch>) -> Error {
+    let name = |it: Branch| match it.name() {
+        Some(name) => format!("the branch `{name}`"),
+        None => "the main line".to_owned(),
+    };
+    let names = branches.map(name).collect::<Vec<_>>().join(" or of ");
+    let message = format!("the save is version {version} of {names}, and does not say which");
+    let hint = "say which by lending its module's `BRANCH` with `LoadOptions::lend`";
+    Error::new(ErrorKind::Diverged, message).with_hint(hint)
 }
 
 /// Keeps those that `fit`, if any does.

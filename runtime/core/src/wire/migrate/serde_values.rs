@@ -54,7 +54,9 @@ fn missed_change(
         definitions.find(|it| it.name == name).is_some_and(|it| {
             // No old value has a new variant.
             let is_variant = matches!(it.body, Body::Enum(_)) && target.split('.').count() == 2;
-            !(is_variant && operation == Some("add"))
+            // These are about whole records, and leave the type's values as they are.
+            let is_about_records = matches!(operation, Some("give" | "turn" | "drop"));
+            !(is_variant && operation == Some("add") || is_about_records)
         })
     };
     let own_change = format!("change {path}");

@@ -1,0 +1,132 @@
+//! Runs the steps across roots on some sections, schema by schema.
+
+use super::document::within;
+use super::{Section, Usage};
+use crate::wire::migrate::crossing::{self, Departure, Place, Request, Stored};
+use crate::wire::migrate::{Change, Contents};
+use crate::wire::{Policy, Target};
+use crate::{Report, Result};
+use std::collections::BTreeMap;
+
+/// How the name of a section starts that a step has made, and that the game has yet to name.
+pub(super) const SPLIT_OFF: &str = "split-off.";
+
+/// A section that a step across roots may be about.
+#[doc(hidden)]
+pub struct Part<'a> {
+    pub name: String,
+    pub place: Place,
+    pub section: &'a Section,
+    /// Whether the load is for it. Any other takes part only as far as those need it.
+    pub is_wanted: bool,
+}
+
+/// What the steps across roots have made of some [`Part`]s.
+#[doc(hidden)]
+pub struct Crossed {
+    /// The parts that are replaced by `sections`, or gone.
+    pub taken: Vec<usize>,
+    /// Each with the part that it was, unless it is new. None is an empty batch.
+    pub sections: Vec<(Option<usize>, Place, Section)>,
+    pub departures: Vec<Departure>,
+    pub report: Report,
+    pub change: Change,
+}
+
+impl Crossed {
+    /// Takes the parts that such a step is about to the version of the `wanted` types.
+    ///
+    /// With `may_leave_actors`, an actor for which a step fails is a departure, and no error.
+    pub fn of(
+        parts: &[Part<'_>],
+        wanted: &[(&Target, Contents)],
+        may_leave_actors: bool,
+        policy: &Policy<'_>,
+    ) -> Result<Self> {
+        let typed = (parts.iter().enumerate()).filter(|it| it.1.section.stamp().is_some());
+        let (indices, typed): (Vec<_>, Vec<_>) = typed.unzip();
+        let stored = typed.iter().map(|part| {
+            let (stamp, shape) = part.section.typed()?;
+            Ok(Stored {
+                stamp,
+                shape,
+                place: part.place,
+                is_wanted: part.is_wanted,
+                locate: Box::new(within(&part.name)),
+            })
+        });
+        let stored = stored.collect::<Result<Vec<_>>>()?;
+        let source = |index: usize| {
+            let section = typed[index].section;
+            Ok((
+                section.payload(&policy.limits)?,
+                section.descriptions.clone(),
+            ))
+        };
+        let mut crossed = Self {
+            taken: Vec::new(),
+            sections: Vec::new(),
+            departures: Vec::new(),
+            report: Report::default(),
+            change: Change::None,
+        };
+        for wanted in by_schema(wanted).into_values() {
+            let request = Request {
+                wanted,
+                may_leave_actors,
+            };
+            let outcome = crossing::run(&stored, &source, &request, policy)?;
+            let mut provenances = BTreeMap::new();
+            for (index, is_lossy) in outcome.taken {
+                let section = typed[index].section;
+                match is_lossy {
+                    true => section.note(Usage::Lossy),
+                    false => drop(provenances.insert(index, section.provenance.clone())),
+                }
+                let change = if is_lossy {
+                    Change::Lossy
+                } else {
+                    Change::Final
+                };
+                crossed.change = crossed.change.max(change);
+                crossed.taken.push(indices[index]);
+            }
+            for it in outcome.finished {
+                let mut section = Section::from_parts(it.stamp, &it.shape, it.payload);
+                section.provenance = it.source.and_then(|it| provenances.remove(&it)).flatten();
+                let source = it.source.map(|index| indices[index]);
+                (crossed.sections).push((source, it.place, section.described(it.descriptions)));
+            }
+            crossed.departures.extend(outcome.departures);
+            crossed.report.append(outcome.report);
+        }
+        Ok(crossed)
+    }
+}
+
+fn by_schema<'a>(
+    wanted: &[(&'a Target, Contents)],
+) -> BTreeMap<&'a str, Vec<(&'a Target, Contents)>> {
+    let mut schemas = BTreeMap::<_, Vec<_>>::new();
+    for &(target, contents) in wanted {
+        if let Some(schema) = target.stamp().schema() {
+            schemas.entry(schema).or_default().push((target, contents));
+        }
+    }
+    schemas
+}
+
+impl Section {
+    /// The name of a section that a step has made.
+    pub(crate) fn split_off_name(&self) -> String {
+        let (schema, root) = self
+            .stamp()
+            .map_or((None, ""), |it| (it.schema(), it.root()));
+        format!("{SPLIT_OFF}{}.{root}", schema.unwrap_or_default())
+    }
+
+    /// Whether `name` is such a name, and this is a value of `target`.
+    pub(crate) fn is_split_off(&self, name: &str, target: &Target) -> bool {
+        name.starts_with(SPLIT_OFF) && self.stamp().is_some_and(|it| target.admit(it).is_ok())
+    }
+}

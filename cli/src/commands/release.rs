@@ -39,7 +39,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         findings += serde_fields::report_missed_steps(file, &schema)?;
     }
     // A version is sealed only once it has taken the samples of those before it.
-    let earlier = Task::CheckSamples(survey.root_hashes());
+    let earlier = Task::RehearseSamples(survey.root_hashes());
     if findings > 0 || samples::run(&survey, &earlier, Show::Failures)?.has_failed {
         tell("nothing was sealed; correct that, and run `cargo savegame release` again");
         return Ok(Outcome::Finding);

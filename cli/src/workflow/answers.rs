@@ -215,9 +215,13 @@ impl Answers {
     /// The flag that `fits`, for a target with any of these names.
     pub fn flag(&mut self, names: &[String], fits: impl Fn(&Answer) -> bool) -> Option<Answer> {
         let squeezed = |text: &str| text.replace(' ', "");
-        let is_named = |target: &str| names.iter().any(|it| squeezed(it) == squeezed(target));
-        let mut all = self.given.iter_mut();
-        let given = all.find(|given| fits(&given.answer) && is_named(&given.target))?;
+        let find = |spell: &dyn Fn(&str) -> String| {
+            let is_named = |target: &str| names.iter().any(|it| spell(it) == squeezed(target));
+            (self.given.iter()).position(|given| fits(&given.answer) && is_named(&given.target))
+        };
+        // A generic type's bare name stands for each instance that has no flag of its own.
+        let index = find(&squeezed).or_else(|| find(&without_arguments))?;
+        let given = &mut self.given[index];
         given.is_used = true;
         Some(given.answer.clone())
     }
@@ -337,6 +341,25 @@ impl Question {
             whole => whole.clone(),
         }))
     }
+}
+
+/// `Slot.item` for `Slot<Vec<Item>>.item`.
+pub fn without_arguments(name: &str) -> String {
+    match name.split_once('<').zip(name.rsplit_once('>')) {
+        Some(((before, _), (_, after))) => format!("{before}{after}"),
+        None => name.to_owned(),
+    }
+}
+
+/// Asks a question whose answer is yes or no, if there is a terminal.
+pub fn confirm(question: &str) -> Result<bool> {
+    if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
+        return Ok(false);
+    }
+    write!(io::stderr(), "{question} [y/N] ")?;
+    let mut line = String::new();
+    io::stdin().read_line(&mut line)?;
+    Ok(matches!(&*line.trim().to_lowercase(), "y" | "yes"))
 }
 
 fn prompt(text: &str) -> Result<String> {

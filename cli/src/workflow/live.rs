@@ -1,5 +1,6 @@
 //! The types that the code has today, and how a schema writes them.
 
+use super::edit::laid_out;
 use anyhow::{Result, anyhow, ensure};
 use savegame_codegen::schema::Source;
 use savegame_codegen::schema::model::{Body, Schema, Types};
@@ -262,7 +263,9 @@ impl Field {
     fn written(&self) -> Value {
         let ty = Value::from(&self.ty);
         match self.default() {
-            Some(default) => InlineTable::from_iter([("type", ty), ("default", default)]).into(),
+            Some(default) => {
+                InlineTable::from_iter([("type", ty), ("default", laid_out(&default, 0))]).into()
+            }
             None => ty,
         }
     }

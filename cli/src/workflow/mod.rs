@@ -7,6 +7,7 @@ pub mod answers;
 pub mod builds;
 pub mod edit;
 pub mod file;
+pub mod init;
 pub mod live;
 pub mod merge;
 pub mod optional;

@@ -26,6 +26,7 @@ pub struct Survey<'a> {
 }
 
 /// A `schema!`.
+#[derive(Clone)]
 pub struct Invocation {
     pub package: String,
     pub module: String,
@@ -50,6 +51,7 @@ pub struct Tested {
     /// Whether it has `#[save(schema = ..)]`.
     pub is_root: bool,
     pub schema: Option<PathBuf>,
+    pub place: Place,
     /// It and all that it holds.
     pub types: Vec<Declared>,
     /// What keeps it from being recorded.
@@ -57,6 +59,18 @@ pub struct Tested {
     pub samples: Samples,
     /// Its own fields that hold serde values.
     serde_fields: SerdeFields,
+}
+
+/// Where a type's name is in the source.
+#[derive(Default)]
+pub struct Place {
+    /// The binary or example, unless it is in the library.
+    pub binary: Option<String>,
+    pub file: PathBuf,
+    pub line: usize,
+    pub column: usize,
+    /// The name as it is written there.
+    pub ident: String,
 }
 
 impl<'a> Survey<'a> {
@@ -223,7 +237,7 @@ impl<'a> Survey<'a> {
 }
 
 pub const NO_SCHEMA: &str = "the code has no `savegame::schema!`; run `cargo savegame init` and \
-                             add the lines that it prints, or choose other crates with \
+                             add its lines, or choose other crates with `--workspace`, \
                              `--package`, `--features` or `--example`";
 
 /// The types under the `roots` of one build.
@@ -305,6 +319,15 @@ impl Tested {
     fn add(&mut self, words: &[&str]) -> Option<()> {
         match *words {
             ["schema", file] => self.schema = Some(real_path(file)),
+            ["place", binary, file, line, column, ident] => {
+                self.place = Place {
+                    binary: Some(binary.to_owned()).filter(|it| !it.is_empty()),
+                    file: file.into(),
+                    line: line.parse().ok()?,
+                    column: column.parse().ok()?,
+                    ident: ident.to_owned(),
+                };
+            }
             ["error", message] => self.error = Some(message.to_owned()),
             ["struct", name] => self.types.push(Declared::new(name, Kind::Struct)),
             ["enum", name] => self.types.push(Declared::new(name, Kind::Enum)),

@@ -4,7 +4,9 @@ use super::builds::{Builds, Choice};
 use super::tell;
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::diagnostic::DiagnosticLevel;
-use cargo_metadata::{Message, Metadata, MetadataCommand, Package, Target, TargetKind};
+use cargo_metadata::{
+    Dependency, DependencyKind, Message, Metadata, MetadataCommand, Package, Target, TargetKind,
+};
 use savegame_codegen::probe::{MARKER, PACKAGES, TEST_PREFIX, UNBOUND};
 use std::io::{BufRead, BufReader, Read};
 use std::path::PathBuf;
@@ -51,9 +53,11 @@ pub struct Selection {
     offline: bool,
 }
 
-/// Selected packages that use savegame.
+/// The packages that use savegame, among those selected and the members that they are built with.
 pub struct Project {
     pub packages: Vec<Package>,
+    /// What the compiler's paths start from.
+    pub workspace_root: PathBuf,
     /// The selected packages, and the members under them whose drift would stop the build.
     probed: Vec<String>,
     arguments: Vec<String>,
@@ -76,6 +80,8 @@ pub enum Task {
     Candidates,
     /// Load the sample saves of the roots with these hashes.
     CheckSamples(Vec<String>),
+    /// The same before a release, which also tries whether new samples would load.
+    RehearseSamples(Vec<String>),
     /// Add the samples that are missing, and then load them all.
     WriteSamples(Vec<String>),
 }
@@ -118,6 +124,7 @@ impl Selection {
         probed.retain(|package| depends_on(package, "savegame") && package.name != "savegame");
         Ok(Project {
             probed: probed.iter().map(|it| it.name.to_string()).collect(),
+            workspace_root: metadata.workspace_root.into(),
             packages,
             arguments,
             builds,
@@ -158,14 +165,42 @@ impl Selection {
             [] => self.workspace || metadata.workspace_default_members.contains(&member.id),
             names => names.contains(&member.name),
         };
-        let selected = members.iter().filter(is_selected);
-        let packages: Vec<_> = selected.filter(|it| depends_on(it, "savegame")).collect();
+        let mut packages: Vec<_> = members.iter().filter(is_selected).collect();
+        let mut next = 0;
+        while let Some(package) = packages.get(next).copied() {
+            for member in members.iter().filter(|it| self.is_part_of(package, it)) {
+                if !packages.iter().any(|known| known.id == member.id) {
+                    packages.push(member);
+                }
+            }
+            next += 1;
+        }
+        let selected = members.iter().filter(is_selected).count();
+        let (selected, parts) = packages.split_at(selected);
+        let selected = selected.iter().filter(|it| depends_on(it, "savegame"));
+        let parts = parts.iter().filter(|it| linked(it, "savegame").is_some());
+        let packages: Vec<_> = selected.chain(parts).copied().collect();
         ensure!(
             !packages.is_empty(),
             "no selected package depends on savegame; run `cargo add savegame`, or name the \
              game's package with `--package`"
         );
         Ok(packages.into_iter().cloned().collect())
+    }
+
+    /// Whether a build of `package` has `member` in it, with the features that selecting it turns on.
+    fn is_part_of(&self, package: &Package, member: &Package) -> bool {
+        let Some(dependency) = linked(package, &member.name) else {
+            return false;
+        };
+        let has_defaults = member
+            .features
+            .get("default")
+            .is_some_and(|it| !it.is_empty());
+        dependency.path.is_some()
+            && !dependency.optional
+            && (dependency.uses_default_features || self.no_default_features || !has_defaults)
+            && (!self.all_features || member.features.is_empty())
     }
 
     fn targets(&self, packages: &[Package]) -> Result<Vec<String>> {
@@ -200,11 +235,17 @@ fn flag(is_on: bool, name: &str) -> impl Iterator<Item = String> {
     is_on.then(|| name.to_owned()).into_iter()
 }
 
-fn depends_on(package: &Package, name: &str) -> bool {
+pub fn depends_on(package: &Package, name: &str) -> bool {
     package.dependencies.iter().any(|it| it.name == name)
 }
 
-fn is_library(target: &Target) -> bool {
+/// The dependency of that name that the package's own code has on every platform.
+fn linked<'p>(package: &'p Package, name: &str) -> Option<&'p Dependency> {
+    let mut all = package.dependencies.iter();
+    all.find(|it| it.name == name && it.kind == DependencyKind::Normal && it.target.is_none())
+}
+
+pub fn is_library(target: &Target) -> bool {
     use TargetKind::{CDyLib, DyLib, Lib, RLib, StaticLib};
     let mut kinds = target.kind.iter();
     kinds.any(|kind| matches!(kind, Lib | RLib | DyLib | CDyLib | StaticLib))
@@ -264,6 +305,7 @@ impl Project {
             Task::Roots => &mut command,
             Task::Candidates => command.env("SAVEGAME_PROBE_CANDIDATES", "1"),
             Task::CheckSamples(roots) => self.with_samples(&mut command, "check", roots),
+            Task::RehearseSamples(roots) => self.with_samples(&mut command, "rehearse", roots),
             Task::WriteSamples(roots) => self.with_samples(&mut command, "write", roots),
         };
         run(command.args(["--", TEST_PREFIX, "--nocapture", "--test-threads=1"]))

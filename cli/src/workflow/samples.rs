@@ -6,11 +6,14 @@ use super::project::Task;
 use super::{counted, say, tell};
 use crate::terminal::{BAD, safe};
 use anyhow::{Result, ensure};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What a root's test said of its samples.
 #[derive(Default)]
 pub struct Samples {
-    written: usize,
+    /// The files' names.
+    written: Vec<String>,
+    loaded: usize,
     /// Known once they have passed.
     checked: Option<usize>,
     notes: Vec<String>,
@@ -21,7 +24,8 @@ impl Samples {
     pub fn add(&mut self, key: &str, text: &str) -> Option<()> {
         let line = safe(text).to_string();
         match key {
-            "written" => self.written += text.parse::<usize>().ok()?,
+            "written" => self.written.push(line),
+            "loaded" => self.loaded = text.parse().ok()?,
             "checked" => self.checked = Some(text.parse().ok()?),
             "note" if self.notes.contains(&line) => {}
             "note" => self.notes.push(line),
@@ -51,10 +55,15 @@ pub fn run(survey: &Survey, task: &Task, show: Show) -> Result<Verdict> {
         has_failed: false,
         without: Vec::new(),
     };
+    let mut written = BTreeMap::<_, BTreeSet<_>>::new();
     for root in survey.test(task)? {
         let (Some(schema), name, samples) = (root.schema, root.name, root.samples) else {
             continue;
         };
+        let folder = shown(&schema.with_extension("samples"));
+        for file in samples.written {
+            written.entry(folder.clone()).or_default().insert(file);
+        }
         let Some(checked) = samples.checked else {
             ensure!(
                 !samples.failure.is_empty(),
@@ -69,15 +78,14 @@ pub fn run(survey: &Survey, task: &Task, show: Show) -> Result<Verdict> {
             continue;
         };
         if show == Show::Everything {
-            let folder = shown(&schema.with_extension("samples"));
-            let written = match samples.written {
+            let passed_over = match checked - samples.loaded {
                 0 => String::new(),
-                files => format!("wrote {}; ", counted(files, "file")),
+                count => format!(", and passed over {count} of them"),
             };
             match checked {
                 0 => say(format_args!("{folder}: no sample of `{name}` yet"))?,
                 _ => say(format_args!(
-                    "{folder}: {written}checked {} of `{name}`",
+                    "{folder}: checked {} of `{name}`{passed_over}",
                     counted(checked, "sample")
                 ))?,
             }
@@ -86,6 +94,12 @@ pub fn run(survey: &Survey, task: &Task, show: Show) -> Result<Verdict> {
             }
         }
         verdict.without.extend((checked == 0).then_some(name));
+    }
+    for (folder, files) in written {
+        say(format_args!(
+            "{folder}: wrote {}",
+            Vec::from_iter(files).join(", ")
+        ))?;
     }
     Ok(verdict)
 }

@@ -24,6 +24,7 @@ const KEYS: &[(&str, &[Place])] = &[
     ("name", &[Place::Type, Place::Variant, Place::Field]),
     ("opt_in", &[Place::Type]),
     ("remote", &[Place::Type]),
+    ("sample", &[Place::Type]),
     ("save_struct", &[Place::Type]),
     ("schema", &[Place::Type]),
     ("serde", &[Place::Field]),
@@ -49,6 +50,7 @@ pub(super) struct Attrs {
     pub(super) name: Option<LitStr>,
     pub(super) opt_in: Option<Span>,
     pub(super) remote: Option<Path>,
+    pub(super) sample: Option<Path>,
     pub(super) save_struct: Option<Ident>,
     pub(super) schema: Option<Path>,
     pub(super) serde: Option<Span>,
@@ -128,6 +130,7 @@ impl Attrs {
             "name" => once(&mut self.name, meta, value(meta, "name = \"score\"")),
             "opt_in" => once(&mut self.opt_in, meta, flag(meta)),
             "remote" => once(&mut self.remote, meta, value(meta, "remote = engine::Rect")),
+            "sample" => once(&mut self.sample, meta, value(meta, "sample = Self::new")),
             "save_struct" => once(
                 &mut self.save_struct,
                 meta,

@@ -108,10 +108,14 @@ impl Live<'_> {
     fn frame(&self) -> (TokenStream, TokenStream) {
         let input = local("input");
         let validate = self.item.attrs.validate.iter();
-        let validate = quote!(#(#input.validate::<Self, _>(#validate)?;)*);
+        let sample = self.item.attrs.sample.iter();
+        let hooks = quote! {
+            #(#input.offer_sample::<Self>(#sample)?;)*
+            #(#input.validate::<Self, _>(#validate)?;)*
+        };
         match self.transparent() {
-            Some(_) => (validate, quote!()),
-            None => (quote!(#validate #input.enter()?;), quote!(#input.leave();)),
+            Some(_) => (hooks, quote!()),
+            None => (quote!(#hooks #input.enter()?;), quote!(#input.leave();)),
         }
     }
 

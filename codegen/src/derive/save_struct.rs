@@ -244,6 +244,14 @@ fn probe_test(
         .schema
         .as_ref()
         .map_or(Role::Other, |_| Role::Root);
+    // With the name's span, these macros give its place.
+    let (ident, binary) = (
+        data.origin.to_string(),
+        quote!(::core::option_env!("CARGO_BIN_NAME")),
+    );
+    let place = quote_spanned!(data.origin.span()=>
+        #binary, ::core::file!(), [::core::line!(), ::core::column!()], #ident
+    );
     probe.derived(role, (data.origin, name), &quote!(#data), |hash| {
         let report = match schema {
             Some(schema) => quote! {
@@ -254,7 +262,7 @@ fn probe_test(
             None => quote!(#rt::candidate::<#save>();),
         };
         let fields = generics.params.is_empty().then(|| probe_fields(&rt, item));
-        quote!(#rt::begin(#name, #hash); #report #fields)
+        quote!(#rt::begin(#name, #hash); #rt::place(#place); #report #fields)
     })
 }
 

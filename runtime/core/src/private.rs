@@ -33,7 +33,7 @@ pub use std::boxed::Box;
 /// What the tests call that are generated for `cargo savegame`.
 pub mod probe {
     pub use crate::probe::{
-        begin, candidate, field, field_with, root, samples, samples_in_place, unwritten,
+        begin, candidate, field, field_with, place, root, samples, samples_in_place, unwritten,
     };
 }
 

@@ -1,26 +1,23 @@
 //! Writes and checks a root's sample saves, when `cargo savegame` asks for it.
 
-use crate::{Summary, Unaided, check_samples, check_samples_in_place, write_samples};
+use crate::samples::{Occasion, Resave, check, resave};
+use crate::{Summary, Unaided, write_samples};
 use savegame_core::seam::say;
 use savegame_core::{FromSave, LoadOptions, Result, SaveGame};
 use std::env;
 use std::path::Path;
 
-type Check = fn(&Path, &LoadOptions<'_>) -> Result<Summary>;
-
 /// For a root of the schema in `file`.
 pub fn samples<T: FromSave>(file: &str, hash: &str) {
-    run::<T>(file, hash, |at, options| check_samples::<T>(at, options));
+    run::<T>(file, hash, Some(resave::<T>));
 }
 
 /// For a root that is `#[save(in_place)]`.
 pub fn samples_in_place<T: SaveGame>(file: &str, hash: &str) {
-    run::<T>(file, hash, |at, options| {
-        check_samples_in_place::<T>(at, options)
-    });
+    run::<T>(file, hash, None);
 }
 
-fn run<T: SaveGame>(file: &str, hash: &str, check: Check) {
+fn run<T: SaveGame>(file: &str, hash: &str, resave: Option<Resave>) {
     // The command lists the roots, because it alone knows which exist only in tests.
     let Ok(task) = env::var("SAVEGAME_PROBE_SAMPLES") else {
         return;
@@ -35,21 +32,32 @@ fn run<T: SaveGame>(file: &str, hash: &str, check: Check) {
         if action == "write" {
             tell(&write_samples::<T>(&folder, &options)?);
         }
-        let summary = check(&folder, &options)?;
+        let occasion = match action {
+            "rehearse" => Occasion::BeforeRelease,
+            _ => Occasion::Check,
+        };
+        let summary = check::<T>(&folder, &options, resave, occasion)?;
         tell(&summary);
+        say(&["loaded", &summary.loaded.to_string()]);
         say(&["checked", &summary.checked.to_string()]);
         Ok(())
     };
     if let Err(error) = work() {
         for line in error.to_string().lines() {
-            say(&["failure", &line.replace(char::is_control, " ")]);
+            say_text("failure", line);
         }
     }
 }
 
 fn tell(summary: &Summary) {
-    say(&["written", &summary.written.len().to_string()]);
-    for note in &summary.notes {
-        say(&["note", &note.replace(char::is_control, " ")]);
+    for name in summary.written.iter().filter_map(|it| it.file_name()) {
+        say_text("written", &name.to_string_lossy());
     }
+    for note in &summary.notes {
+        say_text("note", note);
+    }
+}
+
+fn say_text(key: &str, text: &str) {
+    say(&[key, &text.replace(char::is_control, " ")]);
 }

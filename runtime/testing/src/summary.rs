@@ -7,7 +7,9 @@ use std::path::PathBuf;
 pub struct Summary {
     /// How many saves or random values it went through.
     pub checked: usize,
-    /// The files that it created.
+    /// How many of the saves the game's types took.
+    pub loaded: usize,
+    /// The files that it created or added to.
     pub written: Vec<PathBuf>,
     /// What it had to pass over, such as a generated value that a step refused.
     pub notes: Vec<String>,

@@ -237,14 +237,16 @@ fn a_sample_s_name_says_which_branch_it_is_from() {
     }
     savegame::testing::write_samples::<units::v3::Game>(folder.path(), &LoadOptions::new())
         .unwrap();
-    for (name, gold) in [
-        ("ann.v3.json", ": 50000}"),
-        ("other@ann.v3.json", ": 5000}"),
-    ] {
-        let expected = fs::read_to_string(folder.path().join(name)).unwrap();
-        assert!(expected.lines().any(|it| it.ends_with(gold)), "{expected}");
+    for (name, gold) in [("ann", 50000), ("other@ann", 5000)] {
+        let file = folder.path().join(format!("{name}.v3.expected.json"));
+        let expected = fs::read_to_string(file).unwrap();
+        let (earlier, last) = expected.split_once("Game at v3").unwrap();
+        assert!(
+            last.contains(&format!("{{\"gold\": {gold}}}")),
+            "{expected}"
+        );
+        assert_eq!(earlier.contains("Game at v2"), name == "ann");
     }
-    assert!(!folder.path().join("other@ann.v2.json").exists());
 }
 
 #[test]

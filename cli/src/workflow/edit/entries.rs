@@ -1,6 +1,6 @@
 //! Rewrites the last version's `changes`.
 
-use super::{Editor, bare, set, set_position};
+use super::{Editor, bare, laid_out, set, set_position};
 use std::fmt::{self, Display};
 use toml_edit::{Array, ArrayOfTables, InlineTable, Item, RawString, TableLike, Value};
 
@@ -60,7 +60,7 @@ impl Change {
                 let others = SUPPLIES.iter().filter(|other| *other != key);
                 others.for_each(|other| drop(entry.remove(other)));
             }
-            set(entry, key, value.clone());
+            set(entry, key, laid_out(value, 2));
         }
         // The spaces before a closing brace belong to whichever value was last.
         if !entry.iter().map(|(key, _)| key).eq(&before) {
@@ -166,6 +166,7 @@ fn remark(entry: &InlineTable) -> String {
         None if entry.contains_key("move") => {
             "  # a load fails where only one end is there; see `value` and `discard`".to_owned()
         }
+        Some(value) if bare(value).contains('\n') => "  # old saves get this value".to_owned(),
         Some(value) => format!("  # old saves get {}", bare(value)),
         None if entry.len() == 1 && removed.is_some_and(|target| target.contains('.')) => {
             "  # old saves lose it, unless an expr reads it".to_owned()

@@ -3,6 +3,7 @@
 mod append;
 mod builds;
 mod entries;
+mod layout;
 mod tables;
 
 use anyhow::{Context, Result};
@@ -11,6 +12,7 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
 pub use append::NewBranch;
 pub use entries::{Change, Operation};
+pub use layout::laid_out;
 
 pub struct Editor {
     document: DocumentMut,

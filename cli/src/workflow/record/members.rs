@@ -1,7 +1,7 @@
 //! Which of the schema's fields and variants is which of the code's.
 
 use super::Plan;
-use crate::workflow::answers::{Answer, Answers};
+use crate::workflow::answers::{Answer, Answers, without_arguments};
 use anyhow::{Result, ensure};
 use savegame_codegen::schema::model::{
     Action, Body, ChangeId, Fate, Fields, Pipelines, Stage, StepBody, Type, TypeId,
@@ -281,14 +281,24 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
+    /// The answer with any generic type's arguments, which a person may leave out.
+    pub(super) fn with_full_names(&self, at: usize, answer: Answer) -> Result<Answer> {
+        let full = |path: &str| self.with_arguments(path, self.members[at].group.owner(), |_| true);
+        Ok(match answer {
+            Answer::Move(to) => Answer::Move(full(&to)?),
+            Answer::Discard(holder) => Answer::Discard(full(&holder)?),
+            other => other,
+        })
+    }
+
     pub(super) fn settle(&mut self, at: usize, answer: Answer) -> Result<()> {
         let owner = self.live_path(self.members[at].group);
+        let is_other = |(it, _): (&str, &str)| it != owner && it != without_arguments(&owner);
         let answer = match answer {
-            Answer::Rename(to) if to.rsplit_once('.').is_some_and(|(it, _)| it != owner) => {
-                Answer::Move(to)
-            }
+            Answer::Rename(to) if to.rsplit_once('.').is_some_and(is_other) => Answer::Move(to),
             other => other,
         };
+        let answer = self.with_full_names(at, answer)?;
         self.check_name(at, &answer)?;
         self.members[at].state = match answer {
             Answer::Rename(to) => {

@@ -7,6 +7,7 @@
 
 mod changes;
 mod crossings;
+mod likeness;
 mod lookup;
 mod members;
 mod moves;

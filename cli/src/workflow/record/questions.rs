@@ -14,6 +14,7 @@ const OFFERED: usize = 3;
 /// A field of the code that no saved data leads to.
 pub(super) struct Destination {
     pub owner: TypeId,
+    pub variant: Option<String>,
     pub path: String,
 }
 
@@ -49,7 +50,7 @@ impl Plan<'_> {
         if is_kept.is_some() || new.is_empty() {
             return Ok(());
         }
-        let mut options = renames(&name, new);
+        let mut options = renames(&name, new, |to| self.root_may_become(id, to));
         options.push((Answer::Remove, "its saves no longer load".to_owned()));
         let meaning = "it is in another crate, or behind a feature";
         options.push((Answer::Keep, meaning.to_owned()));
@@ -72,7 +73,12 @@ impl Plan<'_> {
 
     pub(super) fn ask_about_member(&mut self, at: usize, answers: &mut Answers) -> Result<()> {
         let (member, target) = (&self.members[at], self.path_of(at));
-        let mut options = renames(member.name(), self.rename_candidates(at));
+        let variant = self
+            .live_record(member.group)
+            .and_then(|it| it.variant.as_deref());
+        let owner = self.pairs.get(&member.group.owner());
+        let is_likely = |to: &str| owner.is_some_and(|it| self.may_become(at, *it, variant, to));
+        let mut options = renames(member.name(), self.rename_candidates(at), is_likely);
         let text = if member.is_variant() && member.former.is_some() {
             options.extend(fates());
             format!("the variant `{target}` is gone, and old saves may hold it")
@@ -96,7 +102,9 @@ impl Plan<'_> {
             text,
             options,
         };
-        let answer = answers.ask(question, |answer| self.check_answer(at, answer))?;
+        let answer = answers.ask(question, |answer| {
+            self.check_answer(at, &self.with_full_names(at, answer.clone())?)
+        })?;
         self.settle(at, answer.unwrap_or(Answer::Remove))
     }
 
@@ -139,7 +147,11 @@ impl Plan<'_> {
                 let path = self.live.types.path(owner, variant);
                 let paths = fields.keys().map(|name| format!("{path}.{name}"));
                 let paths = paths.filter(|path| !fed.contains(path));
-                all.extend(paths.map(|path| Destination { owner, path }));
+                all.extend(paths.map(|path| Destination {
+                    owner,
+                    variant: variant.map(String::from),
+                    path,
+                }));
             }
         }
         all
@@ -155,11 +167,19 @@ impl Plan<'_> {
             _ => None,
         }))
         .collect();
-        let mut paths: Vec<_> = self.destinations().into_iter().map(|it| it.path).collect();
-        paths.retain(|path| split(path).0 != own && !computed.contains(path));
+        let mut all = self.destinations();
+        all.retain(|it| split(&it.path).0 != own && !computed.contains(&it.path));
+        let is_likely = |it: &&Destination| {
+            self.may_become(at, it.owner, it.variant.as_deref(), split(&it.path).1)
+        };
+        let mut paths: Vec<_> = all
+            .iter()
+            .filter(is_likely)
+            .map(|it| it.path.clone())
+            .collect();
         paths.sort_by_key(|path| strsim::levenshtein(member.name(), split(path).1));
         let blank = (Answer::Move(String::new()), "it moves elsewhere".to_owned());
-        let blank = (paths.len() > OFFERED).then_some(blank);
+        let blank = (all.len() > paths.len().min(OFFERED)).then_some(blank);
         let likely = paths.into_iter().take(OFFERED).map(|path| {
             let meaning = match self.is_between_roots(member.group.owner(), &path) {
                 true => format!("it moves to `{path}`"),
@@ -242,13 +262,19 @@ fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('.').unwrap_or_default()
 }
 
-fn renames(from: &str, mut names: Vec<&str>) -> Vec<(Answer, String)> {
+fn renames(
+    from: &str,
+    mut names: Vec<&str>,
+    is_likely: impl Fn(&str) -> bool,
+) -> Vec<(Answer, String)> {
+    let count = names.len();
+    names.retain(|name| is_likely(name));
     names.sort_by_key(|name| (!name.contains(from), strsim::levenshtein(from, name)));
     let blank = (
         Answer::Rename(String::new()),
         "it has another name".to_owned(),
     );
-    let blank = (names.len() > OFFERED).then_some(blank);
+    let blank = (count > names.len().min(OFFERED)).then_some(blank);
     let likely = names.into_iter().take(OFFERED);
     let likely = likely.map(|to| (Answer::Rename(to.to_owned()), format!("it is now `{to}`")));
     likely.chain(blank).collect()

@@ -1,9 +1,9 @@
 //! Which of the schema's types is which of the code's.
 
 use super::Plan;
-use crate::workflow::answers::{Answer, Answers};
+use crate::workflow::answers::{Answer, Answers, without_arguments};
 use crate::workflow::live::Kind;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use savegame_codegen::schema::model::{Argument, Container, Graph, Type, TypeId, Types};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -71,14 +71,43 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn renamed_type(&self, id: TypeId, to: &str) -> Result<TypeId> {
-        let mut all = self.live_ids.iter();
-        let live = all.find(|(name, _)| name.replace(' ', "") == to.replace(' ', ""));
-        let live = live.map(|it| *it.1).filter(|live| self.can_pair(id, *live));
+        let to = &self.with_arguments(to, id, |live| self.can_pair(id, live))?;
+        let live = self.live_ids.get(to).copied();
+        let live = live.filter(|live| self.can_pair(id, *live));
         live.with_context(|| {
             let (from, kind) = (self.recorded_name(id), Kind::of(&self.home(id)[id].body));
             let kind = kind.key();
             format!("`{from}` cannot become `{to}`; name a saved {kind} that is new in the code")
         })
+    }
+
+    /// `path` with its type named as the code has it. A generic type's bare name stands for the only
+    /// instance that `fits`, or else for the one with the arguments of the schema's type `like`.
+    pub(super) fn with_arguments(
+        &self,
+        path: &str,
+        like: TypeId,
+        fits: impl Fn(TypeId) -> bool,
+    ) -> Result<String> {
+        let (ty, rest) = path.split_at(path.find('.').unwrap_or(path.len()));
+        let ty = ty.replace(' ', "");
+        let own = name_with(self.home(like), like, &|id| self.final_name(id));
+        let twin = own.find('<').map(|start| format!("{ty}{}", &own[start..]));
+        let is_meant = |name: &str| name.replace(' ', "") == ty || without_arguments(name) == ty;
+        let all = self.live_ids.iter();
+        let meant = all.filter(|(name, id)| is_meant(name) && fits(**id));
+        let meant: Vec<_> = meant.map(|(name, _)| name.as_str()).collect();
+        match meant[..] {
+            [] => Ok(path.to_owned()),
+            [only] => Ok(format!("{only}{rest}")),
+            _ => match twin.filter(|it| meant.contains(&it.as_str())) {
+                Some(twin) => Ok(format!("{twin}{rest}")),
+                None => bail!(
+                    "`{ty}` may be `{}`; write one of them",
+                    meant.join("` or `")
+                ),
+            },
+        }
     }
 
     pub(super) fn pair_types_by_flag(&mut self, answers: &mut Answers) -> Result<()> {

@@ -174,7 +174,7 @@ fn init_records_defaults_before_there_is_a_schema_macro() {
     for expected in [
         "name = \"Mine\"",
         "number = 1\ndraft = true\n",
-        r#"default = ["340282366920938463463374607431768211455", -1, 0.1, nan, "\""] }"#,
+        r#"  "340282366920938463463374607431768211455", -1, 0.1, nan, "\"","#,
         r#"default = "tab\u0009here" }"#,
         r#"default = [{ Some = "None" }, "None", { Some = { Some = "None" } }] }"#,
         r#"default = { "x" = 1, "y" = 2 } }"#,

@@ -5,6 +5,7 @@ mod builds;
 mod crates;
 mod releases;
 mod serde_fields;
+mod workspaces;
 
 use crate::support::{Run, command};
 use std::collections::BTreeMap;

@@ -60,7 +60,7 @@ fn first_release(game: &Project) {
     game.savegame("init")
         .exits(0)
         .says(invocation)
-        .says(attribute);
+        .says("src/main.rs:5: #[save(schema = crate::save)] on `Game`");
     game.edit(MAIN, "fn main", &format!("{invocation}\nfn main"));
     for command in ["check", "record", "release"] {
         game.savegame(command)
@@ -151,6 +151,13 @@ fn later_edits_are_caught(game: &Project) {
         .exits(0)
         .says("samples of `Game`");
     assert_eq!(game.files(), before);
+    let is_sample =
+        |file: &&std::path::PathBuf| file.starts_with(game.0.join("schemas/quest.samples"));
+    assert_eq!(
+        before.keys().filter(is_sample).count(),
+        6,
+        "two for each release"
+    );
     let build = game.cargo("build").exits(0).stderr;
     assert!(!build.contains("Compiling"), "{build}");
     game.savegame("expand")
@@ -162,7 +169,7 @@ fn later_edits_are_caught(game: &Project) {
     game.savegame("check")
         .exits(1)
         .says("`pow` wraps around")
-        .says("Game-v1-1: at version 3")
+        .says("v1#1.Game: at version 3")
         .says("seconds");
     game.edit(
         SCHEMA,

@@ -18,6 +18,19 @@ pub fn begin(name: &str, hash: &str) {
     say(&["begin", name, hash]);
 }
 
+/// Says where the type's name is in the source, and in which binary unless it is in a library.
+pub fn place(binary: Option<&str>, file: &str, line_and_column: [u32; 2], ident: &str) {
+    let [line, column] = line_and_column.map(|it| it.to_string());
+    say(&[
+        "place",
+        binary.unwrap_or_default(),
+        file,
+        &line,
+        &column,
+        ident,
+    ]);
+}
+
 /// Describes a root of the schema in `file`.
 pub fn root<T: Data>(file: &str) {
     say(&["schema", file]);

@@ -26,6 +26,9 @@ pub use crate::wire::shape::{Builder, Content, Cursor, Head, Numeric, Scalar};
 #[cfg(feature = "json")]
 pub use crate::wire::value::json::Json;
 
+// Sample saves.
+pub use crate::wire::sampling::{REQUEST, Replacement, collect as collect_replacements};
+
 // Files.
 pub use crate::envelope::rebuild_checksums;
 pub use crate::store::fold_name;

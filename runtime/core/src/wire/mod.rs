@@ -13,6 +13,7 @@ pub(crate) mod memory;
 pub(crate) mod migrate;
 mod reader;
 mod root;
+pub(crate) mod sampling;
 pub(crate) mod shape;
 pub(crate) mod spare;
 mod traits;

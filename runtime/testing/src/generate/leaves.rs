@@ -3,13 +3,20 @@
 use super::Style;
 use savegame_core::Result;
 use savegame_core::seam::methods::*;
-use savegame_core::seam::{Builder, Numeric, Scalar};
+use savegame_core::seam::{Builder, Numeric, REQUEST, Scalar};
 use savegame_core::value::shape::{Number, Type};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 /// Enough for a blob of zeros to reach the size of a large random number generator's state.
 const MAX_RETRIES: usize = 400;
+
+/// After this many refusals, a blob is zeros in place of a value that is made from its structure.
+const MAX_REQUESTS: usize = 24;
+
+/// After this many, every other try has collections of one item, since a type's own sample cannot be
+/// the key of two.
+const RETRIES_BEFORE_SHORT: usize = 8;
 
 /// What an adapter may be able to parse.
 const RETRIED_TEXTS: [&str; 8] = ["1", "a", "null", "{}", "[]", "\"\"", "true", ""];
@@ -29,7 +36,11 @@ const RANDOM_TEXTS: [&str; 10] = [
 
 /// How often the game has refused the values under each path, which are then made another way.
 #[derive(Default)]
-pub(crate) struct Retries(BTreeMap<Vec<String>, usize>);
+pub(crate) struct Retries {
+    counts: BTreeMap<Vec<String>, usize>,
+    /// The paths at which no serde type answered a request.
+    plain: BTreeSet<Vec<String>>,
+}
 
 impl Retries {
     /// Counts a refusal at an error's path, and says whether anything is left to try.
@@ -38,17 +49,41 @@ impl Retries {
             .split('.')
             .skip(1)
             .filter_map(|it| it.split('[').next());
-        let count = self.0.entry(key(names)).or_default();
+        let count = self.counts.entry(key(names)).or_default();
         *count += 1;
         *count <= MAX_RETRIES
     }
 
+    /// Notes the requests that are still in `payload`, and says whether there were any.
+    pub(crate) fn add_unanswered(&mut self, requests: Requests, payload: &[u8]) -> bool {
+        let is_left = |text: &str| payload.windows(text.len()).any(|it| it == text.as_bytes());
+        let before = self.plain.len();
+        let left = requests.into_iter().filter(|(text, _)| is_left(text));
+        self.plain.extend(left.map(|(_, path)| path));
+        self.plain.len() > before
+    }
+
+    /// For a value that no serde type will see.
+    pub(crate) fn without_requests() -> Self {
+        Self {
+            plain: [Vec::new()].into(),
+            ..Self::default()
+        }
+    }
+
+    fn is_plain(&self, path: &[&str]) -> bool {
+        self.plain.contains(&Vec::new()) || self.plain.contains(&key(path.iter().copied()))
+    }
+
     fn under(&self, path: &[&str]) -> usize {
         let path = key(path.iter().copied());
-        let mut counts = (0..=path.len()).filter_map(|length| self.0.get(&path[..length]));
+        let mut counts = (0..=path.len()).filter_map(|length| self.counts.get(&path[..length]));
         counts.next_back().copied().unwrap_or(0)
     }
 }
+
+/// Each request for a serde value in a payload, with its path.
+pub(crate) type Requests = Vec<(String, Vec<String>)>;
 
 /// A path without `Ok`, `Err` and positions, on which errors and the generator do not agree.
 fn key<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
@@ -64,6 +99,7 @@ pub(crate) struct Plausible<'r> {
     retries: &'r Retries,
     leaves: usize,
     picks: usize,
+    pub(crate) requests: Requests,
 }
 
 impl<'r> Plausible<'r> {
@@ -76,7 +112,16 @@ impl<'r> Plausible<'r> {
             retries,
             leaves: 0,
             picks: sample,
+            requests: Vec::new(),
         }
+    }
+
+    /// Text that a serde field answers with a value of its type. No two in a payload are alike.
+    fn request(&mut self, path: &[&str], retry: usize) -> String {
+        let seed = (self.sample * MAX_RETRIES + retry) * 100_003 + self.leaves;
+        let text = format!("{REQUEST}{seed:012}");
+        (self.requests).push((text.clone(), key(path.iter().copied())));
+        text
     }
 
     fn number(&self, ty: Number, retry: usize) -> Numeric {
@@ -109,18 +154,30 @@ impl Style for Plausible<'_> {
     }
 
     fn length(&mut self) -> usize {
-        if self.sample == 1 { 0 } else { 2 }
+        let retries: usize = self.retries.counts.values().sum();
+        match self.sample {
+            1 if retries < RETRIES_BEFORE_SHORT => 0,
+            1 => retries % 3,
+            _ if retries >= RETRIES_BEFORE_SHORT => 2 - retries % 2,
+            _ => 2,
+        }
     }
 
     fn leaf(&mut self, ty: &Type, path: &[&str], out: &mut Builder) -> Result<()> {
         self.leaves += 1;
         let (count, retry) = (self.leaves, self.retries.under(path));
+        let may_request = retry <= MAX_REQUESTS && !self.retries.is_plain(path);
         let value = match ty {
+            Type::Blob if may_request => Scalar::Blob(&self.request(path, retry).into_bytes()),
+            // A string that was refused may be a `Json` field's.
+            Type::String if may_request && retry % (RETRIED_TEXTS.len() + 1) == 1 => {
+                Scalar::String(&self.request(path, retry))
+            }
             Type::Number(ty) | Type::Packed(ty) => Scalar::Number(self.number(*ty, retry)),
             Type::Bool => Scalar::Bool((count + self.sample / 2 + retry).is_multiple_of(2)),
             Type::Char => Scalar::Char(char::from(b'a' + (count % 26) as u8)),
             Type::String if retry > 0 => {
-                Scalar::String(RETRIED_TEXTS[(retry - 1) % RETRIED_TEXTS.len()])
+                Scalar::String(RETRIED_TEXTS[retry.saturating_sub(2) % RETRIED_TEXTS.len()])
             }
             Type::String => {
                 let name = key(path.iter().copied()).pop();
@@ -128,7 +185,7 @@ impl Style for Plausible<'_> {
             }
             Type::Duration => Scalar::Duration(Duration::from_millis(count as u64 * 1250)),
             // bincode reads zeros as a value of most types, if there are just enough of them.
-            _ => Scalar::Blob(&vec![0; retry]),
+            _ => Scalar::Blob(&vec![0; retry.saturating_sub(MAX_REQUESTS + 1)]),
         };
         out.scalar(ty, value)
     }

@@ -1,4 +1,7 @@
-use super::folder::{Expected, Sample};
+//! Takes every sample through today's steps, and compares it with its expected values.
+
+use super::expected::{self, Entries, Expected};
+use super::sample::{Record, Sample};
 use super::{Resave, Sampler};
 use crate::Summary;
 use crate::{steps::Stop, steps::guarded};
@@ -6,73 +9,166 @@ use savegame_core::seam::Target;
 use savegame_core::seam::methods::*;
 use savegame_core::{Error, ErrorKind, Result};
 use savegame_core::{value::Difference, value::Part, value::PartKind, value::Value};
+use std::collections::HashMap;
 
 const MAX_DIFFERENCES_SHOWN: usize = 5;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Occasion {
+    Check,
+    /// New samples are about to be written, and may be the first that load.
+    BeforeRelease,
+}
+
+/// What is known of the samples that do not load.
+#[derive(Default)]
+struct Refusals {
+    /// The first, with its sample's name.
+    example: Option<String>,
+    /// Whether one loaded when its last expected value was written.
+    has_loaded: bool,
+    /// Whether one needs game data, so that nothing can be said of it.
+    is_undecided: bool,
+}
+
+/// By a record's place: whether it loaded at the latest version that has an expected value for it,
+/// and that version's number.
+type Loads = HashMap<String, (bool, u32)>;
+
 impl Sampler<'_> {
-    pub(super) fn check(mut self, resave: Option<Resave>) -> Result<Summary> {
-        let has_schema = self.root.stamp().schema().is_some();
-        let versions = if has_schema {
-            self.root.versions()?
-        } else {
-            Vec::new()
-        };
+    pub(super) fn check(mut self, resave: Option<Resave>, occasion: Occasion) -> Result<Summary> {
+        let (versions, entries) = (self.changing_versions()?, self.entries()?);
+        let today = versions.last().map(|version| version.stamp().version());
+        let mut refusals = Refusals::default();
         for sample in self.samples()? {
-            // Only today's version says anything about today's types.
-            let mut loaded_at_release = false;
+            let (records, mut loads) = (self.records(&sample), Loads::new());
             for version in &versions {
-                loaded_at_release = self.compare(&sample, version);
+                self.compare(&sample, &records, version, &entries, &mut loads);
             }
-            let is_required = loaded_at_release || !sample.is_generated;
-            let checked = self.load(&sample).and_then(|value| match resave {
-                Some(resave) => guarded(|| self.save_twice(&sample, &value, resave)),
-                None => Ok(None),
-            });
-            match checked {
-                Ok(failure) => self.failures.extend(failure),
-                Err(stop) => self.stopped(&sample.name, stop, is_required),
+            for record in &records {
+                let loaded_at = loads.get(&record.place).filter(|it| it.0).map(|it| it.1);
+                refusals.has_loaded |= loaded_at.is_some();
+                let checked = self.load(&sample, record).and_then(|value| match resave {
+                    Some(resave) => guarded(|| self.save_twice(record, &value, resave)),
+                    None => Ok(None),
+                });
+                self.summary.checked += 1;
+                match checked {
+                    Ok(failure) => {
+                        self.summary.loaded += 1;
+                        self.failures.extend(failure);
+                    }
+                    Err(stop) => {
+                        if let Stop::Refused(error) = &stop {
+                            refusals.is_undecided |= error.lacks_lent_data();
+                            (refusals.example)
+                                .get_or_insert_with(|| format!("{}: {error}", record.name));
+                        }
+                        // Only today's version says anything about today's types.
+                        let is_required = loaded_at.is_some() && loaded_at == today;
+                        self.stopped(&record.name, stop, is_required || !sample.is_generated);
+                    }
+                }
             }
-            self.summary.checked += 1;
         }
-        if self.summary.checked == 0 && self.failures.is_empty() {
-            let (folder, root) = (self.folder.display(), self.root.stamp().root());
-            let message = format!("{folder} has no save of `{root}`");
-            let hint = "run `cargo savegame release`, or copy one there";
-            if !self.is_unaided() {
-                return Err(Error::new(ErrorKind::Missing, message).with_hint(hint));
-            }
-            self.summary.notes.push(message);
+        if self.summary.loaded == 0 && self.failures.is_empty() && !refusals.is_undecided {
+            self.judge_none_loading(refusals, occasion)?;
         }
         self.finish()
     }
 
-    /// Compares with the expected values at one version, if there are any, and returns their `loads`.
-    fn compare(&mut self, sample: &Sample, version: &Target) -> bool {
-        let file = self.expected_file(sample, version);
-        if !file.exists() {
-            return false;
-        }
-        let both = Expected::read(&file, version, &self.policy.limits)
-            .map_err(Stop::Refused)
-            .and_then(|expected| Ok((expected, self.migrate(sample, version)?)));
-        let (expected, actual) = match both {
-            Ok(both) => both,
-            Err(stop) => {
-                self.stopped(&sample.name, stop, true);
-                return false;
+    fn judge_none_loading(&mut self, refusals: Refusals, occasion: Occasion) -> Result<()> {
+        let (folder, root) = (self.folder.display(), self.root.stamp().root());
+        let supply = "give the type that refuses a `#[save(sample = ..)]`, or copy a real save \
+            there; then run `cargo savegame release`";
+        let (example, hint) = match (refusals.example, occasion) {
+            (Some(example), _) if refusals.has_loaded => {
+                let hint = "they loaded before, so repair the step; if the game is right to refuse \
+                    them, copy a real save of an earlier release there";
+                (example, hint)
+            }
+            (_, Occasion::BeforeRelease) => match self.refusal_of_all()? {
+                Some(Stop::Refused(error)) => (error.to_string(), supply),
+                Some(Stop::Panicked(panic)) => (format!("panicked: {panic}"), supply),
+                None => return Ok(()),
+            },
+            (Some(example), Occasion::Check) => match self.refusal_of_all()? {
+                Some(_) => (example, supply),
+                None => (
+                    example,
+                    "run `cargo savegame release`, which writes some that do",
+                ),
+            },
+            (None, Occasion::Check) => {
+                let message = format!("{folder} has no save of `{root}`");
+                let hint = "run `cargo savegame release`, or copy one there";
+                if !self.is_unaided() {
+                    return Err(Error::new(ErrorKind::Missing, message).with_hint(hint));
+                }
+                self.note(message);
+                return Ok(());
             }
         };
-        let (name, version) = (&sample.name, version.stamp().version());
-        let heading = format!("{name}: at version {version}, expected -> now");
-        let differences = expected.value.root().diff(actual.root());
-        self.failures.extend(listed(heading, differences));
-        expected.loads
+        let message = format!("no sample of `{root}` for {folder} loads ({example})");
+        Err(Error::new(ErrorKind::Mismatch, message).with_hint(hint))
+    }
+
+    /// Compares with the expected values at one version, if there are any.
+    fn compare(
+        &mut self,
+        sample: &Sample,
+        records: &[Record],
+        version: &Target,
+        entries: &Entries,
+        loads: &mut Loads,
+    ) {
+        let (limits, number) = (self.policy.limits, version.stamp().version());
+        let mut pairs = Vec::new();
+        for record in records {
+            match (self.file_of_one(record, version))
+                .map(|it| Expected::read(&it, version, &limits))
+            {
+                Some(Ok(expected)) => pairs.push((record, expected)),
+                Some(Err(error)) => self.stopped(&record.name, Stop::Refused(error), true),
+                None => {}
+            }
+        }
+        let key = expected::key(sample, version);
+        let found = entries.get(&key, version, &limits);
+        let found = found.map_err(|error| self.stopped(&sample.name, Stop::Refused(error), true));
+        for mut entry in found.into_iter().flatten() {
+            for record in records {
+                match entry.remove(&record.place) {
+                    Some(expected) => pairs.push((record, expected)),
+                    None if record.is_pinned => {
+                        self.fail(format!("{key}: `{}` is new", record.place))
+                    }
+                    None => {}
+                }
+            }
+            for place in entry.into_keys() {
+                self.fail(format!("{key}: `{place}` is gone"));
+            }
+        }
+        for (record, expected) in pairs {
+            loads.insert(record.place.clone(), (expected.loads, number));
+            match self.migrate(sample, record, version) {
+                Ok(actual) => {
+                    let heading = format!("{}: at version {number}, expected -> now", record.name);
+                    let differences = expected.value.root().diff(actual.root());
+                    listed(heading, differences)
+                        .into_iter()
+                        .for_each(|it| self.fail(it));
+                }
+                Err(stop) => self.stopped(&record.name, stop, true),
+            }
+        }
     }
 
     /// The first save may differ from the sample, since `after_load` may repair it.
     fn save_twice(
         &self,
-        sample: &Sample,
+        record: &Record,
         loaded: &Value,
         resave: Resave,
     ) -> Result<Option<String>> {
@@ -87,7 +183,7 @@ impl Sampler<'_> {
             .root()
             .diff(second.root())
             .filter(|it| !is_shuffle(it));
-        let heading = format!("{}: saving and loading again changed it", sample.name);
+        let heading = format!("{}: saving and loading again changed it", record.name);
         Ok(listed(heading, differences))
     }
 }

@@ -1,10 +1,16 @@
 //! A folder of saves from earlier releases, with the values that they must load as.
 
 mod check;
+mod expected;
 mod folder;
+mod generated;
+mod make;
+mod sample;
+mod verdict;
 mod write;
 
 use super::Summary;
+pub(crate) use check::Occasion;
 use savegame_core::seam;
 use savegame_core::seam::methods::*;
 use savegame_core::seam::{Policy, Target};
@@ -27,17 +33,13 @@ pub struct Unaided;
 ///
 /// # Errors
 ///
-/// One that lists every sample that failed, or [`Missing`](savegame_core::ErrorKind::Missing) if the
-/// folder has no save of `T`.
+/// One that lists every sample that failed. Also if no sample loads, and
+/// [`Missing`](savegame_core::ErrorKind::Missing) if the folder has no save of `T`.
 pub fn check_samples<T: FromSave>(
     folder: impl AsRef<Path>,
     options: &LoadOptions<'_>,
 ) -> Result<Summary> {
-    let resave: Resave = |payload, limits| {
-        let value = without_world(|| seam::decode::<T>(payload, limits))?;
-        without_world(|| seam::encode(&value, limits))
-    };
-    Sampler::new::<T>(folder.as_ref(), options)?.check(Some(resave))
+    check::<T>(folder.as_ref(), options, Some(resave::<T>), Occasion::Check)
 }
 
 /// [`check_samples`] for a root that is `#[save(in_place)]`. No value can be built, so the check
@@ -50,11 +52,11 @@ pub fn check_samples_in_place<T: SaveGame>(
     folder: impl AsRef<Path>,
     options: &LoadOptions<'_>,
 ) -> Result<Summary> {
-    Sampler::new::<T>(folder.as_ref(), options)?.check(None)
+    check::<T>(folder.as_ref(), options, None, Occasion::Check)
 }
 
 /// Adds what `folder` lacks for the root `T`: samples of each version that is not a draft, and
-/// every save's expected values at those versions. It never changes a file that is there.
+/// every save's expected values at those versions. It never changes a value that is there.
 ///
 /// `cargo savegame release` does this. Call it yourself if a step needs game data.
 ///
@@ -68,13 +70,27 @@ pub fn write_samples<T: SaveGame>(
     Sampler::new::<T>(folder.as_ref(), options)?.write()
 }
 
+pub(crate) fn check<T: SaveGame>(
+    folder: &Path,
+    options: &LoadOptions<'_>,
+    resave: Option<Resave>,
+    occasion: Occasion,
+) -> Result<Summary> {
+    Sampler::new::<T>(folder, options)?.check(resave, occasion)
+}
+
+pub(crate) fn resave<T: FromSave>(payload: &[u8], limits: &Limits) -> Result<Vec<u8>> {
+    let value = without_world(|| seam::decode::<T>(payload, limits))?;
+    without_world(|| seam::encode(&value, limits))
+}
+
 #[cfg(not(feature = "world"))]
 fn without_world<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
 /// Loads a payload as the game's type, and saves that.
-type Resave = fn(&[u8], &Limits) -> Result<Vec<u8>>;
+pub(crate) type Resave = fn(&[u8], &Limits) -> Result<Vec<u8>>;
 
 /// One root's work on a folder.
 struct Sampler<'a> {

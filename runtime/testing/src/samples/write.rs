@@ -1,122 +1,112 @@
-use super::Sampler;
-use super::folder::{Expected, GENERATED, Sample, failed, file_name, version_name};
+//! Adds what a folder lacks. A release writes only to files that are named after its last version, so
+//! two branches never write to the same one.
+
+use super::expected::{self, Entry, Expected};
+use super::folder::version_name;
+use super::sample::{Generation, Record, Sample};
+use super::{Sampler, generated};
 use crate::Summary;
-use crate::{generate::Generator, generate::Plausible, generate::Retries};
-use crate::{steps::Stop, steps::guarded};
-use savegame_core::backend::FileBackend;
+use crate::steps::{Stop, guarded, migrate};
 use savegame_core::seam::Target;
 use savegame_core::seam::methods::*;
-use savegame_core::{Document, ErrorKind, Result, Section};
-use std::fs;
-use std::path::PathBuf;
+use savegame_core::{ErrorKind, Result, Section};
+use std::collections::BTreeMap;
 
 impl Sampler<'_> {
     pub(super) fn write(mut self) -> Result<Summary> {
-        let mut versions = self.root.versions()?;
+        // A root without a schema is refused here.
+        self.root.versions()?;
+        let mut versions = self.root.in_every_version()?;
         versions.retain(|version| !version.is_draft());
-        for version in &versions {
-            self.write_saves(version)?;
-        }
-        for sample in self.samples()? {
-            for version in versions.iter().filter(|_| sample.is_pinned) {
-                self.write_expected(&sample, version)?;
-            }
-            self.summary.checked += 1;
+        if let Some(last) = versions.last() {
+            let release = version_name(last.stamp());
+            self.write_values(&versions, &release)?;
+            self.write_expected(&release)?;
         }
         self.finish()
     }
 
-    fn write_saves(&mut self, version: &Target) -> Result<()> {
-        let (stamp, folder) = (version.stamp(), self.folder);
-        let name = format!("{}-{}", file_name(stamp.root()), version_name(version));
-        let file = |number: usize| folder.join(format!("{name}-{number}.sav"));
-        if file(1).exists() {
-            return Ok(());
-        }
-        // The first file comes last, since it stands for all of them.
-        for (index, payload) in self.payloads(version)?.into_iter().enumerate().rev() {
-            let mut document = Document::new();
-            let section = Section::from_parts(stamp.clone(), version.shape_bytes(), payload);
-            document.insert_section(Document::MAIN, section);
-            document.metadata_mut().build = GENERATED.to_owned();
-            self.create(file(index + 1), &document.to_bytes()?)?;
-        }
-        Ok(())
-    }
-
-    /// One of each kind, and more for as long as they bring new variants.
-    fn payloads(&self, version: &Target) -> Result<Vec<Vec<u8>>> {
-        let mut generator = Generator::new(version.shape());
-        let mut payloads = Vec::new();
-        for sample in 0.. {
-            let left = generator.variants_left();
-            let payload = self.payload(version, &mut generator, sample)?;
-            if sample >= Plausible::KINDS && generator.variants_left() == left {
-                break;
-            }
-            if !payloads.contains(&payload) {
-                payloads.push(payload);
-            }
-        }
-        Ok(payloads)
-    }
-
-    /// Makes what the game refuses in other ways. If none will do, the first way serves the steps.
-    fn payload(
-        &self,
-        version: &Target,
-        generator: &mut Generator<'_>,
-        sample: usize,
-    ) -> Result<Vec<u8>> {
-        let mut retries = Retries::default();
-        while self.is_today(version) {
-            let mut trial = generator.clone();
-            let payload = trial.next(&mut Plausible::new(sample, &retries))?;
-            match guarded(|| (self.accept)(&payload, &self.policy.limits)) {
-                Ok(()) => {
-                    *generator = trial;
-                    return Ok(payload);
+    fn write_values(&mut self, versions: &[Target], release: &str) -> Result<()> {
+        let (_, generations) = self.read_saves()?;
+        let mut new = Vec::new();
+        for version in versions {
+            let name = version_name(version.stamp());
+            let is_its = |it: &&Generation| it.version == name && !it.is_from_branch;
+            let known = generations.iter().filter(is_its);
+            let known = Vec::from_iter(known.flat_map(|it| it.values_of(version)));
+            // The game may have supplied a sample since the values of this release were made.
+            if known.is_empty() || name == release && !known.iter().any(|it| self.loads(it)) {
+                let mut payloads = self.payloads(version)?;
+                for section in known {
+                    let bytes = section.payload(&self.policy.limits)?;
+                    payloads.retain(|payload| payload.0 != *bytes);
                 }
-                Err(Stop::Refused(error)) if retries.add(error.path().unwrap_or_default()) => {}
-                Err(_) => break,
+                new.extend((!payloads.is_empty()).then_some((version, payloads)));
             }
         }
-        generator.next(&mut Plausible::new(sample, &Retries::default()))
-    }
-
-    fn is_today(&self, version: &Target) -> bool {
-        version.shape_bytes() == self.root.shape_bytes()
-    }
-
-    fn write_expected(&mut self, sample: &Sample, version: &Target) -> Result<()> {
-        let file = self.expected_file(sample, version);
-        if file.exists() || version.admit(sample.section.typed()?.0).is_err() {
+        if new.is_empty() {
             return Ok(());
         }
-        let value = match self.migrate(sample, version) {
-            Ok(value) => value,
-            // The sample's branch joins the main line after this version.
-            Err(Stop::Refused(error)) if error.kind() == ErrorKind::TooNew => return Ok(()),
-            Err(stop) => {
-                self.stopped(&sample.name, stop, !sample.is_generated);
-                return Ok(());
-            }
-        };
-        let loaded = self
-            .load(sample)
-            .map_err(|stop| self.stopped(&sample.name, stop, !sample.is_generated));
-        let loads = loaded.is_ok();
-        self.create(file, Expected { value, loads }.to_string().as_bytes())
+        self.extend_file(&format!("{release}.sav"), |old| {
+            generated::extended(old, &new)
+        })
     }
 
-    fn create(&mut self, file: PathBuf, bytes: &[u8]) -> Result<()> {
-        fs::create_dir_all(self.folder).map_err(|cause| failed("create", self.folder, cause))?;
-        match FileBackend::replace_file(&file, None, bytes) {
-            Ok(()) => self.summary.written.push(file),
-            // A sample is never made again.
-            Err(error) if error.kind() == ErrorKind::Conflict => {}
-            Err(error) => return Err(error),
+    fn loads(&self, section: &Section) -> bool {
+        let value = migrate(section, self.root, &self.policy);
+        value.is_ok_and(|value| guarded(|| value.decode_by(self.accept)).is_ok())
+    }
+
+    fn write_expected(&mut self, release: &str) -> Result<()> {
+        let (known, mut files) = (self.entries()?, BTreeMap::<_, Vec<_>>::new());
+        let mut versions = self.changing_versions()?;
+        versions.retain(|version| !version.is_draft());
+        for sample in self.samples()? {
+            let mut records = self.records(&sample);
+            self.summary.checked += records.len();
+            records.retain(|record| record.is_pinned);
+            // Two branches may each add a player's save without adding a version.
+            let file = match sample.is_generated {
+                true => format!("{release}{}", expected::ENDING),
+                false => format!("{}.{release}{}", sample.name, expected::ENDING),
+            };
+            for version in &versions {
+                let key = expected::key(&sample, version);
+                let has_file = |record| self.file_of_one(record, version).is_some();
+                if !known.has(&key)
+                    && !records.iter().all(has_file)
+                    && let Some(entry) = self.entry(&sample, &records, version)
+                {
+                    files.entry(file.clone()).or_default().push((key, entry));
+                }
+            }
+        }
+        for (file, new) in files {
+            self.extend_file(&file, |old| expected::extended(old, &new))?;
         }
         Ok(())
+    }
+
+    /// Gives `None` unless every record gets to the version.
+    fn entry(&mut self, sample: &Sample, records: &[Record], version: &Target) -> Option<Entry> {
+        let mut entry = Entry::new();
+        for record in records {
+            version.admit(record.section.stamp()?).ok()?;
+            let value = match self.migrate(sample, record, version) {
+                Ok(value) => value,
+                // The sample's branch joins the main line after this version.
+                Err(Stop::Refused(error)) if error.kind() == ErrorKind::TooNew => return None,
+                Err(stop) => {
+                    self.stopped(&record.name, stop, !sample.is_generated);
+                    return None;
+                }
+            };
+            let loaded = self.load(sample, record);
+            let loaded =
+                loaded.map_err(|stop| self.stopped(&record.name, stop, !sample.is_generated));
+            let loads = loaded.is_ok();
+            entry.insert(record.place.clone(), Expected { value, loads });
+        }
+        Some(entry)
     }
 }

@@ -1,5 +1,7 @@
 //! The checks that a game runs on its own saves and steps.
 
+mod made;
+
 use savegame::testing::{
     Unaided, check_samples, check_samples_in_place, check_steps, write_samples,
 };
@@ -85,7 +87,13 @@ fn each_actor_of_a_saved_world_is_a_sample() {
     fs::write(folder.path().join("bo.sav"), document.to_bytes().unwrap()).unwrap();
 
     let summary = write_samples::<second::v2::Game>(&folder, &lend(&AS_RELEASED)).unwrap();
-    assert_eq!(summary.written.len(), 8, "four actors at two versions");
+    assert_eq!(summary.written, [folder.path().join("bo.v2.expected.json")]);
+    let expected = fs::read_to_string(&summary.written[0]).unwrap();
+    assert_eq!(
+        expected.matches("loads").count(),
+        8,
+        "four actors at two versions"
+    );
     check_samples::<second::v2::Game>(&folder, &lend(&AS_RELEASED)).unwrap();
 
     let changes_the_first = Step(|ms| Some(if ms == 777_000 { 0 } else { ms / 1000 }));
@@ -98,8 +106,8 @@ fn each_actor_of_a_saved_world_is_a_sample() {
 }
 
 fn assert_covered(files: &BTreeMap<String, Vec<u8>>, variants: &str) {
-    let is_first = |name: &str| name.contains("-v1-") && name.ends_with(".v1.json");
-    let expected = files.iter().filter(|(name, _)| is_first(name));
+    let is_generated = |name: &str| name.starts_with('v') && name.ends_with(".expected.json");
+    let expected = files.iter().filter(|(name, _)| is_generated(name));
     let expected: String = expected
         .map(|(_, json)| str::from_utf8(json).unwrap())
         .collect();
@@ -141,7 +149,16 @@ fn samples_cover_every_variant_and_are_always_the_same() {
         &files,
         "Coin Gem Note Oval Pear Round Square Both Rest Take",
     );
-    let player = str::from_utf8(&files["ann.the%2Fgame.v2.json"]).unwrap();
+    let names = [
+        "ann.sav",
+        "ann.v2.expected.json",
+        "v1.expected.json",
+        "v1.sav",
+        "v2.expected.json",
+        "v2.sav",
+    ];
+    assert_eq!(Vec::from_iter(files.keys()), names);
+    let player = str::from_utf8(&files["ann.v2.expected.json"]).unwrap();
     assert!(player.contains("\"best_seconds\": 90,"), "{player}");
 }
 
@@ -150,9 +167,9 @@ fn an_edit_that_changes_an_old_result_is_caught_and_never_recorded() {
     let folder = released();
     let before = files(&folder);
     let summary = check_samples::<second::v2::Game>(&folder, &lend(&AS_RELEASED)).unwrap();
-    assert_eq!(
-        summary.checked,
-        before.keys().filter(|it| it.ends_with(".sav")).count()
+    assert!(
+        summary.checked > 6 && summary.loaded == summary.checked,
+        "{summary}"
     );
     assert_eq!(summary.notes, [""; 0]);
 
@@ -165,7 +182,7 @@ fn an_edit_that_changes_an_old_result_is_caught_and_never_recorded() {
             .contains("ann.the%2Fgame: at version 2, expected -> now\n  best_seconds: 90 -> 905"),
         "{message}"
     );
-    assert!(message.contains("Game-v1-3: at version 2"), "{message}");
+    assert!(message.contains("v1#3.Game: at version 2"), "{message}");
     assert!(failure(&folder, &lend(&Step(|_| None))).contains("no such time"));
     assert!(failure(&folder, &lend(&Step(|_| panic!("oops")))).contains("panicked: oops"));
 }
@@ -174,7 +191,15 @@ fn an_edit_that_changes_an_old_result_is_caught_and_never_recorded() {
 fn expected_values_may_be_in_any_order() {
     let folder = released();
     let json = r#"{"value": {"plan": "Rest", "bag": {"b": "Coin", "a": "Coin"}, "best_seconds": 90}, "loads": true}"#;
-    fs::write(folder.path().join("ann.the%2Fgame.v2.json"), json).unwrap();
+    let json = format!(r#"{{"Game at v2 in ann": {{"the/game": {json}}}}}"#);
+    let file = folder.path().join("ann.v2.expected.json");
+    fs::write(&file, json.replace("the/game", "other")).unwrap();
+    let message = failure(&folder, &lend(&AS_RELEASED));
+    assert!(
+        message.contains("`the/game` is new") && message.contains("`other` is gone"),
+        "{message}"
+    );
+    fs::write(&file, json).unwrap();
     check_samples_in_place::<second::v2::Game>(&folder, &lend(&AS_RELEASED)).unwrap();
 }
 
@@ -183,7 +208,12 @@ fn nothing_is_passed_over_in_silence() {
     let folder = released();
     assert!(failure(&folder, &LoadOptions::new()).contains("lend one with `LoadOptions::lend`"));
     let unaided = check_samples::<second::v2::Game>(&folder, &LoadOptions::new().lend(&Unaided));
-    assert!(unaided.unwrap().notes[0].contains("Game-v1-1: passed over"));
+    assert!(
+        unaided
+            .unwrap()
+            .to_string()
+            .contains("v1#1.Game: passed over")
+    );
 
     let other_root = check_samples::<second::v1::Options>(&folder, &LoadOptions::new());
     assert_eq!(other_root.unwrap_err().kind(), ErrorKind::Missing);
@@ -260,15 +290,13 @@ fn samples_suit_the_games_types_and_must_go_on_loading() {
     }
     let error = check_samples::<OtherBlob>(&folder, &options).unwrap_err();
     assert!(
-        error
-            .to_string()
-            .contains("Options-v1-1: Options.dice: the serde blob"),
+        error.to_string().contains("v1#1.Options: Options.dice"),
         "{error}"
     );
 }
 
 #[test]
-fn samples_that_the_game_refuses_are_still_written() {
+fn a_root_fails_until_one_of_its_samples_loads() {
     #[derive(SaveGame)]
     #[save(schema = first, name = "Options", validate = never)]
     struct Picky {
@@ -282,10 +310,30 @@ fn samples_that_the_game_refuses_are_still_written() {
     }
     let (folder, options) = (tempdir().unwrap(), LoadOptions::new());
     write_samples::<Picky>(&folder, &options).unwrap();
-    let summary = check_samples::<Picky>(&folder, &options).unwrap();
-    assert_eq!(
-        summary.notes[0],
-        "Options-v1-1: passed over: Options: refused: never"
+    let message = check_samples::<Picky>(&folder, &options)
+        .unwrap_err()
+        .to_string();
+    for part in [
+        "no sample of `Options`",
+        "(v1#1.Options: Options: refused: never)",
+        "#[save(sample",
+    ] {
+        assert!(message.contains(part), "{message}");
+    }
+
+    // A build that takes other values adds them to those of the release.
+    let message = check_samples::<Options>(&folder, &options)
+        .unwrap_err()
+        .to_string();
+    assert!(message.ends_with("which writes some that do"), "{message}");
+    write_samples::<Options>(&folder, &options).unwrap();
+    let summary = check_samples::<Options>(&folder, &options).unwrap();
+    assert_eq!((summary.checked, summary.loaded), (5, 3));
+    assert!(
+        write_samples::<Options>(&folder, &options)
+            .unwrap()
+            .written
+            .is_empty()
     );
 }
 

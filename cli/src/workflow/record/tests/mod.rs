@@ -3,6 +3,7 @@
 mod builds;
 mod crossings;
 mod drafts;
+mod names;
 mod random_edits;
 mod versions;
 

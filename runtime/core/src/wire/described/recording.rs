@@ -118,7 +118,7 @@ impl Writer {
     }
 
     /// Writes a stretch of another payload, with the descriptions of the blobs in it.
-    pub(crate) fn copy_from(&mut self, payload: &[u8], from: &Descriptions, range: Range<usize>) {
+    pub fn copy_from(&mut self, payload: &[u8], from: &Descriptions, range: Range<usize>) {
         self.copy_descriptions(from, range.clone());
         self.raw(&payload[range]);
     }

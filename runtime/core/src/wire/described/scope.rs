@@ -97,7 +97,7 @@ pub(crate) fn is_lossy() -> bool {
 }
 
 /// Shows the descriptions and the offset of `slice`, if it is in the payload.
-pub(super) fn locate<T>(slice: &[u8], show: impl FnOnce(&Descriptions, usize) -> T) -> Option<T> {
+pub(crate) fn locate<T>(slice: &[u8], show: impl FnOnce(&Descriptions, usize) -> T) -> Option<T> {
     with_scope(|scope| {
         let address = slice.as_ptr().addr();
         let is_inside = scope.addresses.contains(&address);

@@ -62,7 +62,7 @@ impl<'t> Migration<'t> {
             origins: target.origins(stamp)?,
             identity: stamp.identity(),
             has_schema: stamp.schema().is_some(),
-            has_former_name: stamp.schema().is_some() && stamp.schema() != target.stamp().schema(),
+            has_former_name: has_former_name(stamp, target),
         })
     }
 
@@ -79,6 +79,7 @@ impl<'t> Migration<'t> {
             origins: vec![Origin { branch, legs }],
             identity: stamp.identity(),
             has_schema: stamp.schema().is_some(),
+            has_former_name: has_former_name(stamp, target),
         })
     }
 
@@ -297,6 +298,10 @@ impl<'t> Migration<'t> {
         *payload = matched.into();
         Ok(loss)
     }
+}
+
+fn has_former_name(stamp: &Stamp, target: &Target) -> bool {
+    stamp.schema().is_some() && stamp.schema() != target.stamp().schema()
 }
 
 /// The report's entry for each version on the way, with its number.

@@ -32,6 +32,14 @@ impl Target {
         self.chain.iter().map(at).collect()
     }
 
+    /// The root in every version of its schema that has it, oldest first.
+    pub fn in_every_version(&self) -> Result<Vec<Self>> {
+        let numbers = self.binding.history.first()..=self.binding.version;
+        let at =
+            |number| Some(self.at(number, self.chain.iter().rfind(|it| it.version <= number)?));
+        numbers.filter_map(at).collect()
+    }
+
     pub fn is_draft(&self) -> bool {
         self.binding.history.draft && self.binding.version == self.binding.history.last()
     }

@@ -80,7 +80,7 @@ impl Target {
     }
 
     /// The encoded shape of a payload with these contents.
-    pub(crate) fn shape_of(&self, contents: Contents) -> &[u8] {
+    pub fn shape_of(&self, contents: Contents) -> &[u8] {
         match contents {
             Contents::One => &self.layout.bytes,
             Contents::Batch => {

@@ -5,7 +5,7 @@ mod keys;
 use super::Adapter;
 use super::serde::{Outline, survey};
 use crate::wire::described::scope;
-use crate::wire::{Reader, Writer};
+use crate::wire::{Reader, Writer, sampling};
 use crate::{Error, ErrorKind, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -59,7 +59,9 @@ impl<T: Serialize + DeserializeOwned> Adapter<T> for Json {
     fn decode(input: &mut Reader<'_>) -> Result<T> {
         let (start, text) = (input.rest, input.str()?);
         let saved = &start[..start.len() - input.rest.len()];
-        survey::answer(text.as_bytes()).unwrap_or_else(|| read(text, saved))
+        survey::answer(text.as_bytes())
+            .or_else(|| sampling::answer(saved, text.as_bytes(), Self::encode))
+            .unwrap_or_else(|| read(text, saved))
     }
 }
 

@@ -12,6 +12,7 @@ pub(super) mod survey;
 pub(super) use differences::Differences;
 pub(crate) use draft::Draft;
 pub(super) use outline::Outline;
+pub(crate) use sample::make;
 pub(crate) use survey::survey;
 
 use super::adapter;
@@ -20,7 +21,7 @@ use crate::path::Segment;
 use crate::wire::described::{Origin, Structure, scope};
 use crate::wire::limits::Budget;
 use crate::wire::shape::Shape;
-use crate::wire::{Limits, Reader, Writer};
+use crate::wire::{Limits, Reader, Writer, sampling};
 use crate::{Error, ErrorKind, ReportEntry, Result};
 use by_name::Matcher;
 use serde::Serialize;
@@ -128,13 +129,14 @@ fn unreadable(cause: &dyn fmt::Display) -> Error {
 fn decode<T: Serialize + DeserializeOwned>(input: &mut Reader<'_>) -> Result<T> {
     let (start, structure) = (input.rest, scope::structure_at(input.rest));
     let bytes = input.bytes()?;
+    let saved = &start[..start.len() - input.rest.len()];
     let Some(structure) = structure else {
         let read = || by_position(bytes, &mut input.budget).map_err(does_not_fit);
-        return survey::answer(bytes).unwrap_or_else(read);
+        let answer = survey::answer(bytes).or_else(|| sampling::answer(saved, bytes, encode));
+        return answer.unwrap_or_else(read);
     };
     let (value, entries) = described(bytes, &structure, &mut input.budget)?;
     if let Some(entries) = entries {
-        let saved = &start[..start.len() - input.rest.len()];
         scope::note_difference(saved, entries, |out| encode(&value, out));
     }
     Ok(value)

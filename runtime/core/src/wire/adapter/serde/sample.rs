@@ -1,4 +1,5 @@
-//! Makes values of a serde type out of nothing, to learn the type's whole structure from them.
+//! Makes values of a serde type out of nothing, to learn the type's whole structure from them, and
+//! for sample saves.
 
 use super::Failure;
 use super::draft::Draft;
@@ -13,6 +14,9 @@ type Result<T> = std::result::Result<T, Failure>;
 
 /// A type may refuse most values, as a slot map does, so each attempt makes other choices.
 const MAX_ATTEMPTS: u64 = 4000;
+/// Fewer, because a sample that fails is made again with other seeds.
+const SAMPLE_ATTEMPTS: u64 = 200;
+const COUNTING_ATTEMPTS: u64 = 8;
 const MAX_DEPTH: usize = 48;
 /// After this many choices in one attempt, options and collections are empty.
 const FUEL: usize = 400;
@@ -52,8 +56,25 @@ pub(super) fn trace<T: Serialize + DeserializeOwned>() -> (Trace, Option<T>) {
     (Trace { draft, is_complete }, sample)
 }
 
+/// A value for a sample save. The same type and seed always give the same one.
+pub(crate) fn make<T: DeserializeOwned>(seed: u64) -> crate::Result<T> {
+    let attempt = |attempt: u64| {
+        let mut maker = Maker {
+            random: seed.wrapping_mul(MAX_ATTEMPTS).wrapping_add(attempt),
+            fuel: FUEL,
+            count: (attempt < COUNTING_ATTEMPTS).then_some(seed),
+            ..Maker::default()
+        };
+        unwind::guard(|| T::deserialize(&mut maker).map_err(|Failure(error)| error))
+    };
+    (1..SAMPLE_ATTEMPTS).fold(attempt(0), |made, next| made.or_else(|_| attempt(next)))
+}
+
 #[derive(Default)]
 struct Maker {
+    /// If present, numbers differ from each other, so that a mix-up of two shows. Otherwise they are
+    /// 0 and 1, which more types take.
+    count: Option<u64>,
     random: u64,
     fuel: usize,
     depth: usize,
@@ -73,8 +94,17 @@ impl Maker {
         ((mixed ^ (mixed >> 31)) % count as u64) as usize
     }
 
+    fn number(&mut self) -> u8 {
+        let Some(count) = &mut self.count else {
+            return [0, 1, 1, 1][self.pick(4)];
+        };
+        *count = count.wrapping_add(1);
+        1 + (*count % 99) as u8
+    }
+
     fn length(&mut self) -> usize {
         match self.fuel > 0 && self.depth < MAX_DEPTH / 2 {
+            true if self.count.is_some() && self.depth < 4 => 1 + self.pick(2),
             true => self.pick(3),
             false => 0,
         }
@@ -102,7 +132,7 @@ impl Maker {
 macro_rules! numbers {
     ($($method:ident $visit:ident,)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-            visitor.$visit([0_u8, 1, 1, 1][self.pick(4)] as _)
+            visitor.$visit(self.number() as _)
         }
     )*};
 }

@@ -41,7 +41,7 @@ impl<'a> Json<'a> {
         Ok(Self { text, source })
     }
 
-    pub(crate) fn text(self) -> &'a str {
+    pub fn text(self) -> &'a str {
         self.text
     }
 
@@ -53,7 +53,7 @@ impl<'a> Json<'a> {
         self.text.starts_with('"')
     }
 
-    pub(crate) fn string(self) -> Result<String> {
+    pub fn string(self) -> Result<String> {
         serde_json::from_str(self.text).map_err(|_| match self.is_string() {
             true => self.expected("a string without half of a surrogate pair"),
             false => self.expected("a string"),
@@ -75,7 +75,7 @@ impl<'a> Json<'a> {
     }
 
     /// An object's keys and values, in their order and with any repeats.
-    pub(crate) fn members(self) -> Result<Vec<(Self, Self)>> {
+    pub fn members(self) -> Result<Vec<(Self, Self)>> {
         let members = serde_json::Deserializer::from_str(self.text).deserialize_map(Members);
         let members = members.map_err(|_| self.expected("an object"))?.into_iter();
         let member = |(key, value)| (self.inner(key), self.inner(value));

@@ -47,6 +47,11 @@ pub fn run(args: Args) -> Result<Outcome> {
     for (file, live) in &mut schemas {
         seal(file, live)?;
     }
+    // A sample is a document of all roots, so each has its values before any result is written down.
+    let values = Task::GenerateSamples(survey.root_hashes());
+    if samples::run(&survey, &values, Show::Failures)?.has_failed {
+        return Ok(Outcome::Finding);
+    }
     let new = Task::WriteSamples(survey.root_hashes());
     Ok(Outcome::finding_if(
         samples::run(&survey, &new, Show::Everything)?.has_failed,

@@ -82,7 +82,9 @@ pub enum Task {
     CheckSamples(Vec<String>),
     /// The same before a release, which also tries whether new samples would load.
     RehearseSamples(Vec<String>),
-    /// Add the samples that are missing, and then load them all.
+    /// Add the generated values that are missing.
+    GenerateSamples(Vec<String>),
+    /// Add the expected values that are missing, and then load every sample.
     WriteSamples(Vec<String>),
 }
 
@@ -306,6 +308,7 @@ impl Project {
             Task::Candidates => command.env("SAVEGAME_PROBE_CANDIDATES", "1"),
             Task::CheckSamples(roots) => self.with_samples(&mut command, "check", roots),
             Task::RehearseSamples(roots) => self.with_samples(&mut command, "rehearse", roots),
+            Task::GenerateSamples(roots) => self.with_samples(&mut command, "generate", roots),
             Task::WriteSamples(roots) => self.with_samples(&mut command, "write", roots),
         };
         run(command.args(["--", TEST_PREFIX, "--nocapture", "--test-threads=1"]))

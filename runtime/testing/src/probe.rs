@@ -1,7 +1,7 @@
 //! Writes and checks a root's sample saves, when `cargo savegame` asks for it.
 
-use crate::samples::{Occasion, Resave, check, resave};
-use crate::{Summary, Unaided, write_samples};
+use crate::samples::{Extent, Occasion, Resave, check, resave, write};
+use crate::{Summary, Unaided};
 use savegame_core::seam::say;
 use savegame_core::{FromSave, LoadOptions, Result, SaveGame};
 use std::env;
@@ -29,8 +29,14 @@ fn run<T: SaveGame>(file: &str, hash: &str, resave: Option<Resave>) {
     let folder = Path::new(file).with_extension("samples");
     let options = LoadOptions::new().lend(&Unaided);
     let work = || -> Result<()> {
-        if action == "write" {
-            tell(&write_samples::<T>(&folder, &options)?);
+        match action {
+            "generate" => {
+                tell(&write::<T>(&folder, &options, Extent::Values)?);
+                say(&["checked", "0"]);
+                return Ok(());
+            }
+            "write" => tell(&write::<T>(&folder, &options, Extent::Everything)?),
+            _ => {}
         }
         let occasion = match action {
             "rehearse" => Occasion::BeforeRelease,

@@ -73,17 +73,21 @@ pub(super) enum Stop {
 
 /// Runs the game's code.
 pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T, Stop> {
-    seam::guard(work).map_err(|error| {
+    seam::guard(work).map_err(Stop::from)
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
         // A step's panic or overflow is the cause of its `Migration` error.
         let cause = error.underlying().and_then(|it| it.downcast_ref::<Error>());
         let aborted = cause
             .or(Some(&error))
             .filter(|it| it.kind() == ErrorKind::Aborted);
         match aborted.and_then(Error::underlying) {
-            Some(text) => Stop::Panicked(text.to_string()),
-            None => Stop::Refused(error),
+            Some(text) => Self::Panicked(text.to_string()),
+            None => Self::Refused(error),
         }
-    })
+    }
 }
 
 pub(super) fn migrate(save: &Section, to: &Target, policy: &Policy<'_>) -> Result<Value, Stop> {

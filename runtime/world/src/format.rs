@@ -21,12 +21,6 @@ pub(super) fn is_world_section(name: &str) -> bool {
     name.split('/').next() == Some(INDEX)
 }
 
-/// Whether a section holds many values of its root, by actor.
-pub fn is_batch_section(name: &str) -> bool {
-    let parts: Vec<_> = name.split('/').collect();
-    matches!(parts[..], [INDEX, "actors" | "schema", _, ..])
-}
-
 /// What a class or a component is called: its saved name, after that of its schema.
 pub(super) fn type_name(stamp: &Stamp) -> String {
     match stamp.schema() {
@@ -77,12 +71,6 @@ pub(super) fn parse_set_aside_id(id: &str) -> Option<(usize, String, Role, Strin
         _ => return None,
     };
     Some((group.parse().ok()?, unescaped(level), role, unescaped(name)))
-}
-
-/// Whether a section holds records that a load has set aside.
-pub fn is_set_aside_section(name: &str) -> bool {
-    let id = name.strip_prefix(&data_section(""));
-    id.and_then(parse_set_aside_id).is_some()
 }
 
 fn unescaped(name: &str) -> String {

@@ -56,6 +56,6 @@ use foldhash::{HashMap, HashSet};
 /// What `savegame-manager` and `savegame-testing` need. None of it is a stable interface.
 #[doc(hidden)]
 pub mod seam {
-    pub use crate::format::{INDEX as SECTION, is_batch_section, is_set_aside_section};
+    pub use crate::format::INDEX as SECTION;
     pub use crate::scope::without_world;
 }

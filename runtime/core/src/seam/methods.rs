@@ -68,8 +68,6 @@ expose! {
     }
     DocumentSeam for Document {
         fn check_loads(self: &Self) -> Result<()>;
-        fn crossed_section(self: &Self, name: &str, target: &Target, policy: &Policy<'_>)
-            -> Result<Option<(Section, Report)>>;
         fn displace(self: &mut Self, is_chosen: impl Fn(&str) -> bool);
         fn due_for_write_back(self: &Self) -> Option<&Header>;
         fn forbid_write_back(self: &mut Self);
@@ -82,6 +80,7 @@ expose! {
             wanted: impl Fn(&str) -> Option<(&'static Target, Contents, TrialLoad)>
         ) -> Result<Report>;
         fn of_within[T: SaveGame](value: &T, limits: Limits) -> Result<Self>;
+        fn placed_sections(self: &Self) -> Vec<(String, Place, Section)>;
         fn reading(self: &Self) -> Option<(&Arc<Uptake>, &Line)>;
         fn replace_migrated(
             self: &mut Self,

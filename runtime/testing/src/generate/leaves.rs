@@ -106,11 +106,12 @@ impl<'r> Plausible<'r> {
     /// How many samples it takes to see each kind.
     pub(crate) const KINDS: usize = 3;
 
-    pub(crate) fn new(sample: usize, retries: &'r Retries) -> Self {
+    /// Each root counts from a number of its own, so that a field that moves from the wrong one shows.
+    pub(crate) fn new(root: &str, sample: usize, retries: &'r Retries) -> Self {
         Self {
             sample,
             retries,
-            leaves: 0,
+            leaves: root.bytes().map(usize::from).sum::<usize>() % 16,
             picks: sample,
             requests: Vec::new(),
         }

@@ -1,7 +1,8 @@
 //! Takes every sample through today's steps, and compares it with its expected values.
 
 use super::expected::{self, Entries, Expected};
-use super::sample::{Record, Sample};
+use super::record::{Record, Records};
+use super::sample::Sample;
 use super::{Resave, Sampler};
 use crate::Summary;
 use crate::{steps::Stop, steps::guarded};
@@ -31,6 +32,16 @@ struct Refusals {
     is_undecided: bool,
 }
 
+impl Refusals {
+    fn add(&mut self, name: &str, stop: &Stop) {
+        if let Stop::Refused(error) = stop {
+            self.is_undecided |= error.lacks_lent_data();
+            self.example
+                .get_or_insert_with(|| format!("{name}: {error}"));
+        }
+    }
+}
+
 /// By a record's place: whether it loaded at the latest version that has an expected value for it,
 /// and that version's number.
 type Loads = HashMap<String, (bool, u32)>;
@@ -41,32 +52,39 @@ impl Sampler<'_> {
         let today = versions.last().map(|version| version.stamp().version());
         let mut refusals = Refusals::default();
         for sample in self.samples()? {
-            let (records, mut loads) = (self.records(&sample), Loads::new());
+            let mut loads = Loads::new();
             for version in &versions {
-                self.compare(&sample, &records, version, &entries, &mut loads);
+                self.compare(&sample, version, &entries, &mut loads);
             }
-            for record in &records {
-                let loaded_at = loads.get(&record.place).filter(|it| it.0).map(|it| it.1);
-                refusals.has_loaded |= loaded_at.is_some();
+            refusals.has_loaded |= loads.values().any(|it| it.0);
+            let records = self
+                .records(&sample, self.root)
+                .unwrap_or_else(|stop| Records {
+                    found: Vec::new(),
+                    failed: vec![(sample.name.clone(), stop)],
+                });
+            self.summary.checked += records.found.len() + records.failed.len();
+            for (name, stop) in records.failed {
+                refusals.add(&name, &stop);
+                self.stopped(&name, stop, !sample.is_generated());
+            }
+            for record in &records.found {
                 let checked = self.load(&sample, record).and_then(|value| match resave {
                     Some(resave) => guarded(|| self.save_twice(record, &value, resave)),
                     None => Ok(None),
                 });
-                self.summary.checked += 1;
                 match checked {
                     Ok(failure) => {
                         self.summary.loaded += 1;
                         self.failures.extend(failure);
                     }
                     Err(stop) => {
-                        if let Stop::Refused(error) = &stop {
-                            refusals.is_undecided |= error.lacks_lent_data();
-                            (refusals.example)
-                                .get_or_insert_with(|| format!("{}: {error}", record.name));
-                        }
+                        refusals.add(&record.name, &stop);
                         // Only today's version says anything about today's types.
-                        let is_required = loaded_at.is_some() && loaded_at == today;
-                        self.stopped(&record.name, stop, is_required || !sample.is_generated);
+                        let has_loaded = loads
+                            .get(&record.place)
+                            .is_some_and(|it| it.0 && Some(it.1) == today);
+                        self.stopped(&record.name, stop, has_loaded || !sample.is_generated());
                     }
                 }
             }
@@ -114,14 +132,17 @@ impl Sampler<'_> {
     }
 
     /// Compares with the expected values at one version, if there are any.
-    fn compare(
-        &mut self,
-        sample: &Sample,
-        records: &[Record],
-        version: &Target,
-        entries: &Entries,
-        loads: &mut Loads,
-    ) {
+    fn compare(&mut self, sample: &Sample, version: &Target, entries: &Entries, loads: &mut Loads) {
+        let key = expected::key(sample, version);
+        let records = match self.records(sample, version) {
+            Ok(records) => records,
+            Err(stop) => return self.stopped(&sample.name, stop, entries.has(&key)),
+        };
+        let mut causes = records.failed.iter().filter_map(|it| match &it.1 {
+            Stop::Refused(error) => Some(format!(" ({error})")),
+            Stop::Panicked(_) => None,
+        });
+        let (cause, records) = (causes.next().unwrap_or_default(), &records.found);
         let (limits, number) = (self.policy.limits, version.stamp().version());
         let mut pairs = Vec::new();
         for record in records {
@@ -133,7 +154,6 @@ impl Sampler<'_> {
                 None => {}
             }
         }
-        let key = expected::key(sample, version);
         let found = entries.get(&key, version, &limits);
         let found = found.map_err(|error| self.stopped(&sample.name, Stop::Refused(error), true));
         for mut entry in found.into_iter().flatten() {
@@ -147,7 +167,7 @@ impl Sampler<'_> {
                 }
             }
             for place in entry.into_keys() {
-                self.fail(format!("{key}: `{place}` is gone"));
+                self.fail(format!("{key}: `{place}` is gone{cause}"));
             }
         }
         for (record, expected) in pairs {

@@ -5,7 +5,8 @@
 
 use super::Sampler;
 use super::folder::{failed, unreadable, version_name};
-use super::sample::{Record, Sample};
+use super::record::Record;
+use super::sample::Sample;
 use savegame_core::__private::quoted;
 use savegame_core::seam::methods::*;
 use savegame_core::seam::{Json, Target};

@@ -5,7 +5,9 @@
 
 use super::folder::version_name;
 use savegame_core::seam::methods::*;
-use savegame_core::seam::{Contents, Descriptions, NO_LIMITS, Target, Writer, record_shape};
+use savegame_core::seam::{
+    Contents, Descriptions, NO_LIMITS, Target, Writer, batch_shape, record_shape,
+};
 use savegame_core::{Document, Limits, Result, Section};
 use std::collections::BTreeMap;
 
@@ -75,6 +77,22 @@ pub(super) fn document(values: &Values, index: usize) -> Result<Document> {
         document.insert_section(section.typed()?.0.root(), section.clone());
     }
     Ok(document)
+}
+
+/// A batch that has `value` under each key.
+pub(super) fn repeated(value: &Section, keys: impl Iterator<Item = u64>) -> Result<Section> {
+    let (keys, mut out) = (Vec::from_iter(keys), Writer::new(&NO_LIMITS));
+    out.length(keys.len());
+    value.value(&NO_LIMITS)?.decode_by(|bytes, _| {
+        for key in keys {
+            out.varint(key);
+            out.copy(bytes);
+        }
+        Ok(())
+    })?;
+    let ((stamp, shape), descriptions) = (value.typed()?, out.take_descriptions());
+    let batch = Section::from_parts(stamp.clone(), &batch_shape(shape)?, out.bytes);
+    Ok(batch.described(descriptions))
 }
 
 /// Each record of a batch as a section of its own, with its key.

@@ -34,7 +34,11 @@ impl Sampler<'_> {
                 // It still serves the steps.
                 Err(_) => {
                     let retries = Retries::without_requests();
-                    let bytes = generator.next(&mut Plausible::new(sample, &retries))?;
+                    let bytes = generator.next(&mut Plausible::new(
+                        version.stamp().root(),
+                        sample,
+                        &retries,
+                    ))?;
                     (bytes, Descriptions::default())
                 }
             };
@@ -86,7 +90,10 @@ impl Sampler<'_> {
     ) -> Result<Result<Payload, Stop>> {
         let (mut retries, mut refusals) = (Retries::default(), HashMap::new());
         loop {
-            let (mut trial, mut style) = (generator.clone(), Plausible::new(sample, &retries));
+            let (mut trial, mut style) = (
+                generator.clone(),
+                Plausible::new(version.stamp().root(), sample, &retries),
+            );
             let (bytes, requests) = (trial.next(&mut style)?, style.requests);
             match self.complete(version, bytes, supplied) {
                 Ok(payload) if retries.add_unanswered(requests, &payload.0) => {}

@@ -1,10 +1,12 @@
 //! A folder of saves from earlier releases, with the values that they must load as.
 
 mod check;
+mod crossing;
 mod expected;
 mod folder;
 mod generated;
 mod make;
+mod record;
 mod sample;
 mod verdict;
 mod write;
@@ -18,6 +20,7 @@ use savegame_core::{FromSave, Limits, LoadOptions, Result, SaveGame};
 #[cfg(feature = "world")]
 use savegame_world::seam::without_world;
 use std::path::Path;
+pub(crate) use write::Extent;
 
 /// Lent by `cargo savegame`, which has neither the game's data nor its keys. What needs them is
 /// then a note, and so is a folder without samples.
@@ -58,7 +61,7 @@ pub fn check_samples_in_place<T: SaveGame>(
 /// Adds what `folder` lacks for the root `T`: samples of each version that is not a draft, and
 /// every save's expected values at those versions. It never changes a value that is there.
 ///
-/// `cargo savegame release` does this. Call it yourself if a step needs game data.
+/// `cargo savegame release` does this. Call it yourself afterwards if a step needs game data.
 ///
 /// # Errors
 ///
@@ -67,7 +70,15 @@ pub fn write_samples<T: SaveGame>(
     folder: impl AsRef<Path>,
     options: &LoadOptions<'_>,
 ) -> Result<Summary> {
-    Sampler::new::<T>(folder.as_ref(), options)?.write()
+    write::<T>(folder.as_ref(), options, Extent::Everything)
+}
+
+pub(crate) fn write<T: SaveGame>(
+    folder: &Path,
+    options: &LoadOptions<'_>,
+    extent: Extent,
+) -> Result<Summary> {
+    Sampler::new::<T>(folder, options)?.write(extent)
 }
 
 pub(crate) fn check<T: SaveGame>(

@@ -1,39 +1,41 @@
-//! The folder's saves as whole documents, and the root's values in each.
+//! The folder's saves as whole documents.
 
-use super::folder::{file_name, version_name};
+use super::folder::version_name;
 use super::{Sampler, generated};
-use crate::steps::{Stop, guarded, migrate};
+use crate::steps::Stop;
 use savegame_core::backend::FileBackend;
 use savegame_core::seam::methods::*;
 use savegame_core::seam::{Loan, Policy, Target};
-use savegame_core::value::Value;
-use savegame_core::{Branch, Document, Error, ErrorKind, Result, Section};
+use savegame_core::{Branch, Document, Result, Section};
 use std::collections::HashSet;
-
-/// Keeps a world of many actors from filling the folder with expected values.
-const PINNED_ACTORS: usize = 4;
 
 /// One save.
 pub(super) struct Sample {
     /// The file's name without `.sav`. One of a release's generated documents adds its number.
     pub(super) name: String,
-    document: Document,
+    pub(super) document: Document,
     /// Where it is from, in case its stamps do not say.
     branch: Option<Branch>,
-    /// Its values may be nonsense, which the game has a right to refuse.
-    pub(super) is_generated: bool,
+    pub(super) origin: Origin,
+    /// The last version whose steps it is known to have had.
+    pub(super) after: u32,
 }
 
-/// One value of the root in a sample: a section, or an actor's record.
-#[derive(Clone)]
-pub(super) struct Record {
-    /// The section's name, and the actor's id if there is one.
-    pub(super) place: String,
-    /// The sample's name and the place, as a part of a file's name.
-    pub(super) name: String,
-    pub(super) section: Section,
-    /// Whether a release writes its expected values. If not, it only has to load.
-    pub(super) is_pinned: bool,
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Origin {
+    /// The game wrote it.
+    Played,
+    /// It is put together from generated values, with a section named after each root.
+    Assembled,
+    /// It is one generated value, as the first release wrote them.
+    Lone,
+}
+
+impl Sample {
+    /// Its values may then be nonsense, which the game has a right to refuse.
+    pub(super) fn is_generated(&self) -> bool {
+        self.origin != Origin::Played
+    }
 }
 
 /// The values that a release generated for one version.
@@ -66,7 +68,11 @@ impl Sampler<'_> {
                     build => samples.push(Sample {
                         name: stem.to_string(),
                         branch: self.branch_of(&stem),
-                        is_generated: build == generated::BUILD_OF_ONE,
+                        origin: match build {
+                            generated::BUILD_OF_ONE => Origin::Lone,
+                            _ => Origin::Played,
+                        },
+                        after: 0,
                         document,
                     }),
                 }
@@ -106,12 +112,18 @@ impl Sampler<'_> {
             .collect();
         for generation in &generations {
             let own = generation.values_of(self.root);
-            // A root that does not admit its values has yet to say why.
-            let count = own.len().max(1);
             let is_on_main_line =
                 !generation.is_from_branch && main_line.contains(&generation.version);
+            let number = generation.values.first().map(|own| own[0].version());
+            let after = number.filter(|_| is_on_main_line).unwrap_or(0);
+            let is_crossed = self.is_crossed(after, self.root);
+            let count = match is_crossed {
+                true => generation.values.iter().map(Vec::len).max().unwrap_or(0),
+                // A root that does not admit its values has yet to say why.
+                false => own.len().max(1),
+            };
             for index in 0..count {
-                if let Some(value) = own.get(index).filter(|_| is_on_main_line) {
+                if let Some(value) = own.get(index).filter(|_| is_on_main_line && !is_crossed) {
                     let era = changes.partition_point(|it| it.stamp().version() <= value.version());
                     if !seen.insert((era, value.payload(&self.policy.limits)?.into_owned())) {
                         continue;
@@ -121,7 +133,8 @@ impl Sampler<'_> {
                     name: format!("{}#{}", generation.name, index + 1),
                     document: generated::document(&generation.values, index)?,
                     branch: generation.branch,
-                    is_generated: true,
+                    origin: Origin::Assembled,
+                    after,
                 });
             }
         }
@@ -130,10 +143,16 @@ impl Sampler<'_> {
 
     /// The root in each version at which its values may change, oldest first.
     pub(super) fn changing_versions(&self) -> Result<Vec<Target>> {
-        match self.root.stamp().schema() {
-            Some(_) => self.root.versions(),
-            None => Ok(Vec::new()),
+        if self.root.stamp().schema().is_none() {
+            return Ok(Vec::new());
         }
+        let own = self.root.versions()?;
+        let crossed = self.root.crossings().filter(|it| self.is_about_root(it.1));
+        let own = own.iter().map(|it| it.stamp().version());
+        let numbers: HashSet<_> = own.chain(crossed.map(|it| it.0)).collect();
+        let mut versions = self.root.in_every_version()?;
+        versions.retain(|it| numbers.contains(&it.stamp().version()));
+        Ok(versions)
     }
 
     /// `cargo savegame merge` starts the name of such a file with its branch's and `@`.
@@ -142,85 +161,13 @@ impl Sampler<'_> {
         named(stem.split_once('@').map(|(name, _)| name)).or_else(|| named(None))
     }
 
-    pub(super) fn records(&mut self, sample: &Sample) -> Vec<Record> {
-        let (mut records, mut is_of_schema) = (Vec::new(), false);
-        for (place, section) in sample.document.sections() {
-            // The game has already gone on without these records.
-            #[cfg(feature = "world")]
-            if savegame_world::seam::is_set_aside_section(place) {
-                continue;
-            }
-            let Some(admitted) = section.stamp().map(|stamp| self.root.admit(stamp)) else {
-                continue;
-            };
-            let whole = Record {
-                place: place.to_owned(),
-                name: match place {
-                    Document::MAIN => sample.name.clone(),
-                    other => format!("{}.{}", sample.name, file_name(other)),
-                },
-                section: section.clone(),
-                is_pinned: true,
-            };
-            let kind = admitted.as_ref().err().map(Error::kind);
-            is_of_schema |= kind != Some(ErrorKind::WrongGame);
-            match admitted.and_then(|()| self.split(&whole)) {
-                Ok(split) => records.extend(split),
-                Err(_) if matches!(kind, Some(ErrorKind::WrongGame | ErrorKind::WrongRoot)) => {}
-                Err(error) => {
-                    let is_required = kind != Some(ErrorKind::TooOld);
-                    self.stopped(&whole.name, Stop::Refused(error), is_required);
-                }
-            }
-        }
-        if !is_of_schema {
-            self.note(format!("{}: not a save of this schema", sample.name));
-        }
-        records
-    }
-
-    /// A record for each actor, if the section is a world's batch.
-    fn split(&self, whole: &Record) -> Result<Vec<Record>> {
-        if !is_batch_section(&whole.place) {
-            return Ok(vec![whole.clone()]);
-        }
-        let actors = generated::records(&whole.section, &self.policy.limits)?;
-        let record = |(index, (id, section))| Record {
-            place: format!("{}[{id}]", whole.place),
-            name: format!("{}.{id}", whole.name),
-            section,
-            is_pinned: index < PINNED_ACTORS,
-        };
-        Ok(actors.into_iter().enumerate().map(record).collect())
-    }
-
-    pub(super) fn migrate(
-        &self,
-        sample: &Sample,
-        record: &Record,
-        to: &Target,
-    ) -> Result<Value, Stop> {
+    /// Lends the sample's branch to `work`, beside what the game has lent.
+    pub(super) fn with_policy<R>(&self, sample: &Sample, work: impl FnOnce(&Policy<'_>) -> R) -> R {
         let mut data = self.policy.data.to_vec();
         data.extend(sample.branch.as_ref().map(|branch| Loan(branch)));
-        let policy = Policy {
+        work(&Policy {
             data: &data,
             ..self.policy
-        };
-        migrate(&record.section, to, &policy)
+        })
     }
-
-    /// Migrates a record to today's type, and shows it to the game.
-    pub(super) fn load(&self, sample: &Sample, record: &Record) -> Result<Value, Stop> {
-        let value = self.migrate(sample, record, self.root)?;
-        guarded(|| value.decode_by(self.accept))?;
-        Ok(value)
-    }
-}
-
-#[cfg(feature = "world")]
-use savegame_world::seam::is_batch_section;
-
-#[cfg(not(feature = "world"))]
-fn is_batch_section(_: &str) -> bool {
-    false
 }

@@ -3,17 +3,24 @@
 
 use super::expected::{self, Entry, Expected};
 use super::folder::version_name;
-use super::sample::{Generation, Record, Sample};
+use super::sample::{Generation, Origin, Sample};
 use super::{Sampler, generated};
 use crate::Summary;
 use crate::steps::{Stop, guarded, migrate};
 use savegame_core::seam::Target;
 use savegame_core::seam::methods::*;
 use savegame_core::{ErrorKind, Result, Section};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    /// The generated values alone.
+    Values,
+    Everything,
+}
 
 impl Sampler<'_> {
-    pub(super) fn write(mut self) -> Result<Summary> {
+    pub(super) fn write(mut self, extent: Extent) -> Result<Summary> {
         // A root without a schema is refused here.
         self.root.versions()?;
         let mut versions = self.root.in_every_version()?;
@@ -21,7 +28,9 @@ impl Sampler<'_> {
         if let Some(last) = versions.last() {
             let release = version_name(last.stamp());
             self.write_values(&versions, &release)?;
-            self.write_expected(&release)?;
+            if extent == Extent::Everything {
+                self.write_expected(&release)?;
+            }
         }
         self.finish()
     }
@@ -61,21 +70,23 @@ impl Sampler<'_> {
         let (known, mut files) = (self.entries()?, BTreeMap::<_, Vec<_>>::new());
         let mut versions = self.changing_versions()?;
         versions.retain(|version| !version.is_draft());
+        let has_new_values = !self.summary.written.is_empty();
         for sample in self.samples()? {
-            let mut records = self.records(&sample);
-            self.summary.checked += records.len();
-            records.retain(|record| record.is_pinned);
+            // The other roots may have yet to add their values to this document.
+            let is_new = has_new_values && sample.name.starts_with(&format!("{release}/"));
+            if is_new && self.is_crossed(sample.after, self.root) {
+                continue;
+            }
+            let loading = self.loading_places(&sample);
             // Two branches may each add a player's save without adding a version.
-            let file = match sample.is_generated {
+            let file = match sample.is_generated() {
                 true => format!("{release}{}", expected::ENDING),
                 false => format!("{}.{release}{}", sample.name, expected::ENDING),
             };
             for version in &versions {
                 let key = expected::key(&sample, version);
-                let has_file = |record| self.file_of_one(record, version).is_some();
                 if !known.has(&key)
-                    && !records.iter().all(has_file)
-                    && let Some(entry) = self.entry(&sample, &records, version)
+                    && let Some(entry) = self.entry(&sample, version, &loading)
                 {
                     files.entry(file.clone()).or_default().push((key, entry));
                 }
@@ -87,25 +98,56 @@ impl Sampler<'_> {
         Ok(())
     }
 
-    /// Gives `None` unless every record gets to the version.
-    fn entry(&mut self, sample: &Sample, records: &[Record], version: &Target) -> Option<Entry> {
-        let mut entry = Entry::new();
+    /// The places of the sample's records that the game takes today.
+    fn loading_places(&mut self, sample: &Sample) -> HashSet<String> {
+        let (mut places, is_required) = (HashSet::new(), !sample.is_generated());
+        let records = self.records(sample, self.root);
+        let records = records.map_err(|stop| self.stopped(&sample.name, stop, is_required));
+        for record in records.unwrap_or_default().found {
+            self.summary.checked += 1;
+            match self.load(sample, &record) {
+                Ok(_) => _ = places.insert(record.place),
+                Err(stop) => self.stopped(&record.name, stop, is_required),
+            }
+        }
+        places
+    }
+
+    /// Gives `None` if there is nothing to add, or if a record does not get to the version.
+    fn entry(
+        &mut self,
+        sample: &Sample,
+        version: &Target,
+        loading: &HashSet<String>,
+    ) -> Option<Entry> {
+        let is_required = !sample.is_generated();
+        let records = self.records(sample, version);
+        let mut records = records
+            .map_err(|stop| self.stopped(&sample.name, stop, is_required))
+            .ok()?
+            .found;
+        records.retain(|record| record.is_pinned);
+        let is_needed = match records.is_empty() {
+            // That a step makes no record of this sample is a result too.
+            true => sample.origin != Origin::Lone && self.is_crossed(sample.after, version),
+            false => records
+                .iter()
+                .any(|it| self.file_of_one(it, version).is_none()),
+        };
+        let mut entry = is_needed.then(Entry::new)?;
         for record in records {
             version.admit(record.section.stamp()?).ok()?;
-            let value = match self.migrate(sample, record, version) {
+            let value = match self.migrate(sample, &record, version) {
                 Ok(value) => value,
                 // The sample's branch joins the main line after this version.
                 Err(Stop::Refused(error)) if error.kind() == ErrorKind::TooNew => return None,
                 Err(stop) => {
-                    self.stopped(&record.name, stop, !sample.is_generated);
+                    self.stopped(&record.name, stop, is_required);
                     return None;
                 }
             };
-            let loaded = self.load(sample, record);
-            let loaded =
-                loaded.map_err(|stop| self.stopped(&record.name, stop, !sample.is_generated));
-            let loads = loaded.is_ok();
-            entry.insert(record.place.clone(), Expected { value, loads });
+            let loads = loading.contains(&record.place);
+            entry.insert(record.place, Expected { value, loads });
         }
         Some(entry)
     }

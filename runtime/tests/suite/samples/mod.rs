@@ -1,5 +1,6 @@
 //! The checks that a game runs on its own saves and steps.
 
+pub(crate) mod crossing;
 mod made;
 
 use savegame::testing::{

@@ -98,15 +98,16 @@ impl Document {
         }))
     }
 
-    /// [`cross`](Self::cross), for a tool that wants only the section.
-    pub(crate) fn crossed_section(
-        &self,
-        name: &str,
-        target: &Target,
-        policy: &Policy<'_>,
-    ) -> Result<Option<(Section, Report)>> {
-        let arrival = self.cross(name, target, policy)?;
-        Ok(arrival.map(|it| (it.section, it.report)))
+    /// The sections that hold the game's values, each with its place, for a tool. Set-aside records
+    /// are not among them, since the game has gone on without those.
+    pub(crate) fn placed_sections(&self) -> Vec<(String, Place, Section)> {
+        let world = self.world_parts();
+        let is_of_world = |name: &str| world.is_some() && name.split('/').next() == Some(WORLD);
+        let plain = self.sections().filter(|(name, _)| !is_of_world(name));
+        let plain = plain.map(|(name, it)| (name.to_owned(), Place::Single, it));
+        let all = plain.chain(world.iter().flatten().cloned());
+        all.map(|(name, place, it)| (name, place, it.clone()))
+            .collect()
     }
 
     /// Before a section is replaced, the others take from it what their steps need.

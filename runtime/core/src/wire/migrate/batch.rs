@@ -43,6 +43,14 @@ pub fn record_shape(batch_shape: &[u8]) -> Result<Vec<u8>> {
     Ok(shape.to_bytes())
 }
 
+/// The opposite of [`record_shape`].
+#[doc(hidden)]
+pub fn batch_shape(record_shape: &[u8]) -> Result<Vec<u8>> {
+    let mut shape = Shape::from_bytes(record_shape)?;
+    shape.root = Type::Map([KEY, shape.root].into());
+    Ok(shape.to_bytes())
+}
+
 impl Shape {
     /// The type of each record, if this is the shape of a batch.
     pub(crate) fn record_type(&self) -> Result<&Type> {

@@ -20,7 +20,7 @@ mod stamp;
 mod step;
 mod target;
 
-pub use batch::{Contents, record_shape};
+pub use batch::{Contents, batch_shape, record_shape};
 pub use branch::{Branch, Merged};
 pub use context::Loan;
 pub use context::{MigrationContext, Step};

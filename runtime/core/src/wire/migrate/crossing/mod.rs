@@ -180,7 +180,7 @@ impl Target {
     }
 
     /// Whether its schema has a step across roots, on any branch.
-    pub(crate) fn has_crossings(&self) -> bool {
+    pub fn has_crossings(&self) -> bool {
         let main = self.binding.history;
         let branches = main.branches.iter().map(|it| it.schema.history);
         let mut versions = branches.chain([main]).flat_map(|it| it.versions);

@@ -1,5 +1,6 @@
 //! The types that the code has today, and how a schema writes them.
 
+use super::builds::Condition;
 use super::edit::laid_out;
 use anyhow::{Result, anyhow, ensure};
 use savegame_codegen::schema::Source;
@@ -16,6 +17,8 @@ pub struct Live {
     pub serde_fields: super::serde_fields::SerdeFields,
     /// The paths of the fields and variants that some builds lack.
     pub optional: BTreeSet<String>,
+    /// The types that some builds lack, each with the condition under which it is there.
+    pub gated_types: BTreeMap<String, Condition>,
     /// The fields inside serde values that some builds lack, each with its serde field.
     pub gated_in_serde: BTreeSet<(String, String)>,
     /// The types without defaults, as a schema to which a table can be appended.
@@ -76,6 +79,7 @@ impl Live {
             types,
             serde_fields: BTreeMap::new(),
             optional: BTreeSet::new(),
+            gated_types: BTreeMap::new(),
             gated_in_serde: BTreeSet::new(),
             bare_text,
         })

@@ -5,8 +5,8 @@ use super::file::{SchemaFile, last};
 use super::live::{Field, Live};
 use annotate_snippets::Level;
 use anyhow::{Context, Result, bail};
-use savegame_codegen::schema::Source;
-use savegame_codegen::schema::model::{Obstacle, Schema};
+use savegame_codegen::schema::model::{Obstacle, Schema, TypeId};
+use savegame_codegen::schema::{Source, Span};
 use std::collections::BTreeSet;
 use toml_edit::{InlineTable, Value};
 
@@ -157,8 +157,50 @@ pub fn check(file: &SchemaFile, schema: &Schema, live: &Live) -> usize {
         );
         findings.push((message, at_version.clone()));
     }
+    findings.extend(one_ended_moves(schema, live));
     for (title, span) in &findings {
         file.report(Level::ERROR, title, span, &[]);
     }
     findings.len()
+}
+
+/// The unreleased moves that would refuse every save of a build which has only one of their ends.
+fn one_ended_moves(schema: &Schema, live: &Live) -> Vec<(String, Span)> {
+    let (types, mut findings) = (&last(schema).types, Vec::new());
+    let can_be_without = |lacked: TypeId, other: TypeId| {
+        let gate = |id| live.gated_types.get(&types.name(id));
+        let are_kept = types.contains(lacked) && types.contains(other);
+        are_kept && gate(lacked).is_some() && gate(lacked) != gate(other)
+    };
+    let steps = schema.versions.iter().zip(&schema.versions[1..]);
+    for (before, version) in steps.filter(|it| it.1.seal.is_none()) {
+        for crossing in &version.crossings {
+            // A new root is made only where there is a source.
+            let Some(it) = crossing.as_move().filter(|it| before.types.contains(it.to)) else {
+                continue;
+            };
+            let (from, to) = (crossing.subject, it.to);
+            let needs_source = it.fallback.is_none() && !it.takes_all;
+            let ends = [
+                (needs_source, from, to, "say what they get with `value`"),
+                (
+                    !it.may_discard,
+                    to,
+                    from,
+                    "let the field go there with `discard = true`",
+                ),
+            ];
+            for (is_needed, lacked, other, fix) in ends {
+                if is_needed && can_be_without(lacked, other) {
+                    let (lacked, other) = (types.name(lacked), types.name(other));
+                    let message = format!(
+                        "some builds have `{other}` and lack `{lacked}`, so this `move` would \
+                         refuse their saves; {fix}"
+                    );
+                    findings.push((message, version.changes[crossing.change.0].span.clone()));
+                }
+            }
+        }
+    }
+    findings
 }

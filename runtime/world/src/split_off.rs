@@ -21,7 +21,7 @@ impl Types {
     ) -> Result<bool> {
         let mut has_claimed = false;
         for (id, (target, _)) in &self.contributors {
-            if state.data.contains_key(id) {
+            if (state.data).contains_key(self.former_ids.saved_as(id, &state.data)) {
                 continue;
             }
             let is_it = |(name, it): &(&String, &Option<Section>)| {

@@ -8,6 +8,7 @@ use super::state::{State, read_batches};
 use super::types::Types;
 use super::{HashMap, World};
 use savegame_core::seam;
+use savegame_core::seam::Change;
 use savegame_core::seam::Contents;
 use savegame_core::seam::MigrationPlan;
 use savegame_core::seam::Target;
@@ -158,26 +159,30 @@ impl Types {
         let loads = migrated.iter().try_for_each(|(name, (.., try_load))| {
             seam::guard(|| try_load(&document.require(name)?.payload(limits)?, limits))
         });
-        // The empty batches that declare the schemas move on too. Otherwise the store would take
-        // the next save for a change of version, and keep one more file.
-        let declared = document
-            .sections()
-            .filter(|it| format::is_schema_section(it.0));
-        let declared = declared.filter_map(|(name, section)| {
-            let stamp = section.stamp()?;
-            let info = self
-                .kinds
-                .iter()
-                .find(|it| it.target.admit(stamp).is_ok())?;
-            Some((
-                name.to_owned(),
-                (info.target, Contents::Batch, info.try_batch),
-            ))
-        });
-        let declared = declared.collect();
-        if loads.is_err() || migrate(document, &declared, options).is_err() {
-            document.forbid_write_back();
+        match loads {
+            Ok(()) => self.redeclare_schemas(document, options),
+            Err(_) => document.forbid_write_back(),
         }
+    }
+
+    /// The empty batches that declare the schemas move on too, also those of a removed type.
+    /// Otherwise the store would take the next save for a change of version, and keep one more file.
+    fn redeclare_schemas(&self, document: &mut Document, options: &LoadOptions<'_>) {
+        let declared = document.sections();
+        let declared = declared.filter(|it| format::is_schema_section(it.0));
+        let edits = declared.filter_map(|(name, section)| {
+            let (stamp, mut kinds) = (section.stamp()?, self.kinds.iter());
+            let schema = stamp.schema()?;
+            let own = kinds.clone().find(|it| it.target.admit(stamp).is_ok());
+            let info = own.or_else(|| {
+                kinds.find(|it| {
+                    it.target.reads_schema(schema) && stamp.version() < it.target.stamp().version()
+                })
+            })?;
+            Some((name.to_owned(), Some(Batch::of(info, vec![0]).section)))
+        });
+        let edits = edits.collect();
+        document.replace_migrated(edits, Change::Final, options);
     }
 
     /// Migrates the batches of these levels whose types were registered after the load.

@@ -5,7 +5,9 @@
 //! stored, add a file.
 
 mod builds;
+mod crossings;
 mod envelope;
+mod histories;
 mod inventory;
 mod manager;
 mod playthroughs;

@@ -14,7 +14,7 @@ mod tests;
 pub mod union;
 
 use cargo_metadata::{Package, Target};
-use condition::Condition;
+pub use condition::Condition;
 pub use features::Choice;
 use features::{Feature, FeatureGraph};
 pub use scan::Scan;

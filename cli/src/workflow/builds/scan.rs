@@ -19,6 +19,8 @@ pub struct Scan {
     pub types: BTreeSet<String>,
     /// The paths of their members that have a condition of their own, without generic arguments.
     pub gated: BTreeSet<String>,
+    /// When each of those types is there, if it is declared once and under a condition.
+    pub gated_types: BTreeMap<String, Condition>,
     /// The types that derive `Serialize`, by their Rust names.
     serde_types: BTreeMap<String, Vec<SerdeType>>,
     /// The Rust names in the types of serde fields, each with the path of one such field.
@@ -206,7 +208,11 @@ impl Scan {
             self.in_serde_fields
                 .extend(held.map(|it| (it.clone(), path.clone())));
         }
-        self.types.insert(name);
+        if self.types.insert(name.clone()) && exists.constant().is_none() {
+            self.gated_types.insert(name, exists);
+        } else {
+            self.gated_types.remove(&name);
+        }
     }
 
     fn add_gate(&mut self, gate: Condition) {

@@ -49,6 +49,7 @@ pub fn union(builds: Vec<Live>, scan: &Scan, schema: Option<&Schema>) -> Result<
     };
     let in_serde = scan.gated_in_serde.iter().filter(|it| is_held(&it.1));
     (live.gated_in_serde, live.optional) = (in_serde.cloned().collect(), optional);
+    live.gated_types = scan.gated_types.clone();
     Ok(live)
 }
 

@@ -105,6 +105,26 @@ fn one_schema_serves_every_build_whichever_features_the_commands_get() {
         .says("Ok(Game { bag: [Map], ships: [] })")
         .says("Ok(Game { bag: [Map, Sabre], ships: [] })");
 
+    // Neither build can load all that the samples hold.
+    game.savegame("release").exits(0);
+    game.savegame("check --release").exits(0);
+
+    game.edit(MAIN, "{ fee: u8 }", "{}");
+    game.edit(MAIN, "    bag: Vec<Item>,", "    fee: u8, bag: Vec<Item>,");
+    game.edit(MAIN, "let game = Game {", "let game = Game { fee: 0,");
+    game.savegame("record --move Port.fee=Game.fee")
+        .exits(1)
+        .says("some builds have `Game` and lack `Port`");
+    game.edit(
+        SCHEMA,
+        r#"to = "Game.fee""#,
+        r#"to = "Game.fee", value = 2"#,
+    );
+    game.savegame("check").exits(0);
+    game.cargo("run")
+        .exits(0)
+        .says("Ok(Game { fee: 2, bag: [Map] })");
+
     // What is deleted, and not just left out, is still caught.
     game.edit(MAIN, "    #[cfg(feature = \"dlc\")]\n    Sabre,\n", "");
     game.edit(MAIN, ", #[cfg(feature = \"dlc\")] Item::Sabre", "");

@@ -73,7 +73,8 @@ fn a_library_and_a_binary_in_a_workspace_with_two_schemas() {
     project
         .savegame("init")
         .exits(0)
-        .says("3 types under `Session`, `World`");
+        .says("3 types under `Session`, `World`")
+        .says("`World.pets` is optional");
     let world = "realm/saves/world.toml";
     assert!(project.read(world).starts_with("name = \"realm-world\""));
     assert!(
@@ -88,7 +89,6 @@ fn a_library_and_a_binary_in_a_workspace_with_two_schemas() {
         .savegame("release --manifest-path realm/Cargo.toml --features pets")
         .exits(0)
         .says("{ change = \"World.hp\", type = \"u32\" }")
-        .says("type = \"Vec<u8>\", value = [] }  # old saves get []")
         .says("prefs.toml: version 1 is up to date")
         .says("of `Prefs`")
         .says("of `Session`");

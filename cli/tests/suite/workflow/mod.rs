@@ -3,6 +3,7 @@
 mod branches;
 mod builds;
 mod crates;
+mod histories;
 mod releases;
 mod serde_fields;
 mod workspaces;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Effect, Expr, FieldName, Graph, Schema, StepBody, TypeId, Version};
+use super::{Crossing, Deed, Effect, Expr, FieldName, Graph, Schema, StepBody, TypeId, Version};
 use crate::schema::error::Span;
 
 /// A member of the last version that a build can do without.
@@ -54,7 +54,10 @@ impl Schema {
                 format!("{}.{name}", version.types.path(owner, variant.as_deref()))
             });
             former.extend(is_traced.then(|| (version.number, path.unwrap_or_default())));
-            is_traced &= !version.can_write_from_outside(owner);
+            let mut moves = version.crossings.iter().filter_map(Crossing::as_move);
+            let is_moved = (place.as_ref())
+                .is_some_and(|(_, name)| moves.any(|it| it.to == owner && it.to_field == *name));
+            is_traced &= !is_moved && !version.can_write_from_outside(owner);
             match place.map_or(Ok(None), |it| version.former_place(owner, it)) {
                 Ok(earlier) => place = earlier,
                 Err(_) if version.seal.is_some() => break,
@@ -88,6 +91,17 @@ impl Version {
             for (change, reaches) in stages.chain(fixups).chain(fates) {
                 if reaches { &mut harmful } else { &mut harmless }.insert(change.0);
             }
+        }
+        for crossing in &self.crossings {
+            let reaches = match &crossing.deed {
+                Deed::Move(it) => it.ty.declared().any(|id| holders.contains_key(&id)),
+                Deed::Give(to, _) | Deed::Turn(to, _) => holders.contains_key(to),
+                Deed::Drop => false,
+            };
+            if reaches {
+                return true;
+            }
+            harmless.insert(crossing.change.0);
         }
         let mut changes = self.changes.iter().enumerate();
         changes.any(|(at, it)| {

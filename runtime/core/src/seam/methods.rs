@@ -154,6 +154,7 @@ expose! {
             limits: &Limits
         ) -> Result<Self>;
         fn undescribed(self: Self) -> Self;
+        fn into_parts(self: Self) -> (Stamp, Vec<u8>, Vec<u8>, Descriptions);
         #[cfg(feature = "json")]
         fn from_json(stamp: &Stamp, shape: &[u8], json: Json<'_>, limits: &Limits) -> Result<Self>;
         fn new(stamp: &Stamp, shape: &[u8], bytes: Vec<u8>, limits: &Limits) -> Result<Self>;

@@ -25,8 +25,7 @@ impl Sampler<'_> {
     /// variants.
     pub(super) fn payloads(&self, version: &Target) -> Result<Vec<Payload>> {
         let mut generator = Generator::new(version.shape());
-        let supplied = self.accepted(version, &mut generator.clone(), 0, Supplied::Used)?;
-        let mut payloads = Vec::from_iter(supplied.ok());
+        let mut payloads = Vec::from_iter(self.supplied(version)?);
         for sample in 0.. {
             let left = generator.variants_left();
             let payload = match self.any_accepted(version, &mut generator, sample)? {
@@ -50,6 +49,21 @@ impl Sampler<'_> {
             }
         }
         Ok(payloads)
+    }
+
+    /// A type's own sample has this build's layout, which may lack some of its version's.
+    fn supplied(&self, version: &Target) -> Result<Option<Payload>> {
+        let is_whole_root = self.root.is_partial() && version.stamp() == self.root.stamp();
+        let made_as = if is_whole_root { self.root } else { version };
+        let mut generator = Generator::new(made_as.shape());
+        let payload = self.accepted(made_as, &mut generator, 0, Supplied::Used)?;
+        let Ok((bytes, descriptions)) = payload else {
+            return Ok(None);
+        };
+        let section = Section::from_parts(made_as.stamp().clone(), made_as.shape_bytes(), bytes);
+        let value = migrate(&section.described(descriptions), version, &self.policy);
+        let parts = value.ok().map(|it| it.into_parts());
+        Ok(parts.map(|(_, _, bytes, descriptions)| (bytes, descriptions)))
     }
 
     /// Why the game would take none of the values that a release makes now, if that is so.
@@ -173,7 +187,7 @@ impl Sampler<'_> {
         let section = section.described(descriptions.clone());
         match self.is_today(version) {
             true => guarded(|| section.value(&self.policy.limits)),
-            false => migrate(&section, self.root, &self.policy),
+            false => self.as_in_this_build(&section, &self.policy),
         }
     }
 

@@ -6,7 +6,7 @@ use super::sample::Sample;
 use super::{Sampler, generated};
 use crate::steps::{Stop, guarded, migrate};
 use savegame_core::seam::methods::*;
-use savegame_core::seam::{Place, Target};
+use savegame_core::seam::{Place, Policy, Target};
 use savegame_core::value::Value;
 use savegame_core::{Document, Error, ErrorKind, Result, Section};
 use std::collections::HashSet;
@@ -102,9 +102,31 @@ impl Sampler<'_> {
         self.with_policy(sample, |policy| migrate(&record.section, to, policy))
     }
 
+    /// Migrates to today's type. Samples are made for all builds, so what this one lacks is left out.
+    pub(super) fn as_in_this_build(
+        &self,
+        section: &Section,
+        policy: &Policy<'_>,
+    ) -> Result<Value, Stop> {
+        match migrate(section, self.root, policy) {
+            Err(Stop::Refused(error)) if self.is_for_another_build(&error) => {
+                let lossy = Policy {
+                    lossy: true,
+                    ..*policy
+                };
+                migrate(section, self.root, &lossy).map_err(|_| Stop::Refused(error))
+            }
+            value => value,
+        }
+    }
+
+    pub(super) fn is_for_another_build(&self, error: &Error) -> bool {
+        self.root.is_partial() && error.kind() == ErrorKind::Unsupported
+    }
+
     /// Migrates a record to today's type, and shows it to the game.
     pub(super) fn load(&self, sample: &Sample, record: &Record) -> Result<Value, Stop> {
-        let value = self.migrate(sample, record, self.root)?;
+        let value = self.with_policy(sample, |it| self.as_in_this_build(&record.section, it))?;
         guarded(|| value.decode_by(self.accept))?;
         Ok(value)
     }

@@ -17,7 +17,7 @@ impl Sampler<'_> {
         match if needs_game {
             !self.is_unaided()
         } else {
-            is_required
+            is_required && !self.is_for_another_build(&error)
         } {
             true => self.fail(format!("{name}: {error}")),
             false => self.note(format!("{name}: passed over: {error}")),

@@ -12,13 +12,7 @@ impl Target {
 
     /// Whether its schema has that name, or had it in some version.
     pub fn reads_schema(&self, name: &str) -> bool {
-        let main = self.binding.history;
-        let branches = main.branches.iter().map(|it| it.schema.history);
-        let mut formerly = [main]
-            .into_iter()
-            .chain(branches)
-            .flat_map(|it| it.formerly);
-        self.stamp().schema() == Some(name) || formerly.any(|it| it.0 == name)
+        self.stamp().schema().is_some() && self.binding.history.was_named(name)
     }
 
     /// The versions that a save's migration may start from. There is at least one.

@@ -82,6 +82,13 @@ impl History {
         name == self.name || (self.formerly.iter()).any(|it| it.0 == name && version <= it.1)
     }
 
+    /// Whether any version, on any branch, had that name.
+    pub(super) fn was_named(&self, name: &str) -> bool {
+        let branches = self.branches.iter().map(|it| it.schema.history);
+        let mut formerly = (branches.flat_map(|it| it.formerly)).chain(self.formerly);
+        self.name == name || formerly.any(|it| it.0 == name)
+    }
+
     pub(super) const fn first(&self) -> u32 {
         self.versions[0].number
     }

@@ -93,9 +93,7 @@ impl<'t> Migration<'t> {
         policy: &Policy<'_>,
         report: &mut Report,
     ) -> Result<(Vec<u8>, Change)> {
-        let maturity = self.identity.map(|(_, maturity)| maturity);
-        let saved = (shape, self.contents);
-        let origin = (self.target).choose_by_shape(&self.origins, saved, maturity, policy)?;
+        let origin = self.origin(shape, policy)?;
         self.target.check_reach(origin.join())?;
         let (mut origin, mut is_guessed) = (Cow::Borrowed(origin), false);
         if self.has_schema {
@@ -167,6 +165,25 @@ impl<'t> Migration<'t> {
             Loss::Dropped | Loss::Forced => Change::Lossy,
         };
         Ok((payload.into_owned(), change))
+    }
+
+    /// Only the last match, for a payload that was `stored` in one shape, and that steps across
+    /// roots have brought to the `current` one.
+    pub(super) fn match_crossed(
+        &self,
+        [stored, current]: [&[u8]; 2],
+        payload: &mut Cow<'_, [u8]>,
+        descriptions: &mut Descriptions,
+        policy: &Policy<'_>,
+        report: &mut Report,
+    ) -> Result<Loss> {
+        let (origin, shapes) = (self.origin(stored, policy)?, [stored, current]);
+        self.match_to_target(origin, shapes, payload, descriptions, policy, report)
+    }
+
+    fn origin(&self, shape: &[u8], policy: &Policy<'_>) -> Result<&Origin> {
+        let maturity = self.identity.map(|(_, maturity)| maturity);
+        (self.target).choose_by_shape(&self.origins, (shape, self.contents), maturity, policy)
     }
 
     /// Runs a leg's steps. It stops on the way to name blobs, before their types change.

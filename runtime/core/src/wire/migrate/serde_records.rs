@@ -28,6 +28,10 @@ impl SerdeRecord {
         })
     }
 
+    pub fn is_about(self, shape: &Shape) -> bool {
+        self.fields_in(shape).next().is_some()
+    }
+
     /// Describes each blob that has no names of its own, unless it does not fit the record.
     pub fn name_blobs(
         self,
@@ -38,7 +42,7 @@ impl SerdeRecord {
         limits: &Limits,
     ) -> Result<()> {
         let shape = Shape::from_bytes(shape)?;
-        if self.fields_in(&shape).next().is_none() {
+        if !self.is_about(&shape) {
             return Ok(());
         }
         let parse = |(path, hex)| {
@@ -97,6 +101,6 @@ impl Target {
     pub(crate) fn has_recorded_serde_fields(&self) -> bool {
         let version = self.binding.history.version(self.binding.version);
         let record = version.and_then(SerdeRecord::of);
-        record.is_some_and(|it| it.fields_in(&self.layout.shape).next().is_some())
+        record.is_some_and(|it| it.is_about(&self.layout.shape))
     }
 }

@@ -82,20 +82,30 @@ pub(crate) fn run(
         let records = source(entrant.index)
             .and_then(|it| Records::read((entrant, stored), it, &way, policy, &mut report))
             .map_err(|error| stored.locate(error))?;
-        lockstep.outcome.report.append(report);
+        let entries = report.entries().iter().cloned();
+        let is_news = |entry: &_| !request.partial().any(|it| it.is_about_lacked(entry));
+        lockstep.outcome.report.extend(entries.filter(is_news));
         (lockstep.outcome.taken).push((entrant.index, records.is_lossy));
         lockstep.all.push(records);
     }
     let start = entrants.iter().map(|it| it.version).min();
     for version in start.unwrap_or(way.end) + 1..=way.end {
+        lockstep.name_blobs(version - 1)?;
         lockstep.advance(version)?;
     }
+    lockstep.name_blobs(way.end)?;
     let mut outcome = lockstep.outcome;
     for mut records in lockstep.all {
         let place = records.place;
         (records.values).retain(|it| !lockstep.gone.contains(&owner(place, it.0)));
         if !records.values.is_empty() {
-            let finished = records.finish(way.main(), &policy.limits)?;
+            let mut finished = records.finish(way.main(), &policy.limits)?;
+            let mut partial = request.partial();
+            let target = partial.find(|it| *it.stamp() == finished.stamp);
+            if let Some((index, target)) = finished.source.zip(target) {
+                let report = finished.leave_out_lacked(&sections[index], target, policy);
+                outcome.report.append(report.unwrap_or_default());
+            }
             outcome.finished.push(finished);
         }
     }
@@ -107,6 +117,13 @@ fn owner(place: Place, id: u64) -> Owner {
 }
 
 impl Lockstep<'_> {
+    fn name_blobs(&mut self, version: u32) -> Result<()> {
+        let next = (version < self.way.end).then(|| version + 1);
+        let next = next.and_then(|it| self.way.line(it).version(it));
+        let mut current = self.all.iter_mut().filter(|it| it.version == version);
+        current.try_for_each(|it| it.name_blobs(next, &self.policy.limits))
+    }
+
     fn advance(&mut self, version: u32) -> Result<()> {
         let mut round = Round::new(self.way.line(version), version, self.policy);
         let all = std::mem::take(&mut self.all).into_iter();

@@ -3,10 +3,14 @@
 use super::way::{Entrant, Stored, Way};
 use super::{Life, Place};
 use crate::path::Segment;
-use crate::wire::described::{Descriptions, scope};
+use crate::wire::described::{Descriptions, Origin, scope};
+use crate::wire::matching::Loss;
 use crate::wire::migrate::history::Erased;
+use crate::wire::migrate::serde_records::SerdeRecord;
 use crate::wire::migrate::serde_values::check_steps_reached;
-use crate::wire::migrate::{Binding, Change, History, Link, Migration, Policy, Stamp, Target};
+use crate::wire::migrate::{
+    Binding, Change, History, Link, Migration, Policy, Stamp, Target, Version,
+};
 use crate::wire::shape::Shape;
 use crate::wire::{Limits, Reader, Writer, root};
 use crate::{Report, Result};
@@ -42,6 +46,29 @@ pub(crate) struct Finished {
     pub shape: Vec<u8>,
     pub payload: Vec<u8>,
     pub descriptions: Descriptions,
+}
+
+impl Finished {
+    /// Leaves out the fields that this build lacks and that the `stored` section lacked too. Steps
+    /// may have given them values, and the new stamp does not show that those are not the player's.
+    /// Anything else stays, for the load to refuse.
+    pub(super) fn leave_out_lacked(
+        &mut self,
+        stored: &Stored<'_>,
+        target: &Target,
+        policy: &Policy<'_>,
+    ) -> Option<Report> {
+        let (contents, mut report) = (self.place.contents(), Report::default());
+        let migration = Migration::new(stored.stamp, target, contents).ok()?;
+        let (mut payload, mut descriptions) = (Cow::from(&self.payload), self.descriptions.clone());
+        let shapes = [stored.shape, &self.shape];
+        let loss =
+            migration.match_crossed(shapes, &mut payload, &mut descriptions, policy, &mut report);
+        loss.ok().filter(|it| *it == Loss::None)?;
+        (self.payload, self.descriptions) = (payload.into_owned(), descriptions);
+        self.shape = target.shape_of(contents).to_vec();
+        Some(report)
+    }
 }
 
 impl Records {
@@ -113,6 +140,26 @@ impl Records {
         }
         let (payload, descriptions) = self.encode(limits)?;
         (self.line, self.life) = (line, life);
+        self.decode(&payload, &descriptions, limits)
+    }
+
+    /// Names the blobs that have no names from their version's record, before that record changes.
+    pub fn name_blobs(&mut self, next: Option<&Version>, limits: &Limits) -> Result<()> {
+        let record = self.line.version(self.version).and_then(SerdeRecord::of);
+        let (layout, next) = ((self.link().layout)()?, next.and_then(SerdeRecord::of));
+        let record = record.filter(|it| Some(*it) != next && it.is_about(&layout.shape));
+        let Some(record) = record.filter(|_| !self.is_hollow) else {
+            return Ok(());
+        };
+        let (payload, mut descriptions) = self.encode(limits)?;
+        let shape = self.place.contents().shape_bytes(layout);
+        record.name_blobs(
+            &shape,
+            &payload,
+            &mut descriptions,
+            Origin::Recorded,
+            limits,
+        )?;
         self.decode(&payload, &descriptions, limits)
     }
 

@@ -30,6 +30,13 @@ pub(crate) struct Request<'a> {
     pub may_leave_actors: bool,
 }
 
+impl Request<'_> {
+    /// Those of which this build lacks some fields or variants.
+    pub(super) fn partial(&self) -> impl Iterator<Item = &Target> {
+        (self.wanted.iter().map(|it| it.0)).filter(|it| it.is_partial())
+    }
+}
+
 /// The versions from a save's own to today's.
 #[derive(Clone, Copy)]
 pub(super) struct Way {
@@ -128,7 +135,7 @@ impl Way {
         let is_foreign = |(id, maturity)| {
             maturity == Maturity::Released && line.version(version).and_then(|it| it.id) != Some(id)
         };
-        let is_on_the_way = self.main.reads(stamp)
+        let is_on_the_way = stamp.schema().is_some_and(|it| line.has_name(it, version))
             && !stamp.identity().is_some_and(is_foreign)
             && stamp.check_lineage(line).is_ok()
             && (self.branch_at(version)).is_none_or(|it| version <= self.main.branches[it].tip);
@@ -302,8 +309,8 @@ impl Place {
 }
 
 impl History {
-    /// Whether a save is of this schema.
+    /// Whether a save is of this schema, under any name that it has had.
     pub(super) fn reads(&self, stamp: &Stamp) -> bool {
-        stamp.schema() == Some(self.name)
+        stamp.schema().is_some_and(|name| self.was_named(name))
     }
 }

@@ -1,5 +1,6 @@
 //! The checks that a game runs on its own saves and steps.
 
+mod builds;
 pub(crate) mod crossing;
 mod made;
 

@@ -235,7 +235,7 @@ macro_rules! texts {
 }
 texts!(String, &String, &str, std::borrow::Cow<'_, str>);
 
-/// The types of two operands. Where one is no [`Operand`], a method call derefs to [`Unchecked`].
+/// The types of two operands. Where one is no `Operand`, a method call derefs to `Unchecked`.
 #[derive(Debug)]
 pub struct Operands<L, R>(PhantomData<fn(&L, &R)>);
 

@@ -41,6 +41,12 @@ impl<T: Serialize + DeserializeOwned> Adapter<T> for Json {
             let hint = "derive `SaveGame` for the type";
             return Err(Error::new(ErrorKind::Unsavable, message).with_hint(hint));
         }
+        outline.suspects.try_each(|number| {
+            let zeroed = text.replacen(&number.to_string(), "0", 1);
+            serde_json::from_str::<T>(&zeroed)
+                .err()
+                .map(|it| it.to_string())
+        })?;
         Ok(text)
     }
 

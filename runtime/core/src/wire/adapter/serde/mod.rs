@@ -5,6 +5,7 @@ mod by_position;
 mod differences;
 mod draft;
 mod outline;
+mod raw_entity;
 mod sample;
 pub(super) mod survey;
 
@@ -108,10 +109,18 @@ fn write<'d, T: Serialize + DeserializeOwned>(
         _ => unreadable(&error),
     })?;
     // A field that was left out shifts those after it, which may still parse.
-    if Outline::of(value)? != Outline::of(&again)? {
+    let outline = Outline::of(value)?;
+    if outline != Outline::of(&again)? {
         return Err(unreadable(&"it comes back with other fields"));
     }
     drop(again);
+    outline.suspects.try_each(|number| {
+        let encoded = bincode::serde::encode_to_vec(number, bincode::config::standard()).ok()?;
+        let at = bytes.windows(encoded.len()).position(|it| it == encoded)?;
+        let zeroed = [&bytes[..at], &[0], &bytes[at + encoded.len()..]].concat();
+        let read = by_position::<T>(&zeroed, &mut before.clone());
+        read.err().map(|it| it.to_string())
+    })?;
     let is_described = draft.add(value).is_ok() && {
         let mut matcher = Matcher::new(reader(&bytes, &before), &draft.shape, true, false);
         matches!(matched::<T>(&mut matcher), Ok((_, entries)) if entries.is_empty())

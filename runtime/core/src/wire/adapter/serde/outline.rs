@@ -1,23 +1,41 @@
 //! A summary of a serde value's structure, to tell whether it came back the same.
 
 use super::Failure;
+use super::raw_entity::Suspects;
 use serde::ser::{self, Serialize, Serializer};
 
 type Result<T = ()> = std::result::Result<T, Failure>;
 
 /// A sum over the parts of a value. It leaves out their order, which a hash map does not keep,
 /// and their contents, which a type may rightly compute anew, as with an elapsed time.
-#[derive(Default, PartialEq)]
+#[derive(Default)]
 pub(in crate::wire::adapter) struct Outline {
     sum: u64,
     pub(in crate::wire::adapter) has_non_finite: bool,
+    pub(in crate::wire::adapter) suspects: Suspects,
+    /// The Rust type of the part that is being serialized.
+    part: &'static str,
+}
+
+impl PartialEq for Outline {
+    fn eq(&self, other: &Self) -> bool {
+        (self.sum, self.has_non_finite) == (other.sum, other.has_non_finite)
+    }
 }
 
 impl Outline {
     pub(in crate::wire::adapter) fn of(value: &impl Serialize) -> crate::Result<Self> {
         let mut outline = Self::default();
-        value.serialize(&mut outline).map_err(|Failure(e)| e)?;
+        outline.visit(value).map_err(|Failure(e)| e)?;
         Ok(outline)
+    }
+
+    #[inline]
+    fn visit<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
+        self.part = std::any::type_name::<T>();
+        let visited = value.serialize(&mut *self);
+        self.part = "";
+        visited
     }
 
     /// Adds the FNV-1a hash of a part's label.
@@ -63,7 +81,7 @@ impl Serializer for &mut Outline {
         serialize_i8(i8) "i8", serialize_i16(i16) "i16", serialize_i32(i32) "i32",
         serialize_i64(i64) "i64", serialize_i128(i128) "i128",
         serialize_u8(u8) "u8", serialize_u16(u16) "u16", serialize_u32(u32) "u32",
-        serialize_u64(u64) "u64", serialize_u128(u128) "u128",
+        serialize_u128(u128) "u128",
         serialize_str(&str) "str", serialize_bytes(&[u8]) "bytes",
         serialize_none() "none", serialize_unit() "()",
     }
@@ -77,6 +95,11 @@ impl Serializer for &mut Outline {
         false
     }
 
+    fn serialize_u64(self, number: u64) -> Result {
+        self.add("u64");
+        self.suspects.note(self.part, number).map_err(Failure)
+    }
+
     fn serialize_f32(self, value: f32) -> Result {
         self.serialize_f64(value.into())
     }
@@ -87,7 +110,7 @@ impl Serializer for &mut Outline {
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result {
-        value.serialize(self.add("some"))
+        self.add("some").visit(value)
     }
 
     fn serialize_unit_struct(self, name: &str) -> Result {
@@ -96,7 +119,7 @@ impl Serializer for &mut Outline {
     }
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &str, value: &T) -> Result {
-        value.serialize(self.add(name))
+        self.add(name).visit(value)
     }
 
     fn serialize_tuple_struct(self, name: &str, _: usize) -> Result<Self> {
@@ -119,7 +142,7 @@ impl Serializer for &mut Outline {
         variant: &str,
         value: &T,
     ) -> Result {
-        value.serialize(self.add(variant))
+        self.add(variant).visit(value)
     }
 
     fn serialize_tuple_variant(self, _: &str, _: u32, variant: &str, _: usize) -> Result<Self> {
@@ -139,7 +162,7 @@ macro_rules! parts {
 
             $(fn $method<T: Serialize + ?Sized>(&mut self, $($name: &str,)? value: &T) -> Result {
                 $(self.add($name);)?
-                value.serialize(&mut **self)
+                self.visit(value)
             })*
 
             fn end(self) -> Result {

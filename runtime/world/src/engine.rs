@@ -8,6 +8,8 @@ use savegame_core::{FromSave, Result, SaveGame, SaveOf};
 use std::hash::Hash;
 
 pub use super::mark::Mark;
+pub use super::memento::Memento;
+pub use super::schemas::SavedName;
 
 /// What an engine finds an actor by while the game runs. It is never saved.
 pub trait ActorKey: Copy + Eq + Hash + Send + Sync + 'static {}
@@ -27,6 +29,9 @@ pub trait Resource<G>: Send + Sync + 'static {
 
     /// Gives the game the value, or takes it away.
     fn set(&self, game: &mut G, value: Option<Self::Value>);
+
+    /// Runs in place of a restore for a save from before this resource, to start afresh.
+    fn start_afresh(&self, _game: &mut G) {}
 }
 
 /// The values of one saved type.
@@ -85,6 +90,23 @@ pub trait Class<G>: Storage<G> {
     /// the removals, the contributors and the hooks, so an engine may hold its changes back until
     /// now, and make those of each actor at once.
     fn finish(&self, _game: &mut G, _restored: &[Self::Key]) {}
+
+    /// Makes the held-back changes of one more actor, or gives `false` if none is left. It follows
+    /// [`finish`](Self::finish), and each call counts as a record of the restore's step.
+    fn release(&self, _game: &mut G) -> bool {
+        false
+    }
+
+    /// Ends each restore, after the removals and before the contributors. `unknown` lists the
+    /// actors that stay although the save that is loaded does not know them.
+    ///
+    /// It gives the links that it could not restore, for the report: what holds each, and its actor.
+    fn conclude(&self, _game: &mut G, _unknown: &[Self::Key]) -> Vec<(&'static str, ActorId)> {
+        Vec::new()
+    }
+
+    /// Says that these actors are stored with their level, before they are [removed](Self::remove).
+    fn note_stored(&self, _game: &mut G, _stored: &[Self::Key]) {}
 }
 
 /// A value that actors may have beside that of their class.
@@ -94,6 +116,9 @@ pub trait Component<G>: Storage<G> {
 
     /// Takes the value from an actor.
     fn remove(&self, game: &mut G, key: Self::Key);
+
+    /// Runs for each restored actor that was saved before this component was, to start afresh.
+    fn start_afresh(&self, _game: &mut G, _key: Self::Key) {}
 }
 
 /// Where a saved key leads.

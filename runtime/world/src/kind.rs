@@ -3,7 +3,7 @@
 use super::away::AwayKeys;
 use super::capture::Sink;
 use super::census::{Census, Fate, Roll, Slot};
-use super::engine::{Class, Component, Mark, Storage};
+use super::engine::{ActorKey, Class, Component, Mark, Storage};
 use super::restore::{self, Feed, Pending};
 use super::scope::{self, Mode, Scope};
 use super::{ActorId, Home};
@@ -12,11 +12,13 @@ use savegame_core::{FromSave, Limits, Result};
 use std::any::Any;
 use std::sync::Arc;
 
+type DeadLinks = Vec<(&'static str, ActorId)>;
+
 pub(super) trait Kind<G>: Send + Sync {
     /// Adds a class's actors to the roll, and gives their keys.
     fn list(&self, game: &mut G, roll: &mut Roll<'_>) -> Box<dyn Any>;
-    /// Shows the actors that have a value.
-    fn holders(&self, game: &mut G, visit: &mut dyn FnMut(ActorId));
+    /// Shows the slots of the actors that have a value.
+    fn holders(&self, game: &mut G, census: &Census, visit: &mut dyn FnMut(u32));
     /// Whether a restore can reach the values of that class's actors: the keys are of one type.
     fn fits(&self, census: &Census, class: u32) -> bool;
     fn capture(&self, game: &mut G, sink: &mut Sink<'_>) -> Result<()>;
@@ -25,7 +27,7 @@ pub(super) trait Kind<G>: Send + Sync {
     fn is_ordered(&self) -> bool;
     fn mark<'a>(&self, game: &'a mut G, census: &Census, slot: &Slot) -> Option<&'a Mark>;
     /// Notes the keys of a class's actors that are about to be stored.
-    fn note_away(&self, census: &Census, class: u32, away: &AwayKeys);
+    fn note_away(&self, game: &mut G, census: &Census, class: u32, away: &AwayKeys);
     /// Renews the stale keys in the chosen actors' values, and tells whether that worked for all.
     fn relink(
         &self,
@@ -36,6 +38,10 @@ pub(super) trait Kind<G>: Send + Sync {
     ) -> bool;
     /// Tells a class that the actors in these slots have all their values.
     fn finish(&self, game: &mut G, census: &Census, restored: &[u32]);
+    fn release(&self, game: &mut G) -> bool;
+    fn conclude(&self, game: &mut G, census: &Census, unknown: &[u32]) -> DeadLinks;
+    /// Tells a component that the actors in these slots were saved before it was.
+    fn start_afresh(&self, game: &mut G, census: &Census, slots: &[u32]);
     /// Removes a class's actors, or takes a component from them. Both are indices of slots.
     fn remove(&self, game: &mut G, census: &Census, removed: &[u32], restored: &[u32]);
 }
@@ -72,6 +78,18 @@ pub(super) trait Owner<G>: Send + Sync + 'static {
 
     fn finish(&self, _: &mut G, _: &[KeyOf<G, Self>]) {}
 
+    fn release(&self, _: &mut G) -> bool {
+        false
+    }
+
+    fn conclude(&self, _: &mut G, _: &[KeyOf<G, Self>]) -> DeadLinks {
+        Vec::new()
+    }
+
+    fn note_stored(&self, _: &mut G, _: &[KeyOf<G, Self>]) {}
+
+    fn start_afresh(&self, _: &mut G, _: KeyOf<G, Self>) {}
+
     fn list(&self, _: &mut G, _: &mut Roll<'_>) -> Box<dyn Any> {
         Box::new(())
     }
@@ -104,6 +122,18 @@ impl<G: 'static, C: Class<G>> Owner<G> for OfClass<G, C> {
 
     fn finish(&self, game: &mut G, restored: &[C::Key]) {
         self.storage.finish(game, restored);
+    }
+
+    fn release(&self, game: &mut G) -> bool {
+        self.storage.release(game)
+    }
+
+    fn conclude(&self, game: &mut G, unknown: &[C::Key]) -> DeadLinks {
+        self.storage.conclude(game, unknown)
+    }
+
+    fn note_stored(&self, game: &mut G, stored: &[C::Key]) {
+        self.storage.note_stored(game, stored);
     }
 
     fn storage(&self) -> &C {
@@ -191,6 +221,10 @@ impl<G, C: Component<G, Value: FromSave>> Owner<G> for OfComponent<C> {
         Ok(())
     }
 
+    fn start_afresh(&self, game: &mut G, key: C::Key) {
+        self.storage.start_afresh(game, key);
+    }
+
     fn remove(&self, game: &mut G, removed: &[C::Key], _: &[C::Key]) {
         for key in removed {
             self.storage.remove(game, *key);
@@ -203,8 +237,20 @@ impl<G: 'static, O: Owner<G>> Kind<G> for O {
         Owner::list(self, game, roll)
     }
 
-    fn holders(&self, game: &mut G, visit: &mut dyn FnMut(ActorId)) {
-        self.storage().each(game, |_, id, _| visit(id));
+    fn holders(&self, game: &mut G, census: &Census, visit: &mut dyn FnMut(u32)) {
+        let mut guess = 0;
+        self.storage().each(game, |key, id, _| {
+            // The value may be that of a twin, which the restore removes.
+            let is_its_own = |index: &u32| {
+                let slot = &census.slots[*index as usize];
+                census
+                    .key_at::<KeyOf<G, O>>(slot)
+                    .is_none_or(|it| it == key)
+            };
+            if let Some(index) = census.find(id, &mut guess).filter(is_its_own) {
+                visit(index);
+            }
+        });
     }
 
     fn fits(&self, census: &Census, class: u32) -> bool {
@@ -239,15 +285,18 @@ impl<G: 'static, O: Owner<G>> Kind<G> for O {
         Owner::mark(self, game, census.key_at(slot)?)
     }
 
-    fn note_away(&self, census: &Census, class: u32, away: &AwayKeys) {
+    fn note_away(&self, game: &mut G, census: &Census, class: u32, away: &AwayKeys) {
+        let mut stored = Vec::new();
         away.with::<KeyOf<G, O>, _>(|table| {
             let leaving = census.slots.iter().filter(|slot| !slot.survives());
             for slot in leaving.filter(|slot| slot.class == class) {
                 if let Some(key) = census.key_at(slot) {
                     table.insert(slot.id, key);
+                    stored.push(key);
                 }
             }
         });
+        self.note_stored(game, &stored);
     }
 
     fn relink(
@@ -281,8 +330,21 @@ impl<G: 'static, O: Owner<G>> Kind<G> for O {
     }
 
     fn finish(&self, game: &mut G, census: &Census, restored: &[u32]) {
-        let key = |index: &u32| census.key_at(&census.slots[*index as usize]);
-        Owner::finish(self, game, &Vec::from_iter(restored.iter().filter_map(key)));
+        Owner::finish(self, game, &keys_in(census, restored));
+    }
+
+    fn release(&self, game: &mut G) -> bool {
+        Owner::release(self, game)
+    }
+
+    fn conclude(&self, game: &mut G, census: &Census, unknown: &[u32]) -> DeadLinks {
+        Owner::conclude(self, game, &keys_in(census, unknown))
+    }
+
+    fn start_afresh(&self, game: &mut G, census: &Census, slots: &[u32]) {
+        for key in keys_in(census, slots) {
+            Owner::start_afresh(self, game, key);
+        }
     }
 
     fn remove(&self, game: &mut G, census: &Census, removed: &[u32], restored: &[u32]) {
@@ -299,6 +361,11 @@ impl<G: 'static, O: Owner<G>> Kind<G> for O {
         let (removed, restored) = (keys(removed), keys(restored));
         Owner::remove(self, game, &removed, &restored);
     }
+}
+
+fn keys_in<K: ActorKey>(census: &Census, slots: &[u32]) -> Vec<K> {
+    let key = |index: &u32| census.key_at(&census.slots[*index as usize]);
+    slots.iter().filter_map(key).collect()
 }
 
 /// Removes the actors whose fate that is, and puts the `restored` ones of each class in order.

@@ -66,6 +66,7 @@ impl<G: 'static, R: Resource<G>> Contribute<G> for OfResource<R> {
     }
 
     fn stage_missing(&self) -> Result<Apply<G>> {
-        Ok(Box::new(|_| {}))
+        let storage = Arc::clone(&self.storage);
+        Ok(Box::new(move |game| storage.start_afresh(game)))
     }
 }

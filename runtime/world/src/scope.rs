@@ -5,7 +5,7 @@
 use super::away::AwayKeys;
 use super::census::Census;
 use super::engine::{ActorKey, Linked};
-use super::{HashMap, HashSet, Ref};
+use super::{HashMap, HashSet, Ref, memento};
 use savegame_core::seam::LOST;
 use savegame_core::{Error, ErrorKind, Result};
 use std::any::{Any, TypeId, type_name};
@@ -183,7 +183,10 @@ pub(super) fn refer_to<K: ActorKey>(key: K) -> Result<Ref> {
                 scope.dead_keys += 1;
                 return Ok(Ref(scope.dead_keys.into()));
             }
-            _ => return Err(outside(ErrorKind::Unsavable, "capture")),
+            _ => {
+                return memento::refer_to(key)
+                    .ok_or_else(|| outside(ErrorKind::Unsavable, "capture"));
+            }
         }
         if let Some(reference) = scope.ids_by_key::<K>()?.get(&key) {
             return Ok(*reference);
@@ -216,7 +219,10 @@ pub(super) fn follow<K: ActorKey>(reference: Ref) -> Result<Linked<K>> {
             },
             Mode::Trial => {}
             Mode::Sampling => {}
-            _ => return Err(outside(ErrorKind::Invalid, "restore")),
+            _ => {
+                return memento::follow(reference)
+                    .ok_or_else(|| outside(ErrorKind::Invalid, "restore"));
+            }
         }
         scope.dead_keys += 1;
         Ok(Linked::Dead(scope.dead_keys - 1))

@@ -360,7 +360,7 @@ impl<G: 'static> World<G> {
         self.state.resuming.clear();
         census.meet(&self.registry, game, self.stamp, |_, _| true);
         for (class, kind) in (0..).zip(&self.registry.kinds) {
-            kind.note_away(&census, class, &self.away);
+            kind.note_away(game, &census, class, &self.away);
         }
         remove_actors(&self.registry.kinds, game, &census, &[]);
         self.open.retain(|open| open.home != *home);

@@ -63,7 +63,7 @@ impl Types {
 }
 
 /// Whether a type's refusal of a stamp rules out the save, and not just that type.
-fn is_binding(refusal: ErrorKind, target: &Target, stamp: &Stamp) -> bool {
+pub(super) fn is_binding(refusal: ErrorKind, target: &Target, stamp: &Stamp) -> bool {
     let is_same_schema = stamp.schema().is_some_and(|it| target.reads_schema(it));
     !matches!(refusal, ErrorKind::WrongRoot | ErrorKind::WrongGame)
         && (is_same_schema || target.was_named(stamp.root()))

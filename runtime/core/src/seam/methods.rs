@@ -55,6 +55,8 @@ expose! {
         ) -> impl Future<Output = Result<Vec<EarlierSave>>>;
         fn is_unreadable(self: &Self, name: &str) -> impl Future<Output = bool>;
         fn limits(self: &Self) -> Limits;
+        fn list_by(self: &Self, check: impl Fn(&Header) -> Result<()>)
+            -> impl Future<Output = Result<Vec<SlotInfo>>>;
         fn list_for(self: &Self, target: &Target) -> impl Future<Output = Result<Vec<SlotInfo>>>;
         fn open_document(self: &Self, bytes: &[u8]) -> Result<Document>;
         fn peek(self: &Self, name: &str) -> impl Future<Output = Result<Found>>;

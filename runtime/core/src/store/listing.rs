@@ -62,13 +62,15 @@ impl SlotInfo {
     /// Judges the slot as a save of `T`, which can make it too new, too old, diverged or another
     /// game's.
     pub fn judge<T: SaveGame>(&mut self) {
-        self.check_for(Target::of::<T>());
+        match Target::of::<T>() {
+            Ok(target) => self.check_by(|header| header.check_for(target)),
+            Err(error) => self.fail(error),
+        }
     }
 
-    fn check_for(&mut self, target: Result<&Target>) {
+    fn check_by(&mut self, check: impl Fn(&Header) -> Result<()>) {
         let mut headers = self.own_header.as_deref().into_iter().chain(&self.header);
-        let checked = target.and_then(|target| headers.try_for_each(|it| it.check_for(target)));
-        if let Err(error) = checked {
+        if let Err(error) = headers.try_for_each(check) {
             self.fail(error);
         }
     }
@@ -136,12 +138,19 @@ impl AsyncStore {
     }
 
     pub(crate) async fn list_for(&self, target: &Target) -> Result<Vec<SlotInfo>> {
+        self.list_by(|header| header.check_for(target)).await
+    }
+
+    pub(crate) async fn list_by(
+        &self,
+        check: impl Fn(&Header) -> Result<()>,
+    ) -> Result<Vec<SlotInfo>> {
         let mut rows = self.list().await?;
         // One more listing serves every row that needs the slot's other files.
         let mut files = None;
         for row in &mut rows {
             let was_ready = row.status == SlotStatus::Ready;
-            row.check_for(Ok(target));
+            row.check_by(&check);
             let Some(header) = row
                 .header
                 .as_ref()
@@ -160,7 +169,7 @@ impl AsyncStore {
                 continue;
             };
             let mut originals = self.originals(&slot, header).await.into_iter();
-            if let Some((_, original)) = originals.find(|it| it.1.check_for(target).is_ok()) {
+            if let Some((_, original)) = originals.find(|it| check(&it.1).is_ok()) {
                 (row.status, row.problem, row.header) = (SlotStatus::Ready, None, Some(original));
             }
         }

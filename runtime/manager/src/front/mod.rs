@@ -60,6 +60,8 @@ pub struct Manager {
     options: ManagerOptions,
     limits: Limits,
     lent: Lent,
+    /// What `list` judges each slot by.
+    list_check: Option<crate::worker::HeaderCheck>,
     session: Session,
     timer: Timer,
     blockers: Blockers,
@@ -131,6 +133,7 @@ impl Manager {
             options: ManagerOptions::default(),
             limits: store.limits(),
             lent: Lent::new(),
+            list_check: None,
             session: Session::new(Arc::new(SystemClock::new())),
             timer: Timer::default(),
             blockers: Blockers::new(),

@@ -11,7 +11,8 @@ use savegame_core::{EarlierSave, Error, ErrorKind, Result, SaveGame};
 impl Manager {
     /// Lists the slots, and ends in [`Output::Slots`](crate::Output).
     pub fn list(&mut self) -> Result<Ticket> {
-        self.request_slots(RequestKind::List, None, Ok(SlotJob::List(None)))
+        let job = (self.list_check.clone()).map_or(SlotJob::List(None), SlotJob::ListBy);
+        self.request_slots(RequestKind::List, None, Ok(job))
     }
 
     /// [`list`](Self::list), with each slot [judged](savegame_core::SlotInfo::judge) as a save of `T`.

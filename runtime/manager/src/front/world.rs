@@ -8,6 +8,12 @@ use savegame_core::{LoadOptions, Report, Result};
 use savegame_world::{World, seam::SECTION};
 
 impl Manager {
+    /// Makes [`list`](Self::list) judge each slot by the types that `world` has now, so that a later
+    /// build's save shows as too new.
+    pub fn list_for_world<G: 'static>(&mut self, world: &World<G>) {
+        self.list_check = Some(std::sync::Arc::new(world.header_check()));
+    }
+
     /// [Restores](World::restore) the snapshot's world into `game`, and [resumes](Self::resume) the
     /// run with its play time and carried sections. The report covers the load and the restore.
     ///

@@ -11,7 +11,7 @@ pub(super) use load::{Lent, LoadJob};
 pub(super) use profiles::ProfileJob;
 pub(super) use ring::Ring;
 pub(super) use save::{Destination, SaveJob};
-pub(super) use slots::SlotJob;
+pub(super) use slots::{HeaderCheck, SlotJob};
 
 use super::queue::{Done, Job, Queue};
 use super::{Event, Output, RequestId, RequestPhase, Warning};

@@ -5,12 +5,16 @@ use crate::{Output, ironman};
 use savegame_core::seam::Rank;
 use savegame_core::seam::Target;
 use savegame_core::seam::methods::*;
-use savegame_core::{AsyncStore, EarlierSave, Error, ErrorKind, Result, SlotInfo};
+use savegame_core::{AsyncStore, EarlierSave, Error, ErrorKind, Header, Result, SlotInfo};
 use std::cmp::Reverse;
+use std::sync::Arc;
+
+pub(crate) type HeaderCheck = Arc<dyn Fn(&Header) -> Result<()> + Send + Sync>;
 
 pub(crate) enum SlotJob {
     /// With the type that each slot is judged as a save of.
     List(Option<&'static Target>),
+    ListBy(HeaderCheck),
     ListEarlier(String, LoadJob),
     PutBack(Box<EarlierSave>),
     Thumbnail(String),
@@ -32,6 +36,10 @@ impl SlotJob {
         let store = &folder.slots;
         match self {
             Self::List(target) => list_newest_first(store, target).await.map(Output::Slots),
+            Self::ListBy(check) => {
+                let listed = store.list_by(&*check).await;
+                listed.map(newest_first).map(Output::Slots)
+            }
             Self::ListEarlier(slot, load) => {
                 let check = |it: &mut _| load.run_checks(it, notes).map(drop);
                 let saves = store.earlier_saves_by(&slot, check).await;
@@ -62,10 +70,13 @@ pub(super) async fn list_newest_first(
     store: &AsyncStore,
     target: Option<&Target>,
 ) -> Result<Vec<SlotInfo>> {
-    let mut listed = match target {
+    Ok(newest_first(match target {
         Some(target) => store.list_for(target).await?,
         None => store.list().await?,
-    };
+    }))
+}
+
+fn newest_first(mut listed: Vec<SlotInfo>) -> Vec<SlotInfo> {
     listed.sort_by_key(|info| Reverse(Rank::of_slot(info)));
-    Ok(listed)
+    listed
 }

@@ -90,3 +90,12 @@ fn the_map_is_no_streamed_level_to_walk_into() {
         ErrorKind::WrongLevel
     );
 }
+
+#[test]
+fn a_load_takes_them_back_to_the_level_where_the_save_has_them() {
+    let (mut world, mut game) = start("cave");
+    let (document, before) = (save(&mut world, &mut game), game.clone());
+    game.monster("cave/rat").home = cell("pit");
+    world.restore(&document, &mut game).unwrap();
+    assert_eq!(game, before);
+}

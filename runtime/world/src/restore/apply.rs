@@ -150,6 +150,33 @@ impl<G: 'static> Restore<G> {
             }
             self.work.cursor += 1;
         }
+        let mut restored =
+            (self.work.filled.take()).unwrap_or_else(|| self.finish_actors(world, game));
+        let (kinds, census) = (&world.registry.kinds, &self.work.census);
+        for kind in kinds {
+            while kind.release(game) {
+                if budget.take(1) == 0 || budget.0 == 0 {
+                    self.work.filled = Some(restored);
+                    return Ok(false);
+                }
+            }
+        }
+        let moved: HashSet<_> = self.work.moves.iter().map(|(id, _)| *id).collect();
+        census.meet(&world.registry, game, world.stamp, |_, slot| {
+            slot.id.is_placed() || moved.contains(&slot.id)
+        });
+        self.put_in_order(world, &mut restored);
+        remove_actors(kinds, game, &self.work.census, &restored);
+        world.relink(game, &self.work.census, !self.is_load());
+        self.conclude(world, game);
+        for restore in self.work.staged.drain(..) {
+            restore(game);
+        }
+        Ok(true)
+    }
+
+    /// Does what is left for the actors once they have their values, and gives them by class.
+    fn finish_actors(&mut self, world: &World<G>, game: &mut G) -> Vec<Vec<u32>> {
         self.remove_components(world, game);
         let mut restored = vec![Vec::new(); world.registry.kinds.len()];
         for restoring in (self.work.batches.drain(..)).filter(|it| it.batch.role == Role::Class) {
@@ -164,17 +191,22 @@ impl<G: 'static> Restore<G> {
         for (kind, restored) in kinds.iter().zip(&restored).filter(|it| !it.1.is_empty()) {
             kind.finish(game, census, restored);
         }
-        let moved: HashSet<_> = self.work.moves.iter().map(|(id, _)| *id).collect();
-        census.meet(&world.registry, game, world.stamp, |_, slot| {
-            slot.id.is_placed() || moved.contains(&slot.id)
-        });
-        self.put_in_order(world, &mut restored);
-        remove_actors(kinds, game, &self.work.census, &restored);
-        world.relink(game, &self.work.census, !self.is_load());
-        for restore in self.work.staged.drain(..) {
-            restore(game);
+        restored
+    }
+
+    fn conclude(&mut self, world: &World<G>, game: &mut G) {
+        let (kinds, census) = (&world.registry.kinds, &self.work.census);
+        let mut unknown = vec![Vec::new(); kinds.len()];
+        for (index, slot) in (0..).zip(&census.slots) {
+            if self.is_load() && slot.fate == Fate::Untouched {
+                unknown[slot.class as usize].push(index);
+            }
         }
-        Ok(true)
+        for (kind, unknown) in kinds.iter().zip(unknown) {
+            let dead = kind.conclude(game, census, &unknown).into_iter();
+            let entry = |(holder, actor)| entries::dead_reference(holder, Some(actor), None);
+            self.report.extend(dead.map(entry));
+        }
     }
 
     /// Adds the actors that were there before to each class's `restored`, and sorts them by rank.
@@ -212,7 +244,8 @@ impl<G: 'static> Restore<G> {
         }
     }
 
-    /// Takes from each restored actor the components that it was saved without.
+    /// Takes from each restored actor the components that it was saved without, and lets those
+    /// start afresh that were not saved yet.
     fn remove_components(&self, world: &World<G>, game: &mut G) {
         let (census, types) = (&self.work.census, &world.registry.types);
         for (index, (kind, holders)) in world
@@ -225,17 +258,26 @@ impl<G: 'static> Restore<G> {
             let was_saved =
                 |scene: &Scene| matches!(scene, Scene::Saved(it) if types.was_saved(index, it));
             let levels: Vec<_> = self.scenes.iter().map(was_saved).collect();
+            if types.kinds[index].role == Role::Component && levels.contains(&false) {
+                let older = (0..).zip(&census.slots).filter(|(at, slot)| {
+                    slot.fate == Fate::Restored
+                        && !levels[slot.level as usize]
+                        && !holders.saved.contains(at)
+                });
+                kind.start_afresh(game, census, &Vec::from_iter(older.map(|it| it.0)));
+            }
             if !levels.contains(&true) {
                 continue;
             }
-            let (mut extra, mut guess) = (Vec::new(), 0);
-            kind.holders(game, &mut |id| {
-                extra.extend(census.find(id, &mut guess).filter(|found| {
-                    let slot = &census.slots[*found as usize];
-                    slot.fate == Fate::Restored
-                        && levels[slot.level as usize]
-                        && !holders.saved.contains(found)
-                }));
+            let mut extra = Vec::new();
+            kind.holders(game, census, &mut |found| {
+                let slot = &census.slots[found as usize];
+                if slot.fate == Fate::Restored
+                    && levels[slot.level as usize]
+                    && !holders.saved.contains(&found)
+                {
+                    extra.push(found);
+                }
             });
             kind.remove(game, census, &extra, &[]);
         }

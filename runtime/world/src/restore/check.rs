@@ -27,6 +27,7 @@ impl<G> Work<G> {
             dormant: HashSet::default(),
             staged: Vec::new(),
             unlinked: Vec::new(),
+            filled: None,
             cursor: 0,
             calls: None,
         }
@@ -90,9 +91,7 @@ impl<G: 'static> Restore<G> {
             };
             let (census, live) = (&self.work.census, &mut self.work.holders[kind].live);
             if batch.role == Role::Component && live.is_empty() {
-                let mut guess = 0;
-                registry.kinds[kind]
-                    .holders(game, &mut |id| live.extend(census.find(id, &mut guess)));
+                registry.kinds[kind].holders(game, census, &mut |index| live.extend([index]));
             }
             self.work.batches.push(Restoring {
                 pending: Arc::clone(&registry.kinds[kind]).pending(feed),

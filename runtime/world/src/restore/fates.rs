@@ -146,6 +146,10 @@ impl<G: 'static> Restore<G> {
         if self.is_load() {
             // The save decides which placed actors count as destroyed, so forget those of this run.
             self.open.iter_mut().for_each(|open| open.placed.clear());
+            // A stray that the save has in a loaded level goes there with its record.
+            let census = &self.work.census;
+            (self.work.moves)
+                .retain(|(id, _)| census.survivor(*id).is_some_and(|it| it.level == 0));
         }
         for index in 0..self.work.census.slots.len() {
             let slot = self.work.census.slots[index];

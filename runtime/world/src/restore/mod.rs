@@ -124,6 +124,8 @@ struct Work<G> {
     staged: Vec<Apply<G>>,
     /// The records to decode again, last first.
     unlinked: Vec<RecordAt>,
+    /// For each class, the slots that were restored, once they have all their values.
+    filled: Option<Vec<Vec<u32>>>,
     /// The batch or hook that the phase has come to.
     cursor: usize,
     calls: Option<Calls<G>>,

@@ -40,6 +40,26 @@ impl Target {
         numbers.filter_map(at).collect()
     }
 
+    /// The names of the types in the schema's last version that no other type there holds. A draft
+    /// has none, since the code may have dropped them.
+    pub fn roots_of_schema(&self) -> Result<Vec<&'static str>> {
+        let types = (self.binding.types.iter()).filter(|_| !self.is_draft());
+        let layouts = types
+            .filter_map(|it| it.chain.last())
+            .map(|it| (it.layout)());
+        let layouts = layouts.collect::<Result<Vec<_>>>()?;
+        let held = layouts.iter().flat_map(|layout| {
+            let names = layout.shape.definitions.iter().map(|it| &it.name);
+            names.filter(|name| **name != layout.name)
+        });
+        let held = std::collections::HashSet::<_>::from_iter(held);
+        let names = layouts.iter().map(|it| &it.name);
+        Ok(names
+            .filter(|it| !held.contains(it))
+            .map(String::as_str)
+            .collect())
+    }
+
     pub fn is_draft(&self) -> bool {
         self.binding.history.draft && self.binding.version == self.binding.history.last()
     }

@@ -1,14 +1,20 @@
 //! What a game asks for.
 
-use crate::entities::{despawn, each_saved};
-use crate::hierarchy::rehang;
+use crate::arrivals::{self, Arrivals};
+use crate::baseline::Baselines;
+use crate::clearing::Graves;
+use crate::entities::each_saved;
 use crate::message::fail;
+use crate::order::Order;
+use crate::removal::despawn;
 use crate::resources::{Config, Maps, ONLY_MAP, SavedWorld, Saves, with_saved};
 use crate::restore::{self, Goal, Progress};
 use crate::sealed::Sealed;
-use crate::{SaveAction, SaveMessage, Saved, save};
+use crate::shelf::Shelf;
+use crate::{SaveAction, SaveMessage, Saved, homes, save};
 use bevy_ecs::prelude::*;
 use savegame::manager::{Load, Save, SlotKind};
+use savegame::world::Home;
 use savegame::{Document, Error, ErrorKind, Result};
 
 /// Saving, loading and travel, on `Commands`. Each result is a [`SaveMessage`].
@@ -96,6 +102,10 @@ impl SaveCommands for Commands<'_, '_> {
 
     fn new_game(&mut self) {
         queue(self, SaveAction::Travel, |world| {
+            *world.resource_mut::<Shelf>() = Shelf::default();
+            *world.resource_mut::<Graves>() = Graves::default();
+            *world.resource_mut::<Baselines>() = Baselines::default();
+            *world.resource_mut::<Arrivals>() = Arrivals::default();
             let mut entities = Vec::new();
             each_saved::<Saved>(world, |entity, _, _| entities.push(entity));
             despawn(world, &entities);
@@ -128,17 +138,19 @@ impl SaveCommands for Commands<'_, '_> {
     }
 
     fn leave_map(&mut self) {
-        queue(self, SaveAction::Travel, |world| {
+        queue_leaving(self, Some(Home::Map), SaveAction::Travel, |world| {
             with_saved(world, |saved, world| saved.leave(world)).map(drop)
         });
     }
 
     fn travel(&mut self, name: &str) {
         let level = name.to_owned();
-        queue(self, SaveAction::Travel, move |world| {
+        queue_leaving(self, Some(Home::Map), SaveAction::Travel, move |world| {
+            world.resource_mut::<Order>().enter(&level);
             let report = with_saved(world, |saved, world| saved.travel(&level, world));
-            rehang(world);
+            restore::tidy(world);
             let report = report?;
+            arrivals::note_entered(world);
             world.write_message(SaveMessage::Entered { level, report });
             Ok(())
         });
@@ -155,9 +167,16 @@ impl SaveCommands for Commands<'_, '_> {
 
     fn stream_out(&mut self, name: &str) {
         let name = name.to_owned();
-        queue(self, SaveAction::Travel, move |world| {
-            with_saved(world, |saved, world| saved.stream_out(&name, world)).map(drop)
-        });
+        let level = Home::Streamed(name.as_str().into());
+        queue_leaving(
+            self,
+            Some(level.clone()),
+            SaveAction::Travel,
+            move |world| {
+                homes::release_carried(world, &level);
+                with_saved(world, |saved, world| saved.stream_out(&name, world)).map(drop)
+            },
+        );
     }
 }
 
@@ -172,8 +191,18 @@ fn queue(
     action: SaveAction,
     work: impl FnOnce(&mut World) -> Result<()> + Send + 'static,
 ) {
+    queue_leaving(commands, None, action, work);
+}
+
+fn queue_leaving(
+    commands: &mut Commands,
+    leaving: Option<Home>,
+    action: SaveAction,
+    work: impl FnOnce(&mut World) -> Result<()> + Send + 'static,
+) {
     let work = move |world: &mut World| {
         restore::finish(world);
+        arrivals::catch_up(world, leaving.as_ref());
         if let Err(error) = work(world) {
             fail(world, action, error);
         }

@@ -1,26 +1,55 @@
-//! Bevy's entities and components as the world layer's actors and components.
+//! Bevy's entities as the world layer's actors.
 
-use crate::Saved;
-use crate::hierarchy::rehang;
-use bevy_ecs::entity::{EntityHashSet, EntityIndex};
+use crate::delivery::{self, Hooks};
+use crate::hierarchy::Displaced;
+use crate::homes::Homes;
+use crate::shelf::Shelf;
+use crate::staging::Staging;
+use crate::{Saved, baseline, removal, repair, starting};
+use bevy_ecs::entity::{EntityHashMap, EntityIndex};
 use bevy_ecs::prelude::*;
+use savegame::SaveGame;
 use savegame::world::{ActorId, Home, engine};
-use savegame::{FromSave, SaveGame};
-use std::marker::PhantomData;
 
-/// Shows each saved entity that has a `C`. Unlike a query, it also finds disabled ones.
-pub(crate) fn each_saved<C: Component>(world: &World, mut visit: impl FnMut(Entity, &Saved, &C)) {
+/// Shows each live, listed entity that has a `C`. Unlike a query, it also finds disabled ones.
+pub(crate) fn each_saved<'w, C: Component>(
+    world: &'w World,
+    mut visit: impl FnMut(Entity, &'w Saved, &'w C),
+) {
     let Some((saved, wanted)) = world.component_id::<Saved>().zip(world.component_id::<C>()) else {
         return;
     };
-    let archetypes = world.archetypes().iter();
+    let (archetypes, shelf) = (world.archetypes().iter(), world.resource::<Shelf>());
     for archetype in archetypes.filter(|it| it.contains(saved) && it.contains(wanted)) {
-        for entity in archetype.entities().iter().map(|it| world.entity(it.id())) {
+        let entities = archetype.entities().iter().map(|it| it.id());
+        for entity in entities
+            .filter(|it| shelf.is_listed(*it))
+            .map(|it| world.entity(it))
+        {
             if let Some((saved, component)) = entity.get().zip(entity.get()) {
                 visit(entity.id(), saved, component);
             }
         }
     }
+}
+
+/// Shows each listed entity, live or cleared, and the level that it is saved with.
+pub(crate) fn each_listed(world: &World, mut visit: impl FnMut(Entity, &Saved, &Home)) {
+    let (mut homes, shelf) = (Homes::new(world), world.resource::<Shelf>());
+    each_saved::<Saved>(world, |entity, saved, _| {
+        visit(entity, saved, &homes.leader(entity, saved).home);
+    });
+    for (entity, cleared) in shelf.cleared().filter(|it| shelf.is_listed(it.0)) {
+        visit(entity, &cleared.saved, &cleared.level);
+    }
+}
+
+/// The marker of an entity that is live, about to be, or cleared.
+pub(crate) fn marker(world: &World, entity: Entity) -> Option<&Saved> {
+    let live = world
+        .get(entity)
+        .or_else(|| Staging::newcomer(world, entity));
+    live.or_else(|| Some(&Shelf::get(world, entity)?.cleared.as_ref()?.saved))
 }
 
 /// The one class. All that an entity has is in its components.
@@ -34,7 +63,9 @@ impl engine::Storage<World> for Entities {
     type Key = Entity;
 
     fn each(&self, world: &mut World, mut visit: impl FnMut(Entity, ActorId, &BevyEntity)) {
-        engine::Class::list(self, world, |entity, id, _| visit(entity, id, &BevyEntity));
+        each_listed(world, |entity, saved, _| {
+            visit(entity, saved.id(), &BevyEntity)
+        });
     }
 
     fn modify(&self, _: &mut World, _: Entity, change: impl FnOnce(&mut BevyEntity)) {
@@ -46,13 +77,18 @@ impl engine::Class<World> for Entities {
     const IS_ORDERED: bool = false;
 
     fn list(&self, world: &mut World, mut visit: impl FnMut(Entity, ActorId, &Home)) {
-        each_saved::<Saved>(world, |entity, saved, _| {
-            visit(entity, saved.id(), &saved.home)
+        let mut borrowed = EntityHashMap::default();
+        each_listed(world, |entity, saved, level| {
+            if saved.home != *level {
+                borrowed.insert(entity, level.clone());
+            }
+            visit(entity, saved.id(), level);
         });
+        world.resource_mut::<Staging>().owners_levels = borrowed;
     }
 
     fn id_at(&self, world: &mut World, entity: Entity) -> Option<ActorId> {
-        world.get(entity).map(Saved::id)
+        marker(world, entity).map(Saved::id)
     }
 
     fn spawn(
@@ -62,21 +98,37 @@ impl engine::Class<World> for Entities {
         home: Home,
         _: BevyEntity,
     ) -> savegame::Result<Entity> {
-        Ok(world.spawn(Saved::new(id).with_home(home)).id())
+        let entity = world.spawn_empty().id();
+        Staging::change(world, entity).newcomer = Some(Saved::new(id).with_home(home));
+        Ok(entity)
     }
 
     fn set_home(&self, world: &mut World, entity: Entity, home: Home) {
-        if let Some(mut saved) = world.get_mut::<Saved>(entity) {
+        let staging = world.resource_mut::<Staging>().into_inner();
+        staging.owners_levels.remove(&entity);
+        if let Some(newcomer) =
+            (staging.changes.get_mut(&entity)).and_then(|it| it.newcomer.as_mut())
+        {
+            newcomer.home = home;
+        } else if let Some(mut saved) = world.get_mut::<Saved>(entity) {
             saved.home = home;
+        } else if Shelf::is_cleared(world, entity) {
+            let cleared = Shelf::entry(world, entity).cleared.iter_mut();
+            cleared.for_each(|it| (it.saved.home, it.level) = (home.clone(), home.clone()));
         }
     }
 
     fn remove(&self, world: &mut World, removed: &[Entity], _: &[Entity]) {
-        despawn(world, removed);
+        removal::despawn(world, removed);
     }
 
     fn mark<'a>(&self, world: &'a mut World, entity: Entity) -> Option<&'a engine::Mark> {
-        world.get::<Saved>(entity).map(|saved| &saved.mark)
+        let saved = marker(world, entity)?;
+        // A spawned entity has walked if its owner has. A placed one has a past of its own.
+        match saved.id().is_placed() {
+            true => Some(&saved.mark),
+            false => Some(&Homes::new(world).leader(entity, saved).mark),
+        }
     }
 
     /// No world reaches this index. The one above it is that of the dead links.
@@ -87,116 +139,32 @@ impl engine::Class<World> for Entities {
         Some(Entity::from_index_and_generation(index, generation))
     }
 
-    fn finish(&self, world: &mut World, _: &[Entity]) {
-        rehang(world);
+    fn finish(&self, world: &mut World, restored: &[Entity]) {
+        starting::fix(world);
+        removal::despawn_superseded(world);
+        delivery::prepare(world, restored);
     }
-}
 
-/// Despawns entities with their descendants, except for saved ones that are not among them.
-pub(crate) fn despawn(world: &mut World, entities: &[Entity]) {
-    let doomed: EntityHashSet = entities.iter().copied().collect();
-    let (mut parents, mut survivors) = (entities.to_vec(), Vec::new());
-    while let Some(parent) = parents.pop() {
-        for &child in world.get::<Children>(parent).into_iter().flatten() {
-            match world.get::<Saved>(child) {
-                None => parents.push(child),
-                Some(_) if doomed.contains(&child) => {}
-                Some(_) => survivors.push(child),
-            }
+    fn release(&self, world: &mut World) -> bool {
+        delivery::deliver_next(world, Hooks::Run)
+    }
+
+    fn conclude(&self, world: &mut World, unknown: &[Entity]) -> Vec<(&'static str, ActorId)> {
+        removal::despawn_superseded(world);
+        unknown.iter().for_each(|it| baseline::reset(world, *it));
+        repair::repair(world);
+        let displaced = std::mem::take(&mut world.resource_mut::<Displaced>().0);
+        let ids = displaced
+            .iter()
+            .filter_map(|it| world.get(*it).map(Saved::id));
+        ids.map(|id| ("ChildOf", id)).collect()
+    }
+
+    fn note_stored(&self, world: &mut World, stored: &[Entity]) {
+        if !stored.is_empty() {
+            removal::shelve_ties_into(world, stored);
+            baseline::forget(world, stored);
         }
-    }
-    for survivor in survivors {
-        if let Ok(mut survivor) = world.get_entity_mut(survivor) {
-            survivor.remove::<ChildOf>();
-        }
-    }
-    for entity in entities {
-        // It is gone already if its parent came first.
-        if let Ok(entity) = world.get_entity_mut(*entity) {
-            entity.despawn();
-        }
-    }
-}
-
-/// A component that is saved as it is.
-pub(crate) struct Plain<C>(pub PhantomData<fn() -> C>);
-
-impl<C: Component + FromSave> engine::Storage<World> for Plain<C> {
-    type Value = C;
-    type Key = Entity;
-
-    fn each(&self, world: &mut World, mut visit: impl FnMut(Entity, ActorId, &C)) {
-        each_saved(world, |entity, saved, value| {
-            visit(entity, saved.id(), value)
-        });
-    }
-
-    fn modify(&self, world: &mut World, entity: Entity, change: impl FnOnce(&mut C)) {
-        // Also for immutable components, and it runs their hooks.
-        if let Ok(mut entity) = world.get_entity_mut(entity) {
-            entity.modify_component(change);
-        }
-    }
-}
-
-impl<C: Component + FromSave> engine::Component<World> for Plain<C> {
-    fn insert(&self, world: &mut World, entity: Entity, value: C) {
-        insert(world, entity, value);
-    }
-
-    fn remove(&self, world: &mut World, entity: Entity) {
-        remove::<C>(world, entity);
-    }
-}
-
-/// A component `C` that is saved as an `S`.
-pub(crate) struct Converted<C, S>(pub PhantomData<fn(C) -> S>);
-
-impl<C, S> engine::Storage<World> for Converted<C, S>
-where
-    C: Component,
-    S: FromSave + for<'a> From<&'a C> + Into<C> + 'static,
-{
-    type Value = S;
-    type Key = Entity;
-
-    fn each(&self, world: &mut World, mut visit: impl FnMut(Entity, ActorId, &S)) {
-        each_saved::<C>(world, |entity, saved, it| {
-            visit(entity, saved.id(), &it.into())
-        });
-    }
-
-    fn modify(&self, world: &mut World, entity: Entity, change: impl FnOnce(&mut S)) {
-        if let Some(mut value) = world.get::<C>(entity).map(S::from) {
-            change(&mut value);
-            insert::<C>(world, entity, value.into());
-        }
-    }
-}
-
-impl<C, S> engine::Component<World> for Converted<C, S>
-where
-    C: Component,
-    S: FromSave + for<'a> From<&'a C> + Into<C> + 'static,
-{
-    fn insert(&self, world: &mut World, entity: Entity, value: S) {
-        insert::<C>(world, entity, value.into());
-    }
-
-    fn remove(&self, world: &mut World, entity: Entity) {
-        remove::<C>(world, entity);
-    }
-}
-
-// An observer of an earlier change may have despawned the entity.
-fn insert<C: Component>(world: &mut World, entity: Entity, component: C) {
-    if let Ok(mut entity) = world.get_entity_mut(entity) {
-        entity.insert(component);
-    }
-}
-
-pub(crate) fn remove<C: Component>(world: &mut World, entity: Entity) {
-    if let Ok(mut entity) = world.get_entity_mut(entity) {
-        entity.remove::<C>();
+        world.resource_mut::<crate::order::Order>().forget();
     }
 }

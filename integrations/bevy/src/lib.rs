@@ -36,17 +36,33 @@
 #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 mod manual {}
 
+mod address;
+mod arrivals;
+mod baseline;
+mod clearing;
+mod column;
 mod commands;
+mod delivery;
 mod entities;
 mod hierarchy;
+mod homes;
 mod link;
+mod lookup;
 mod marker;
 mod message;
+mod order;
 mod plugin;
+mod raw;
+mod record;
 mod register;
+mod removal;
+mod repair;
 mod resources;
 mod restore;
 mod save;
+mod shelf;
+mod staging;
+mod starting;
 
 mod sealed {
     /// Lets the extension traits gain methods.
@@ -55,8 +71,9 @@ mod sealed {
 
 pub use commands::SaveCommands;
 pub use link::Link;
+pub use lookup::SavedEntities;
 pub use marker::Saved;
-pub use message::{SaveAction, SaveMessage};
+pub use message::{Restored, SaveAction, SaveMessage};
 pub use plugin::{SavePlugin, SaveSystems};
 pub use register::SaveApp;
 pub use resources::{SavedWorld, Saves};
@@ -65,5 +82,5 @@ pub use restore::world_is_ready;
 /// What most games need.
 pub mod prelude {
     pub use crate::{Link, SaveApp, SaveCommands, SaveMessage, SavePlugin, Saved};
-    pub use crate::{SavedWorld, Saves, world_is_ready};
+    pub use crate::{Restored, SavedEntities, SavedWorld, Saves, world_is_ready};
 }

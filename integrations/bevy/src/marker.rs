@@ -1,5 +1,9 @@
 //! The component that makes an entity part of the save.
 
+use crate::SavedEntities;
+use crate::arrivals::{Arrival, Arrivals};
+use crate::baseline::Baselines;
+use crate::clearing::{self, Moment};
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
@@ -9,11 +13,12 @@ use savegame::world::{ActorId, Home, Ref};
 /// Marks an entity as saved, and holds its stable id. The default is [`spawned`](Self::spawned).
 // Not `Clone`, so that a cloned entity does not share the id.
 #[derive(Component, Debug)]
-#[component(on_add = announce)]
+#[component(on_insert = arrive, on_discard = depart, on_despawn = note_despawn)]
 pub struct Saved {
     id: ActorId,
     pub(crate) mark: Mark,
-    /// The level that it is saved with, which may change at any time.
+    pub(crate) is_restored: bool,
+    /// The level that it is saved with, unless its owner takes it along. It may change at any time.
     pub home: Home,
 }
 
@@ -22,7 +27,12 @@ impl Saved {
     pub fn new(id: ActorId) -> Self {
         let home = Home::Map;
         let mark = Mark::new(&home);
-        Self { id, mark, home }
+        Self {
+            id,
+            mark,
+            is_restored: false,
+            home,
+        }
     }
 
     /// An entity that is part of the level, by a name that no other entity of the game has.
@@ -51,6 +61,21 @@ impl Saved {
     pub fn to_ref(&self) -> Ref {
         self.id.into()
     }
+
+    /// Whether it has its state from a save or a stored level. An observer of `Add` can tell a new
+    /// entity by this.
+    pub fn is_restored(&self) -> bool {
+        self.is_restored
+    }
+
+    pub(crate) fn duplicate(&self) -> Self {
+        let (mark, home) = (self.mark.clone(), self.home.clone());
+        Self {
+            mark,
+            home,
+            ..*self
+        }
+    }
 }
 
 impl Default for Saved {
@@ -59,17 +84,50 @@ impl Default for Saved {
     }
 }
 
-/// The placed entities that the saved world has not heard of yet. One that is despawned before
-/// the next save must still count as destroyed.
-#[derive(Resource, Default)]
-pub(crate) struct Arrivals(pub Vec<(ActorId, Home)>);
-
-fn announce(mut world: DeferredWorld, context: HookContext) {
-    let saved = world.get::<Saved>(context.entity);
-    let placed = saved.filter(|it| it.id.is_placed());
-    if let Some(arrival) = placed.map(|it| (it.id, it.home.clone()))
-        && let Some(mut arrivals) = world.get_resource_mut::<Arrivals>()
-    {
-        arrivals.0.push(arrival);
+fn arrive(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    if world.contains_resource::<Arrivals>() {
+        announce(&mut world, entity);
     }
+}
+
+pub(crate) fn announce(world: &mut DeferredWorld, entity: Entity) {
+    let Some(saved) = world.get::<Saved>(entity) else {
+        return;
+    };
+    let (id, home) = (saved.id, (!saved.is_restored).then(|| saved.home.clone()));
+    world.resource_mut::<SavedEntities>().insert(id, entity);
+    let Some(home) = home else {
+        return;
+    };
+    let moment = if id.is_placed() {
+        Moment::now(world)
+    } else {
+        Moment::Play
+    };
+    let Arrivals {
+        list, offspring, ..
+    } = &mut *world.resource_mut::<Arrivals>();
+    match offspring {
+        Some(offspring) => offspring.push(entity),
+        None => list.push(Arrival {
+            entity,
+            id,
+            home,
+            moment,
+        }),
+    }
+}
+
+fn depart(mut world: DeferredWorld, context: HookContext) {
+    let id = world.get(context.entity).map(Saved::id);
+    if let Some(id) = id.filter(|_| world.contains_resource::<Arrivals>()) {
+        world
+            .resource_mut::<SavedEntities>()
+            .remove(id, context.entity);
+        world.resource_mut::<Baselines>().note_gone(id);
+    }
+}
+
+fn note_despawn(mut world: DeferredWorld, context: HookContext) {
+    clearing::note_despawn(&mut world, context.entity);
 }

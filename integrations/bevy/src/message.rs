@@ -57,6 +57,27 @@ pub enum SaveMessage {
     Manager(Event),
 }
 
+/// Triggered for each entity that a load or a returning level has restored, once all of them and the
+/// resources have their values. What its observers change or spawn stays.
+///
+/// ```
+/// # use bevy_ecs::prelude::*;
+/// # use savegame_bevy::prelude::*;
+/// # #[derive(Component)] struct Path(Vec<[f32; 2]>);
+/// fn plan_again(restored: On<Restored>, mut paths: Query<&mut Path>) {
+///     if let Ok(mut path) = paths.get_mut(restored.entity) {
+///         path.0.clear();
+///     }
+/// }
+/// # bevy_app::App::new().add_observer(plan_again);
+/// ```
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Restored {
+    /// The entity, which the restore has spawned or found in place.
+    pub entity: Entity,
+}
+
 /// What failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -1,10 +1,11 @@
 //! The plugin.
 
-use crate::marker::Arrivals;
-use crate::resources::{Config, Maps, SavedWorld, Saves};
+use crate::resources::{Config, Maps, SavedWorld, Saves, install, tell_types};
 use crate::restore::{self, Progress};
-use crate::{SaveMessage, commands, save};
-use bevy_app::{App, AppExit, First, Last, OnAppExitSystems, Plugin};
+use crate::{SaveMessage, arrivals, commands, save};
+use bevy_app::{
+    App, AppExit, First, Last, OnAppExitSystems, Plugin, RunFixedMainLoop, RunFixedMainLoopSystems,
+};
 use bevy_ecs::message::MessageUpdateSystems;
 use bevy_ecs::prelude::*;
 use savegame::manager::{Manager, ManagerOptions};
@@ -85,21 +86,34 @@ impl fmt::Debug for SavePlugin {
 impl Plugin for SavePlugin {
     fn build(&self, app: &mut App) {
         let manager = Manager::new(self.store.clone()).with_options(self.options.clone());
+        install(app.world_mut());
+        app.add_observer(
+            |_: On<Insert<Saves>>, saved: Option<Res<SavedWorld>>, saves: Option<ResMut<Saves>>| {
+                tell_types(saved, saves)
+            },
+        );
         app.insert_resource(Saves::from(manager))
             .insert_resource(self.config.clone())
-            .init_resource::<SavedWorld>()
-            .init_resource::<Arrivals>()
             .init_resource::<Progress>()
             .init_resource::<commands::Postponed>()
             .add_message::<SaveMessage>()
             .add_message::<AppExit>();
-        let receive = (restore::receive, commands::catch_up).chain();
+        let receive = (arrivals::start_frame, restore::receive, commands::catch_up).chain();
         app.add_systems(
             First,
             receive.in_set(SaveSystems).after(MessageUpdateSystems),
         );
+        // A level that `OnEnter` has built gets its state before the game's systems see it.
+        let catch_up =
+            arrivals::catch_up_system.before(RunFixedMainLoopSystems::BeforeFixedMainLoop);
+        app.add_systems(RunFixedMainLoop, catch_up.in_set(SaveSystems));
         let on_exit = save::on_exit.run_if(on_message::<AppExit>);
-        let saves = (save::autosave, on_exit.in_set(OnAppExitSystems)).chain();
+        let saves = (
+            arrivals::catch_up_system,
+            save::autosave,
+            on_exit.in_set(OnAppExitSystems),
+        )
+            .chain();
         app.add_systems(Last, saves.in_set(SaveSystems));
 
         let world = app.world_mut();
@@ -109,10 +123,21 @@ impl Plugin for SavePlugin {
                 let built = builder(world, map);
                 // Entities that it only queued would be missed, and then spawned twice.
                 world.flush();
+                arrivals::note_map_built(world);
                 built
             });
         }
         commands::enter_only_map(world);
+    }
+
+    fn cleanup(&self, app: &mut App) {
+        if let Err(error) = app.world().resource::<SavedWorld>().check_schemas() {
+            // A player's build still saves all that is registered, and may have mods without schemas.
+            match cfg!(debug_assertions) {
+                true => panic!("{error}"),
+                false => log::error!(target: "savegame", "{error}"),
+            }
+        }
     }
 }
 

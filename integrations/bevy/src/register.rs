@@ -1,13 +1,14 @@
 //! Saying what is saved.
 
-use crate::entities::{Converted, Plain};
-use crate::resources::{SavedWorld, with_saved};
+use crate::column::{Converted, Form, Plain, Storage};
+use crate::resources::{SavedWorld, install, tell_types, with_saved};
 use crate::sealed::Sealed;
+use crate::starting::InWorld;
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use savegame::world::{Contributor, engine};
-use savegame::{FromSave, Result};
-use std::marker::PhantomData;
+use savegame::world::Contributor;
+use savegame::world::engine::SavedName;
+use savegame::{FromSave, Result, SaveGame};
 
 /// Registers what is saved, before or after the plugin is added, in any order.
 ///
@@ -31,6 +32,10 @@ pub trait SaveApp: Sealed {
 
     /// Saves whatever a contributor captures.
     fn save_contributor<T: 'static>(&mut self, contributor: Contributor<World, T>) -> &mut Self;
+
+    /// Tells the [check of the schemas](SavedWorld::check_schemas) that `T` is a root which is saved
+    /// elsewhere, or a registered type that is meant to have no schema.
+    fn exempt_from_schema_check<T: SaveGame>(&mut self) -> &mut Self;
 }
 
 impl Sealed for App {}
@@ -38,7 +43,7 @@ impl Sealed for App {}
 impl SaveApp for App {
     #[track_caller]
     fn save_component<C: Component + FromSave>(&mut self) -> &mut Self {
-        add_component(self, Plain::<C>(PhantomData))
+        add_component::<Plain<C>>(self)
     }
 
     #[track_caller]
@@ -47,62 +52,47 @@ impl SaveApp for App {
         C: Component,
         S: FromSave + for<'a> From<&'a C> + Into<C> + 'static,
     {
-        add_component(self, Converted::<C, S>(PhantomData))
+        add_component::<Converted<C, S>>(self)
     }
 
     #[track_caller]
     fn save_resource<R: Resource + FromSave>(&mut self, id: &str) -> &mut Self {
-        let world = self.init_resource::<SavedWorld>().world_mut();
-        check(with_saved(world, |saved, world| {
-            saved.engine_resource(id, InWorld::<R>(PhantomData), world)
-        }));
-        self
+        register(self, |saved, world| {
+            saved.engine_resource(id, InWorld::<R>::register(world), world)
+        })
     }
 
     #[track_caller]
     fn save_contributor<T: 'static>(&mut self, contributor: Contributor<World, T>) -> &mut Self {
-        let world = self.init_resource::<SavedWorld>().world_mut();
-        check(with_saved(world, |saved, world| {
-            saved.contribute(contributor, world)
-        }));
-        self
+        register(self, |saved, world| saved.contribute(contributor, world))
+    }
+
+    #[track_caller]
+    fn exempt_from_schema_check<T: SaveGame>(&mut self) -> &mut Self {
+        register(self, |saved, _| {
+            SavedName::of::<T>().map(|name| saved.exempt.push(name))
+        })
     }
 }
 
 #[track_caller]
-fn add_component(
-    app: &mut App,
-    storage: impl engine::Component<World, Value: FromSave>,
-) -> &mut App {
-    let mut saved = app.world_mut().get_resource_or_init::<SavedWorld>();
-    check(saved.engine_component(storage));
-    app
+fn add_component<F: Form>(app: &mut App) -> &mut App {
+    register(app, |saved, world| {
+        saved
+            .engine_component(Storage::<F>::register(world)?)
+            .map(drop)
+    })
 }
 
 #[track_caller]
-fn check<T>(registered: Result<T>) {
-    if let Err(error) = registered {
+fn register<T>(
+    app: &mut App,
+    add: impl FnOnce(&mut SavedWorld, &mut World) -> Result<T>,
+) -> &mut App {
+    install(app.world_mut());
+    if let Err(error) = with_saved(app.world_mut(), add) {
         panic!("cannot save this: {error}");
     }
-}
-
-struct InWorld<R>(PhantomData<R>);
-
-impl<R: Resource + FromSave> engine::Resource<World> for InWorld<R> {
-    type Value = R;
-
-    fn get<'a>(&self, world: &'a mut World) -> Option<&'a R> {
-        world.get_resource()
-    }
-
-    fn modify(&self, world: &mut World, change: impl FnOnce(&mut R)) {
-        _ = world.modify_resource(change);
-    }
-
-    fn set(&self, world: &mut World, value: Option<R>) {
-        match value {
-            Some(resource) => world.insert_resource(resource),
-            None => _ = world.remove_resource::<R>(),
-        }
-    }
+    _ = app.world_mut().run_system_cached(tell_types);
+    app
 }

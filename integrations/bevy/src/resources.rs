@@ -1,11 +1,28 @@
 //! The resources that the plugin's systems and commands share.
 
-use crate::entities::Entities;
-use crate::hierarchy::Hierarchy;
-use crate::marker::Arrivals;
+use crate::address::Finder;
+use crate::arrivals::Arrivals;
+use crate::baseline::Baselines;
+use crate::clearing::{self, Graves};
+use crate::column::Columns;
+use crate::entities::{BevyEntity, Entities};
+use crate::hierarchy::{BevyChildOf, BevyUnsavedParent, Displaced};
+use crate::homes::BevyOwnHome;
+use crate::order::{BevyPositions, Order};
+use crate::record::{Record, Records};
+use crate::repair::Expectations;
+use crate::shelf::Shelf;
+use crate::staging::Staging;
+use crate::starting::StartingValues;
+use crate::{Restored, Saved, SavedEntities, marker};
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::Allow;
 use savegame::Result;
 use savegame::manager::Manager;
+use savegame::world::Home;
+use savegame::world::engine::SavedName;
+use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::time::Duration;
@@ -44,38 +61,120 @@ impl From<Manager> for Saves {
 
 /// The world layer: resets, renames, the policy for other maps, and carried data.
 #[derive(Resource, Debug)]
-pub struct SavedWorld(savegame::world::World<World>);
+pub struct SavedWorld {
+    layer: savegame::world::World<World>,
+    /// The types that the check of the schemas leaves out.
+    pub(crate) exempt: Vec<SavedName>,
+}
 
 impl Default for SavedWorld {
     fn default() -> Self {
-        let mut world = savegame::world::World::new();
-        let class = world.engine_class(Entities).map(drop);
-        let both = class.and_then(|()| world.engine_component(Hierarchy).map(drop));
-        both.expect("a new world has no types to collide with");
-        Self(world)
+        Self::with_own_types().expect("a new world has no types to collide with")
+    }
+}
+
+impl SavedWorld {
+    /// Checks that nothing was forgotten, once any registered type has a schema: each root of that
+    /// schema is registered, and each registered type has a schema. A debug build runs it when the
+    /// app starts. An app that a test only updates has to call it.
+    ///
+    /// # Errors
+    ///
+    /// With each type that breaks a rule, unless it is [exempt](crate::SaveApp::exempt_from_schema_check).
+    pub fn check_schemas(&self) -> Result<()> {
+        let hint =
+            "register the type or give it the schema, or call `exempt_from_schema_check` for it";
+        self.layer
+            .check_schemas(&self.exempt)
+            .map_err(|error| error.with_hint(hint))
+    }
+
+    pub(crate) fn is_loaded(&self, level: &Home) -> bool {
+        match level {
+            Home::Map => self.map().is_some(),
+            Home::Streamed(name) => self.streamed_levels().any(|it| it == &**name),
+            _ => true,
+        }
+    }
+
+    fn with_own_types() -> Result<Self> {
+        let mut saved = Self {
+            layer: savegame::world::World::new(),
+            exempt: vec![SavedName::of::<BevyEntity>()?],
+        };
+        saved
+            .engine_class(Entities)?
+            .after_restore(|world, entity| {
+                if world.get::<Saved>(entity).is_some() {
+                    world.trigger(Restored { entity });
+                    world.flush();
+                }
+            });
+        saved.add_record::<BevyChildOf>()?;
+        saved.add_record::<BevyUnsavedParent>()?;
+        saved.add_record::<BevyPositions>()?;
+        saved.add_record::<BevyOwnHome>()?;
+        Ok(saved)
+    }
+
+    fn add_record<R: Record>(&mut self) -> Result<()> {
+        self.exempt.push(SavedName::of::<R>()?);
+        self.engine_component(Records::<R>(PhantomData)).map(drop)
+    }
+}
+
+/// Adds the resources that registration needs, which may come before the plugin.
+pub(crate) fn install(world: &mut World) {
+    if world.contains_resource::<Arrivals>() {
+        return;
+    }
+    world.init_resource::<SavedWorld>();
+    world.init_resource::<SavedEntities>();
+    world.init_resource::<Columns>();
+    world.init_resource::<Staging>();
+    world.init_resource::<Expectations>();
+    world.init_resource::<Order>();
+    world.init_resource::<Finder>();
+    world.init_resource::<Displaced>();
+    world.init_resource::<Shelf>();
+    world.init_resource::<Graves>();
+    world.init_resource::<Baselines>();
+    world.init_resource::<StartingValues>();
+    world.init_resource::<Arrivals>();
+    world.add_observer(clearing::note_parent_despawn);
+    let mut earlier = world.query_filtered::<Entity, (With<Saved>, Allow<Disabled>)>();
+    for entity in Vec::from_iter(earlier.iter(world)) {
+        marker::announce(&mut world.into(), entity);
+    }
+}
+
+/// Tells the manager today's types, by which it judges the slots that it lists.
+pub(crate) fn tell_types(saved: Option<Res<SavedWorld>>, saves: Option<ResMut<Saves>>) {
+    if let Some((saved, mut saves)) = saved.zip(saves) {
+        saves.list_for_world(&saved);
     }
 }
 
 macro_rules! deref {
-    ($($outer:ty => $inner:ty),*) => {$(
+    ($($outer:ident.$field:tt: $inner:ty),*) => {$(
         impl Deref for $outer {
             type Target = $inner;
 
             fn deref(&self) -> &$inner {
-                &self.0
+                &self.$field
             }
         }
 
         impl DerefMut for $outer {
             fn deref_mut(&mut self) -> &mut $inner {
-                &mut self.0
+                &mut self.$field
             }
         }
     )*};
 }
-deref!(Saves => Manager, SavedWorld => savegame::world::World<World>);
+deref!(Saves.0: Manager, SavedWorld.layer: savegame::world::World<World>);
 
-/// Lends the world layer, after telling it the time and what has been placed.
+/// Lends the world layer, after telling it the time.
 pub(crate) fn with_saved<R>(
     world: &mut World,
     work: impl FnOnce(&mut SavedWorld, &mut World) -> R,
@@ -84,12 +183,6 @@ pub(crate) fn with_saved<R>(
         if let Some(saves) = world.get_resource::<Saves>() {
             saved.set_play_time(saves.session().play_time());
         }
-        for (id, home) in world.get_resource_or_init::<Arrivals>().0.drain(..) {
-            saved.note_placed(id, &home);
-        }
-        let result = work(&mut saved, world);
-        // What the world layer has spawned itself is no news to it.
-        world.resource_mut::<Arrivals>().0.clear();
-        result
+        work(&mut saved, world)
     })
 }

@@ -1,9 +1,10 @@
 //! From the manager's events to a restored world.
 
-use crate::hierarchy::rehang;
 use crate::message::fail;
+use crate::order::Order;
 use crate::resources::{Config, Maps, SavedWorld, Saves, with_saved};
-use crate::{SaveAction, SaveMessage};
+use crate::shelf::Shelf;
+use crate::{SaveAction, SaveMessage, arrivals, clearing, delivery};
 use bevy_ecs::prelude::*;
 use savegame::manager::{Event, Output, RequestKind, Snapshot};
 use savegame::world::{Restore, RestorePhase};
@@ -11,7 +12,7 @@ use savegame::{LoadOptions, Report, Result};
 
 #[derive(Resource, Default)]
 pub(crate) struct Progress {
-    is_restoring: bool,
+    pub is_restoring: bool,
     /// A load, and the map that it waits for.
     pub waiting: Option<(Snapshot, String)>,
 }
@@ -50,6 +51,7 @@ pub(crate) fn receive(world: &mut World) {
         let message = match (event, request.map(|it| (it.kind, it.slot))) {
             (Event::Finished(_, Output::Loaded(snapshot)), _) => {
                 finish(world);
+                arrivals::catch_up(world, None);
                 if let Err(error) = load(world, snapshot) {
                     fail(world, SaveAction::Load, error);
                 }
@@ -88,14 +90,21 @@ fn load(world: &mut World, snapshot: Snapshot) -> Result<()> {
 }
 
 pub(crate) fn begin_load(world: &mut World, snapshot: Snapshot) -> Result<()> {
+    let needed = (world.resource::<SavedWorld>()).needed_levels(snapshot.document())?;
+    clearing::supersede(world, needed.map.as_deref());
     let restore = with_saved(world, |saved, world| {
         saved.begin_restore(snapshot.document(), world, &LoadOptions::new())
-    })?;
+    });
+    let restore = restore.inspect_err(|_| tidy(world))?;
+    world.resource_mut::<Order>().forget();
     start(world, restore, Goal::Load(snapshot));
     Ok(())
 }
 
 pub(crate) fn start(world: &mut World, restore: Restore<World>, purpose: Goal) {
+    if let Goal::Enter(level) = &purpose {
+        world.resource_mut::<Order>().enter(level);
+    }
     world.insert_non_send(Underway {
         restore,
         purpose,
@@ -136,8 +145,14 @@ fn step(world: &mut World, budget: usize) {
     }
 }
 
+/// Drops what only the restore that has just ended, well or not, had a use for.
+pub(crate) fn tidy(world: &mut World) {
+    delivery::abandon(world);
+    world.resource_mut::<Shelf>().superseded.clear();
+}
+
 fn end(world: &mut World, purpose: Goal, result: Result<&Report>) {
-    rehang(world);
+    tidy(world);
     world.resource_mut::<Progress>().is_restoring = false;
     let stranded = match (&purpose, &result) {
         (Goal::Load(snapshot), Err(_)) => map_spawned_for(world, snapshot),
@@ -160,6 +175,7 @@ fn end(world: &mut World, purpose: Goal, result: Result<&Report>) {
         Ok(message) => drop(world.write_message(message)),
         Err(error) => fail(world, action, error),
     }
+    arrivals::note_entered(world);
     // The game goes on with the run that it had, which cannot be saved outside a map.
     if let Some(Err(error)) = stranded.map(|map| begin_enter(world, map)) {
         fail(world, SaveAction::Travel, error);
@@ -186,6 +202,8 @@ pub(crate) fn begin_enter(world: &mut World, map: String) -> Result<()> {
 
 fn resume(world: &mut World, snapshot: &Snapshot, restored: &Report) -> Result<SaveMessage> {
     world.resource_mut::<Saves>().resume(snapshot)?;
+    let needed = (world.resource::<SavedWorld>()).needed_levels(snapshot.document())?;
+    world.resource_mut::<Order>().resuming = needed.streamed;
     let mut report = snapshot.report().clone();
     report.append(restored.clone());
     Ok(SaveMessage::Loaded {

@@ -3,7 +3,7 @@
 use crate::message::fail;
 use crate::resources::{Config, SavedWorld, Saves, with_saved};
 use crate::restore::world_is_ready;
-use crate::{SaveAction, Saved, restore};
+use crate::{SaveAction, Saved, arrivals, restore};
 use bevy_ecs::prelude::*;
 use savegame::manager::{RequestKind, Save};
 use savegame::{Document, Result};
@@ -40,6 +40,7 @@ pub(crate) fn on_exit(world: &mut World) {
         return;
     };
     restore::finish(world);
+    arrivals::catch_up(world, None);
     let document = is_playing(world).then(|| capture(world));
     let mut saves = world.resource_mut::<Saves>();
     let saved = match document {

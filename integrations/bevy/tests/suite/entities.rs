@@ -148,14 +148,6 @@ fn a_link_to_an_unsaved_or_despawned_entity_is_dead_and_reported() {
 
 #[test]
 fn relationships_foreign_components_and_disabled_entities_are_saved() {
-    #[derive(Component, SaveGame)]
-    #[relationship(relationship_target = Fans)]
-    struct Likes(#[save(with = Link)] Entity);
-
-    #[derive(Component)]
-    #[relationship_target(relationship = Likes)]
-    struct Fans(Vec<Entity>);
-
     #[derive(SaveGame)]
     struct Label(String);
 
@@ -188,7 +180,7 @@ fn relationships_foreign_components_and_disabled_entities_are_saved() {
     let rival = new.place("rival", ());
     let fan = new.place("fan", Likes(rival));
     new.load();
-    assert_eq!(new.get::<Fans>("star").unwrap().0, [fan]);
+    assert_eq!(new.get::<Fans>("star").unwrap().collection(), &[fan]);
     assert!(new.get::<Fans>("rival").is_none());
     assert_eq!(new.get::<Name>("star").unwrap().as_str(), "Ada");
     assert_eq!(new.healths(), [8]);
@@ -243,4 +235,44 @@ fn a_duplicate_id_fails_the_save() {
         panic!("{messages:?}");
     };
     assert_eq!(error.kind(), ErrorKind::DuplicateId);
+}
+
+#[test]
+fn a_save_from_before_a_component_or_resource_leaves_nothing_of_this_run() {
+    #[derive(Component, SaveGame, Debug, PartialEq)]
+    struct Mana(u8);
+
+    #[derive(Resource, SaveGame, Debug, PartialEq)]
+    struct Fame(u8);
+
+    #[derive(Resource, SaveGame)]
+    struct Curse;
+
+    let store = store();
+    let mut old = app(&store);
+    old.place("mage", Health(1));
+    old.place("knight", Health(2));
+    old.save();
+
+    let mut new = app(&store);
+    new.save_component::<Mana>()
+        .save_resource::<Fame>("fame")
+        .save_resource::<Curse>("curse");
+    new.insert_resource(Fame(1));
+    let mage = new.place("mage", (Health(9), Mana(5)));
+    new.place("knight", Health(9));
+    new.place("ogre", Health(30));
+    new.update();
+    new.entity("mage").insert(Mana(0));
+    new.entity("knight").insert(Mana(70));
+    new.entity("ogre")
+        .insert((Health(4), Target(mage), ChildOf(mage)));
+    new.insert_resource(Fame(80)).insert_resource(Curse).load();
+
+    assert_eq!(new.get("mage"), Some(&Mana(5)));
+    assert_eq!(new.get::<Mana>("knight"), None);
+    assert_eq!(new.healths(), [1, 2, 30]);
+    assert_eq!((new.count::<Target>(), new.count::<ChildOf>()), (0, 0));
+    assert_eq!(new.world().get_resource(), Some(&Fame(1)));
+    assert!(!new.world().contains_resource::<Curse>());
 }

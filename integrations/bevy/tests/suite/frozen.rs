@@ -1,10 +1,13 @@
-//! A save that the first release wrote, which is never made again.
+//! Saves as releases wrote them, which are never made again.
 
 use crate::support::*;
 use bevy_ecs::prelude::*;
 use savegame::Replace;
+use savegame::world::Home;
+use savegame_bevy::prelude::*;
 
 const SAVE: &[u8] = include_bytes!("../../../../tests/frozen/bevy.sav");
+const TIES: &[u8] = include_bytes!("../../../../tests/frozen/bevy-ties.sav");
 
 #[test]
 fn the_first_releases_save_has_its_components_links_children_and_resource() {
@@ -27,4 +30,28 @@ fn the_first_releases_save_has_its_components_links_children_and_resource() {
     // The last is a spawned entity's.
     assert_eq!(app.healths(), [1, 2, 100, 300]);
     assert_eq!(app.world().get_resource(), Some(&Score(50)));
+}
+
+#[test]
+fn a_save_has_its_orders_homes_and_unsaved_parents() {
+    let store = store();
+    store.write_bytes("Slot", TIES, Replace::Nothing).unwrap();
+    let mut app = app(&store);
+    let hero = Saved::placed("hero").with_home(Home::Persistent);
+    let hero = app.world_mut().spawn(hero).id();
+    let hand = app
+        .world_mut()
+        .spawn((Name::new("hand"), ChildOf(hero)))
+        .id();
+    let shelf = app.world_mut().spawn(Name::new("shelf")).id();
+    let nameless = app.world_mut().spawn_empty().id();
+    app.place("tree", ChildOf(nameless));
+    let report = app.save_component::<HeldBy>().load();
+    assert!(report.is_clean(), "{report}");
+
+    assert_eq!(app.healths_of::<Bag>(hero), [2, 1]);
+    assert_eq!(app.get::<Saved>("sword").unwrap().home, Home::Map);
+    assert_eq!(app.get("sword"), Some(&ChildOf(hand)));
+    assert_eq!(app.get("vase"), Some(&ChildOf(shelf)));
+    assert_eq!(app.healths_of::<Children>(nameless), [4, 3]);
 }

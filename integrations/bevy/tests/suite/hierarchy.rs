@@ -7,11 +7,20 @@ use savegame::Limits;
 use savegame::world::{ActorId, Home};
 use savegame_bevy::prelude::*;
 
-/// The health of each child, and 0 for one without.
 fn children(app: &mut App, parent: &str) -> Vec<u32> {
-    let children = app.get::<Children>(parent).map(|it| it.to_vec());
-    let health = |child| app.world().get::<Health>(child).map_or(0, |it| it.0);
-    children.into_iter().flatten().map(health).collect()
+    let parent = app.find(parent).unwrap();
+    app.healths_of::<Children>(parent)
+}
+
+fn parents_name(app: &mut App, child: &str) -> Option<String> {
+    let parent = app.get::<ChildOf>(child)?.parent();
+    app.world().get(parent).map(Name::to_string)
+}
+
+/// A knight whose hands are not saved, as with the bones of a model.
+fn spawn_knight(app: &mut App) -> [Entity; 2] {
+    let knight = app.place("knight", Name::new("knight"));
+    ["left", "right"].map(|it| app.world_mut().spawn((Name::new(it), ChildOf(knight))).id())
 }
 
 #[test]
@@ -108,4 +117,65 @@ fn a_cycle_in_an_edited_file_is_not_built() {
         new.get::<ChildOf>("a").is_some(),
         new.get::<ChildOf>("b").is_some()
     );
+}
+
+#[test]
+fn a_saved_child_goes_back_under_its_unsaved_parent() {
+    let spawn_level = |app: &mut App| {
+        let [left, right] = spawn_knight(app);
+        let shelf = app.world_mut().spawn(Name::new("shelf")).id();
+        app.place("sword", ChildOf(left));
+        [left, right, shelf]
+    };
+    let store = store();
+    let mut old = app(&store);
+    let [left, right, shelf] = spawn_level(&mut old);
+    old.entity("sword").insert(ChildOf(right));
+    old.place("vase", ChildOf(shelf));
+    old.save();
+    old.entity("sword").insert(ChildOf(left));
+    old.entity("vase").remove::<ChildOf>();
+
+    let mut new = app(&store);
+    spawn_level(&mut new);
+    for mut app in [old, new] {
+        assert!(app.load().is_clean());
+        assert_eq!(parents_name(&mut app, "sword").unwrap(), "right");
+        assert_eq!(parents_name(&mut app, "vase").unwrap(), "shelf");
+    }
+}
+
+#[test]
+fn a_missing_unsaved_parent_is_reported_and_gets_its_child_when_it_comes() {
+    let store = store();
+    let mut old = app(&store);
+    let [_, right] = spawn_knight(&mut old);
+    old.place("sword", ChildOf(right));
+    old.save();
+
+    let mut new = app(&store);
+    let knight = new.place("knight", Name::new("knight"));
+    for _ in ["as it was saved", "as saved while it waited"] {
+        let report = new.load().to_string();
+        assert!(
+            report.contains("ChildOf") && report.contains("sword"),
+            "{report}"
+        );
+        assert_eq!(parents_name(&mut new, "sword").unwrap(), "knight");
+        new.save();
+    }
+    new.world_mut().spawn((Name::new("right"), ChildOf(knight)));
+    new.update();
+    assert_eq!(parents_name(&mut new, "sword").unwrap(), "right");
+}
+
+#[test]
+fn a_parent_that_cannot_be_found_again_is_reported() {
+    let store = store();
+    let mut old = app(&store);
+    let nameless = old.world_mut().spawn_empty().id();
+    old.world_mut().spawn((Saved::spawned(), ChildOf(nameless)));
+    old.save();
+    let report = app(&store).load().to_string();
+    assert!(report.contains("ChildOf"), "{report}");
 }

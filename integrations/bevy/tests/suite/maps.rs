@@ -161,3 +161,20 @@ fn a_delayed_reset_counts_from_the_frame_in_which_a_system_asks_for_it() {
         app.play(go_to("town"));
     }
 }
+
+#[test]
+fn a_load_keeps_the_components_of_an_entity_that_has_left_the_map_it_builds() {
+    let mut app = app_with(SavePlugin::new(store()).with_map_builder(|world, map| {
+        spawn_map(&mut world.commands(), map);
+        Ok(())
+    }));
+    app.succeed(|commands| commands.travel("cave"));
+    let bat = app.find("cave/bat").unwrap();
+    let mut pet = app.entity("cave/rat");
+    pet.insert(Target(bat)).get_mut::<Saved>().unwrap().home = Home::Persistent;
+    app.save();
+    app.succeed(|commands| commands.travel("town"));
+    app.load();
+    let bat = app.find("cave/bat").unwrap();
+    assert_eq!(app.get("cave/rat"), Some(&Target(bat)));
+}

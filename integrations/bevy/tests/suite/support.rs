@@ -17,6 +17,22 @@ pub struct Target(#[save(with = Link)] pub Entity);
 #[derive(Resource, SaveGame, Debug, PartialEq)]
 pub struct Score(pub u32);
 
+#[derive(Component, SaveGame, Debug, PartialEq)]
+#[relationship(relationship_target = Bag)]
+pub struct HeldBy(#[save(with = Link)] pub Entity);
+
+#[derive(Component)]
+#[relationship_target(relationship = HeldBy, linked_spawn)]
+pub struct Bag(Vec<Entity>);
+
+#[derive(Component, SaveGame, Debug, PartialEq)]
+#[relationship(relationship_target = Fans)]
+pub struct Likes(#[save(with = Link)] pub Entity);
+
+#[derive(Component)]
+#[relationship_target(relationship = Likes)]
+pub struct Fans(Vec<Entity>);
+
 /// Not saved.
 #[derive(Component, Debug, PartialEq)]
 pub struct Sprite;
@@ -44,7 +60,18 @@ pub trait Play {
     fn place(&mut self, name: &str, bundle: impl Bundle) -> Entity;
     fn find(&mut self, name: &str) -> Option<Entity>;
     fn get<C: Component>(&mut self, name: &str) -> Option<&C>;
+    fn entity(&mut self, name: &str) -> EntityWorldMut<'_>;
+    fn count<C: Component>(&mut self) -> usize;
     fn healths(&mut self) -> Vec<u32>;
+    /// The health of each source in order, and 0 for one without.
+    fn healths_of<T: RelationshipTarget>(&self, target: Entity) -> Vec<u32>;
+
+    #[track_caller]
+    fn succeed(&mut self, commands: impl FnOnce(&mut Commands)) {
+        let messages = self.play(commands);
+        let is_failure = |it: &SaveMessage| matches!(it, SaveMessage::Failed { .. });
+        assert!(!messages.iter().any(is_failure), "{messages:?}");
+    }
 
     #[track_caller]
     fn save(&mut self) {
@@ -94,6 +121,21 @@ impl Play for App {
     fn get<C: Component>(&mut self, name: &str) -> Option<&C> {
         let entity = self.find(name).unwrap();
         self.world().get(entity)
+    }
+
+    fn entity(&mut self, name: &str) -> EntityWorldMut<'_> {
+        let entity = self.find(name).unwrap();
+        self.world_mut().entity_mut(entity)
+    }
+
+    fn count<C: Component>(&mut self) -> usize {
+        self.world_mut().query::<&C>().iter(self.world()).len()
+    }
+
+    fn healths_of<T: RelationshipTarget>(&self, target: Entity) -> Vec<u32> {
+        let sources = self.world().get::<T>(target).into_iter().flat_map(T::iter);
+        let health = |source| self.world().get::<Health>(source).map_or(0, |it| it.0);
+        sources.map(health).collect()
     }
 
     fn healths(&mut self) -> Vec<u32> {

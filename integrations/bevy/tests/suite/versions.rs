@@ -1,14 +1,17 @@
 //! Components through the versions of a schema, and in tools.
 
 use crate::support::*;
+use bevy_app::App;
 use bevy_ecs::prelude::*;
+use savegame::manager::{Event, Output};
 use savegame::testing::{check_samples, write_samples};
 use savegame::world::ActorId;
-use savegame::{Limits, SaveGame, Store};
+use savegame::{ErrorKind, Limits, SaveGame, SlotStatus, Store};
 use savegame_bevy::prelude::*;
 
 savegame::schema!(mod launch = "tests/suite/schemas/launch.toml");
 savegame::schema!(mod patch = "tests/suite/schemas/patch.toml");
+savegame::schema!(mod armoury = "tests/suite/schemas/armoury.toml");
 
 #[derive(Component, SaveGame)]
 #[save(schema = launch)]
@@ -24,6 +27,28 @@ struct Weapon {
     ammo: u32,
     #[save(with = Link)]
     aim: Entity,
+}
+
+#[derive(Component, SaveGame)]
+#[save(schema = armoury)]
+struct Shield(u8);
+
+#[derive(Component, SaveGame)]
+#[save(schema = armoury)]
+struct Helmet(Crest);
+
+#[derive(SaveGame)]
+struct Crest(u8);
+
+fn bare_app(store: &Store) -> App {
+    let mut app = App::new();
+    app.add_plugins(SavePlugin::new(store.clone()));
+    app
+}
+
+fn forgotten(app: &App) -> Option<String> {
+    let checked = app.world().resource::<SavedWorld>().check_schemas();
+    checked.err().map(|it| it.to_string())
 }
 
 fn launch_save() -> Store {
@@ -65,4 +90,71 @@ fn a_component_with_links_has_sample_saves() {
     let (folder, options) = (tempfile::tempdir().unwrap(), Default::default());
     write_samples::<Weapon>(&folder, &options).unwrap();
     check_samples::<Weapon>(&folder, &options).unwrap();
+}
+
+#[test]
+fn a_root_of_the_schema_that_is_not_registered_is_caught() {
+    let mut app = bare_app(&store());
+    let error = forgotten(app.save_component::<Shield>()).unwrap();
+    assert!(
+        error.contains("`Helmet` is in the schema") && !error.contains("Crest"),
+        "{error}"
+    );
+    assert_eq!(forgotten(app.save_component::<Helmet>()), None);
+
+    let mut app = bare_app(&store());
+    app.save_component::<Shield>()
+        .exempt_from_schema_check::<Helmet>();
+    assert_eq!(forgotten(&app), None);
+}
+
+#[test]
+fn a_registered_type_that_lacks_the_games_schema_is_caught() {
+    let mut app = app(&store());
+    assert_eq!(forgotten(&app), None);
+    let error = forgotten(app.save_component::<Gun>()).unwrap();
+    for name in ["Health", "Target", "Score"] {
+        assert!(
+            error.contains(&format!("`{name}` lacks `#[save(schema")),
+            "{error}"
+        );
+    }
+    app.exempt_from_schema_check::<Health>()
+        .exempt_from_schema_check::<Target>();
+    assert_eq!(forgotten(app.exempt_from_schema_check::<Score>()), None);
+}
+
+#[test]
+#[cfg(debug_assertions)]
+#[should_panic(expected = "`Helmet` is in the schema")]
+fn a_debug_build_does_not_start_with_a_forgotten_type() {
+    bare_app(&store()).save_component::<Shield>().run();
+}
+
+#[test]
+fn the_load_menu_shows_a_later_builds_save_as_too_new() {
+    let store = launch_save();
+    let mut new = app(&store);
+    let aim = Entity::PLACEHOLDER;
+    new.save_component::<Weapon>()
+        .place("hero", Weapon { ammo: 1, aim });
+    new.succeed(|commands| commands.save_game("Later"));
+
+    let mut old = app(&store);
+    let mut saves = old
+        .save_component::<Gun>()
+        .world_mut()
+        .resource_mut::<Saves>();
+    saves.list().unwrap();
+    saves.flush(std::time::Duration::from_secs(60)).unwrap();
+    let listed = saves.poll().into_iter().find_map(|event| match event {
+        Event::Finished(_, Output::Slots(slots)) => Some(slots),
+        _ => None,
+    });
+    let listed = listed.unwrap();
+    let status = |slot| listed.iter().find(|it| it.name == slot).unwrap().status;
+    assert_eq!(
+        [status("Slot"), status("Later")],
+        [SlotStatus::Ready, SlotStatus::Unreadable(ErrorKind::TooNew)]
+    );
 }

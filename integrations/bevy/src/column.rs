@@ -1,0 +1,346 @@
+//! The registered components. Each is a column of the save.
+
+use crate::entities::each_saved;
+use crate::raw::{self, Part};
+use crate::shelf::Shelf;
+use crate::staging::{Change, Staging};
+use crate::{Saved, baseline};
+use bevy_ecs::component::ComponentId;
+use bevy_ecs::lifecycle::DISCARD;
+use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
+use savegame::world::engine::SavedName;
+use savegame::world::{ActorId, engine};
+use savegame::{FromSave, Result};
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+pub(crate) type Memento = engine::Memento<Entity>;
+
+/// How a component is saved.
+pub(crate) trait Form: 'static {
+    type Component: Component;
+    type Value: FromSave + 'static;
+
+    fn view<R>(component: &Self::Component, look: impl FnOnce(&Self::Value) -> R) -> R;
+    fn make(value: Self::Value) -> Self::Component;
+    fn change(component: &mut Self::Component, change: impl FnOnce(&mut Self::Value));
+}
+
+/// A component that is saved as it is.
+pub(crate) struct Plain<C>(PhantomData<C>);
+
+impl<C: Component + FromSave> Form for Plain<C> {
+    type Component = C;
+    type Value = C;
+
+    fn view<R>(component: &C, look: impl FnOnce(&C) -> R) -> R {
+        look(component)
+    }
+
+    fn make(value: C) -> C {
+        value
+    }
+
+    fn change(component: &mut C, change: impl FnOnce(&mut C)) {
+        change(component);
+    }
+}
+
+/// A component `C` that is saved as an `S`.
+pub(crate) struct Converted<C, S>(PhantomData<(C, S)>);
+
+impl<C, S> Form for Converted<C, S>
+where
+    C: Component,
+    S: FromSave + for<'a> From<&'a C> + Into<C> + 'static,
+{
+    type Component = C;
+    type Value = S;
+
+    fn view<R>(component: &C, look: impl FnOnce(&S) -> R) -> R {
+        look(&component.into())
+    }
+
+    fn make(value: S) -> C {
+        value.into()
+    }
+
+    fn change(component: &mut C, change: impl FnOnce(&mut S)) {
+        let mut value = S::from(component);
+        change(&mut value);
+        *component = value.into();
+    }
+}
+
+/// A column of any type.
+pub(crate) struct Column {
+    pub id: ComponentId,
+    pub name: SavedName,
+    pub is_relationship: bool,
+    /// `None` if the entity lacks the component, or that cannot be saved.
+    pub memento: fn(&World, Entity) -> Option<Memento>,
+    /// Whether a value would load.
+    pub is_loadable: fn(&Memento) -> bool,
+    /// Stages a value, whether the entity has the component or not.
+    pub stage: fn(&mut World, Entity, &Memento),
+    /// Gives the entity a value at once, with hooks, and tells what it has become.
+    pub write: fn(&mut World, Entity, &Memento) -> Option<Memento>,
+    /// Gives an entity that has the component what that requires, and keeps its value.
+    pub fulfil: fn(&mut World, Entity, &Memento),
+}
+
+/// A clone shares the columns, so that they can be used while the world changes.
+#[derive(Resource, Clone, Default)]
+pub(crate) struct Columns {
+    all: Arc<Vec<Arc<Column>>>,
+    by_id: Arc<HashMap<ComponentId, Arc<Column>>>,
+}
+
+impl Columns {
+    pub fn of(world: &World) -> Self {
+        world.resource::<Self>().clone()
+    }
+
+    pub fn get(&self, id: ComponentId) -> Option<&Column> {
+        self.by_id.get(&id).map(|it| &**it)
+    }
+
+    /// In the order of registration.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Column> {
+        self.all.iter().map(|it| &**it)
+    }
+
+    pub fn relationships(&self) -> impl Iterator<Item = &Column> {
+        self.iter().filter(|it| it.is_relationship)
+    }
+
+    /// The columns that an entity has a component of.
+    pub fn on<'a>(&'a self, world: &'a World, entity: Entity) -> impl Iterator<Item = &'a Column> {
+        components_of(world, entity)
+            .iter()
+            .filter_map(|id| self.get(*id))
+    }
+
+    /// What a save would hold of an entity's components.
+    pub fn mementos(&self, world: &World, entity: Entity) -> Values {
+        let memento = |it: &Column| Some((it.id, (it.memento)(world, entity)?));
+        self.on(world, entity).filter_map(memento).collect()
+    }
+}
+
+/// Values of an entity, by component.
+pub(crate) type Values = Vec<(ComponentId, Memento)>;
+
+pub(crate) fn find<T>(values: &[(ComponentId, T)], id: ComponentId) -> Option<&T> {
+    values.iter().find(|it| it.0 == id).map(|it| &it.1)
+}
+
+pub(crate) fn put<T>(values: &mut Vec<(ComponentId, T)>, id: ComponentId, value: T) {
+    match values.iter_mut().find(|it| it.0 == id) {
+        Some(entry) => entry.1 = value,
+        None => values.push((id, value)),
+    }
+}
+
+pub(crate) fn take<T>(values: &mut Vec<(ComponentId, T)>, id: ComponentId) -> Option<T> {
+    let index = values.iter().position(|it| it.0 == id)?;
+    Some(values.remove(index).1)
+}
+
+pub(crate) fn components_of(world: &World, entity: Entity) -> &[ComponentId] {
+    let location = world.entities().get_spawned(entity);
+    location.map_or(&[], |it| world.archetypes()[it.archetype_id].components())
+}
+
+/// A column as the world layer sees it.
+pub(crate) struct Storage<F> {
+    id: ComponentId,
+    form: PhantomData<fn() -> F>,
+}
+
+impl<F: Form> Storage<F> {
+    pub fn register(world: &mut World) -> Result<Self> {
+        let storage = Self::new(world);
+        let column = Arc::new(Column {
+            id: storage.id,
+            name: SavedName::of::<F::Value>()?,
+            is_relationship: is_relationship::<F::Component>(),
+            memento: |world, entity| Self::memento(world.get(entity)?),
+            is_loadable: |memento| memento.build::<F::Value>().is_ok(),
+            stage: |world, entity, memento| Self::new(world).stage(world, entity, memento),
+            write: Self::write,
+            fulfil: |world, entity, memento| {
+                if let (Ok(mut entity), Ok(value)) = (world.get_entity_mut(entity), memento.build())
+                {
+                    entity.insert_if_new(F::make(value));
+                }
+            },
+        });
+        let mut columns = world.resource_mut::<Columns>();
+        Arc::make_mut(&mut columns.by_id).insert(storage.id, Arc::clone(&column));
+        Arc::make_mut(&mut columns.all).push(Arc::clone(&column));
+        baseline::add_column(world, &column);
+        Ok(storage)
+    }
+
+    fn new(world: &mut World) -> Self {
+        let (id, form) = (world.register_component::<F::Component>(), PhantomData);
+        Self { id, form }
+    }
+
+    fn memento(component: &F::Component) -> Option<Memento> {
+        F::view(component, |value| Memento::of(value).ok())
+    }
+
+    fn stage(&self, world: &mut World, entity: Entity, memento: &Memento) {
+        if world.get::<F::Component>(entity).is_none() {
+            (memento.build().into_iter())
+                .for_each(|it| engine::Component::insert(self, world, entity, it));
+        } else if let Ok(restore) = memento.stage() {
+            engine::Storage::modify(self, world, entity, restore);
+        }
+    }
+
+    fn write(world: &mut World, entity: Entity, memento: &Memento) -> Option<Memento> {
+        let mut entity = world.get_entity_mut(entity).ok()?;
+        if !entity.contains::<F::Component>() {
+            // Bevy has taken a one-to-one relationship away, for a source that came earlier.
+            let component = F::make(memento.build().ok()?);
+            let written = Self::memento(&component);
+            entity.insert(component);
+            return written;
+        }
+        let restore = memento.stage().ok()?;
+        entity.modify_component(|component| {
+            F::change(component, restore);
+            Self::memento(component)
+        })?
+    }
+
+    /// Whether a hook or an observer has to see the old value go.
+    fn is_watched(&self, world: &World, entity: Entity) -> bool {
+        let hooks = world
+            .components()
+            .get_info(self.id)
+            .map(|it| it.hooks().clone());
+        hooks.is_some_and(|mut it| it.try_on_discard(|_, _| {}).is_none())
+            || world
+                .observers()
+                .try_get_observers(DISCARD)
+                .is_some_and(|it| {
+                    it.component_observers().contains_key(&self.id)
+                        || it.entity_observers().contains_key(&entity)
+                        || !it.global_observers().is_empty()
+                })
+    }
+
+    /// Notes what the component will be, and where it points if it is a relationship.
+    fn expect<'w>(
+        &self,
+        world: &'w mut World,
+        entity: Entity,
+        component: &mut F::Component,
+    ) -> &'w mut Change {
+        let (target, memento) = (target(world, component), Self::memento(component));
+        let change = Staging::change(world, entity);
+        change.targets.extend(target.map(|it| (self.id, it)));
+        change.expect(self.id, memento);
+        change
+    }
+}
+
+fn is_relationship<C: Component>() -> bool {
+    // The target's side of a relationship is the one that Bevy mutates.
+    C::relationship_accessor().is_some()
+        && !<C::Mutability as bevy_ecs::component::ComponentMutability>::MUTABLE
+}
+
+/// Bevy shows a relationship's field only once it has met both sides. Until then, that is taken to
+/// be the first one that the component maps.
+fn target<C: Component>(world: &World, component: &mut C) -> Option<Entity> {
+    struct First(Option<Entity>);
+
+    impl EntityMapper for First {
+        fn get_mapped(&mut self, source: Entity) -> Entity {
+            self.0.get_or_insert(source);
+            source
+        }
+
+        fn set_mapped(&mut self, _: Entity, _: Entity) {}
+    }
+
+    is_relationship::<C>().then_some(())?;
+    raw::target_in(world, component).or_else(|| {
+        let mut first = First(None);
+        C::map_entities(component, &mut first);
+        first.0
+    })
+}
+
+impl<F: Form> engine::Storage<World> for Storage<F> {
+    type Value = F::Value;
+    type Key = Entity;
+
+    fn each(&self, world: &mut World, mut visit: impl FnMut(Entity, ActorId, &F::Value)) {
+        each_saved(world, |entity, saved: &Saved, component| {
+            F::view(component, |value| visit(entity, saved.id(), value));
+        });
+        Shelf::each(world, |entity, saved, shelved| {
+            let value = find(&shelved.values, self.id).and_then(|it| it.build().ok());
+            if let Some(value) = value.filter(|_| world.get::<F::Component>(entity).is_none()) {
+                visit(entity, saved.id(), &value);
+            }
+        });
+    }
+
+    fn modify(&self, world: &mut World, entity: Entity, change: impl FnOnce(&mut F::Value)) {
+        let Some(live) = world.get::<F::Component>(entity) else {
+            let shelved = Shelf::get(world, entity).and_then(|it| find(&it.values, self.id));
+            if let Some(mut value) = shelved.and_then(|it| it.build().ok()) {
+                change(&mut value);
+                engine::Component::insert(self, world, entity, value);
+            }
+            return;
+        };
+        if !self.is_watched(world, entity) {
+            let memento = raw::change_quietly(world, entity, |component| {
+                F::change(component, change);
+                Self::memento(component)
+            });
+            let staged = Staging::change(world, entity);
+            staged.expect(self.id, memento.flatten());
+            staged.written.push(self.id);
+            return;
+        }
+        // The old value has to stay until the hooks run, so the change is made to a copy.
+        let before = Self::memento(live);
+        let Some(mut copy) = before.as_ref().and_then(|it| it.build().ok()) else {
+            Staging::change(world, entity).expect(self.id, None);
+            _ = world.modify_component(entity, |component| F::change(component, change));
+            return;
+        };
+        change(&mut copy);
+        let staged = self.expect(world, entity, &mut F::make(copy));
+        // Inserting a relationship again would move it to the end of its target's list.
+        if !is_relationship::<F::Component>() || find(&staged.values, self.id) != before.as_ref() {
+            staged.due.push(self.id);
+        }
+    }
+}
+
+impl<F: Form> engine::Component<World> for Storage<F> {
+    fn insert(&self, world: &mut World, entity: Entity, value: F::Value) {
+        let mut component = F::make(value);
+        let change = self.expect(world, entity, &mut component);
+        put(&mut change.new, self.id, Part::new(component));
+    }
+
+    fn remove(&self, world: &mut World, entity: Entity) {
+        Staging::change(world, entity).absent.push(self.id);
+    }
+
+    fn start_afresh(&self, world: &mut World, entity: Entity) {
+        baseline::start_afresh(world, entity, self.id);
+    }
+}

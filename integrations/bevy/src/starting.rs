@@ -1,0 +1,99 @@
+//! What each saved resource was when play began, for a save from before that resource.
+
+use crate::column::Memento;
+use bevy_ecs::prelude::*;
+use savegame::FromSave;
+use savegame::world::engine;
+use std::marker::PhantomData;
+
+/// The values are noted in the first frame, and again when the first saved entity appears, since a
+/// game may set its resources up on the way from its menu.
+#[derive(Resource, Default)]
+pub(crate) struct StartingValues {
+    entries: Vec<Entry>,
+    is_fixed: bool,
+}
+
+struct Entry {
+    look: fn(&World) -> Start,
+    start: Option<Start>,
+}
+
+#[derive(Clone)]
+enum Start {
+    Absent,
+    Present(Memento),
+    Unsavable,
+}
+
+/// Notes the resources that have not been noted yet.
+pub(crate) fn note(world: &mut World) {
+    for index in 0..world.resource::<StartingValues>().entries.len() {
+        if let Entry { look, start: None } = world.resource::<StartingValues>().entries[index] {
+            world.resource_mut::<StartingValues>().entries[index].start = Some(look(world));
+        }
+    }
+}
+
+/// Says that the game has a saved entity.
+pub(crate) fn fix(world: &mut World) {
+    let mut values = world.resource_mut::<StartingValues>();
+    if !std::mem::replace(&mut values.is_fixed, true) {
+        values.entries.iter_mut().for_each(|it| it.start = None);
+        note(world);
+    }
+}
+
+/// A resource as the world layer sees it.
+pub(crate) struct InWorld<R> {
+    index: usize,
+    resource: PhantomData<R>,
+}
+
+impl<R: Resource + FromSave> InWorld<R> {
+    pub fn register(world: &mut World) -> Self {
+        let look = |world: &World| match world.get_resource::<R>() {
+            Some(resource) => Memento::of(resource).map_or(Start::Unsavable, Start::Present),
+            None => Start::Absent,
+        };
+        let entries = &mut world.resource_mut::<StartingValues>().into_inner().entries;
+        entries.push(Entry { look, start: None });
+        Self {
+            index: entries.len() - 1,
+            resource: PhantomData,
+        }
+    }
+}
+
+impl<R: Resource + FromSave> engine::Resource<World> for InWorld<R> {
+    type Value = R;
+
+    fn get<'a>(&self, world: &'a mut World) -> Option<&'a R> {
+        world.get_resource()
+    }
+
+    fn modify(&self, world: &mut World, change: impl FnOnce(&mut R)) {
+        _ = world.modify_resource(change);
+    }
+
+    fn set(&self, world: &mut World, value: Option<R>) {
+        match value {
+            Some(resource) => world.insert_resource(resource),
+            None => _ = world.remove_resource::<R>(),
+        }
+    }
+
+    fn start_afresh(&self, world: &mut World) {
+        match world.resource::<StartingValues>().entries[self.index]
+            .start
+            .clone()
+        {
+            Some(Start::Absent) => self.set(world, None),
+            Some(Start::Present(start)) if world.contains_resource::<R>() => {
+                (start.stage().into_iter()).for_each(|it| self.modify(world, it));
+            }
+            Some(Start::Present(start)) => self.set(world, start.build().ok()),
+            Some(Start::Unsavable) | None => {}
+        }
+    }
+}

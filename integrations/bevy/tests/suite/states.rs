@@ -1,0 +1,327 @@
+//! Levels that states or the game clear away, and levels that are spawned after their load.
+
+use crate::support::*;
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use bevy_state::app::StatesPlugin;
+use bevy_state::prelude::*;
+use savegame::Store;
+use savegame::world::Home;
+use savegame_bevy::prelude::*;
+
+#[derive(States, Default, Clone, Debug, PartialEq, Eq, Hash)]
+enum Screen {
+    #[default]
+    Menu,
+    Loading,
+    Playing,
+}
+
+#[derive(Resource)]
+struct Destination(&'static str);
+
+/// How a game gets rid of its level.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Cleanup {
+    ScopedEntities,
+    ScopedRoot,
+    SystemOnExit,
+}
+
+const CLEANUPS: [Cleanup; 3] = [
+    Cleanup::ScopedEntities,
+    Cleanup::ScopedRoot,
+    Cleanup::SystemOnExit,
+];
+
+fn build(world: &mut World, map: &str, cleanup: Cleanup) {
+    let scope = DespawnOnExit(Screen::Playing);
+    let root = world.spawn((Name::new("level"), scope.clone())).id();
+    for (name, health) in [("chest", 10), ("rat", 20), ("bat", 30)] {
+        let mut entity = world.spawn((
+            Saved::placed(&format!("{map}/{name}")),
+            Health(health),
+            Sprite,
+        ));
+        match cleanup {
+            Cleanup::ScopedEntities => _ = entity.insert(scope.clone()),
+            Cleanup::ScopedRoot => _ = entity.insert(ChildOf(root)),
+            Cleanup::SystemOnExit => {}
+        }
+    }
+}
+
+fn despawn_level(level: Query<Entity, With<Sprite>>, mut commands: Commands) {
+    level.iter().for_each(|it| commands.entity(it).despawn());
+}
+
+fn with_states(plugin: SavePlugin, cleanup: Cleanup) -> App {
+    let mut app = app_with(plugin);
+    app.add_plugins(StatesPlugin).init_state::<Screen>();
+    if cleanup == Cleanup::SystemOnExit {
+        app.add_systems(OnExit(Screen::Playing), despawn_level);
+    }
+    app
+}
+
+/// A game that travels by way of a loading screen.
+fn traveller(store: &Store, cleanup: Cleanup) -> App {
+    let plugin = SavePlugin::new(store.clone()).with_map_builder(move |world, map| {
+        build(world, map, cleanup);
+        Ok(())
+    });
+    let mut app = with_states(plugin, cleanup);
+    app.add_systems(
+        OnEnter(Screen::Loading),
+        |mut commands: Commands, to: Res<Destination>| {
+            commands.travel(to.0);
+            commands.set_state(Screen::Playing);
+        },
+    );
+    app
+}
+
+/// A game with one map, which it spawns whenever play begins.
+fn homebody(store: &Store, cleanup: Cleanup) -> App {
+    let mut app = with_states(SavePlugin::new(store.clone()), cleanup);
+    app.add_systems(OnEnter(Screen::Playing), move |world: &mut World| {
+        build(world, "town", cleanup)
+    });
+    app
+}
+
+fn show(app: &mut App, screen: Screen) {
+    app.succeed(|commands| commands.set_state(screen));
+    app.succeed(|_| {});
+}
+
+fn go_to(app: &mut App, map: &'static str) {
+    app.insert_resource(Destination(map));
+    show(app, Screen::Loading);
+}
+
+/// Leaves the town with the healths 1, 2 and 30.
+fn plunder(app: &mut App) {
+    app.entity("town/chest").insert(Health(1));
+    app.entity("town/rat").despawn();
+    app.world_mut()
+        .spawn((Saved::spawned(), Health(2), DespawnOnExit(Screen::Playing)));
+    app.update();
+}
+
+#[test]
+fn a_trip_through_a_loading_state_destroys_nothing_and_revives_nothing() {
+    for cleanup in CLEANUPS {
+        let store = store();
+        let mut app = traveller(&store, cleanup);
+        go_to(&mut app, "town");
+        plunder(&mut app);
+        go_to(&mut app, "cave");
+        assert_eq!(app.healths(), [10, 20, 30], "{cleanup:?}");
+        app.save();
+
+        let mut loaded = traveller(&store, cleanup);
+        go_to(&mut loaded, "cave");
+        assert!(loaded.load().is_clean());
+        for mut app in [app, loaded] {
+            go_to(&mut app, "town");
+            assert_eq!(app.healths(), [1, 2, 30], "{cleanup:?}");
+        }
+    }
+}
+
+#[test]
+fn a_level_that_a_state_has_cleared_is_still_saved_and_comes_back_when_it_is_spawned_again() {
+    for cleanup in CLEANUPS {
+        let store = store();
+        let mut app = homebody(&store, cleanup);
+        show(&mut app, Screen::Playing);
+        plunder(&mut app);
+        show(&mut app, Screen::Menu);
+        assert!(app.healths().is_empty());
+        app.save();
+
+        let mut loaded = homebody(&store, cleanup);
+        loaded.load();
+        for mut app in [app, loaded] {
+            show(&mut app, Screen::Playing);
+            assert_eq!(app.healths(), [1, 2, 30], "{cleanup:?}");
+            assert_eq!(app.count::<Sprite>(), 2, "{cleanup:?}");
+        }
+    }
+}
+
+#[test]
+fn a_new_game_forgets_a_cleared_level() {
+    let mut app = homebody(&store(), Cleanup::ScopedEntities);
+    show(&mut app, Screen::Playing);
+    plunder(&mut app);
+    show(&mut app, Screen::Menu);
+    app.succeed(|commands| commands.new_game());
+    show(&mut app, Screen::Playing);
+    assert_eq!(app.healths(), [10, 20, 30]);
+}
+
+#[test]
+fn the_children_of_a_scoped_root_keep_their_order() {
+    let mut app = traveller(&store(), Cleanup::ScopedRoot);
+    go_to(&mut app, "town");
+    let root = app.get::<ChildOf>("town/rat").unwrap().parent();
+    let coin = app.world_mut().spawn((Saved::spawned(), Health(1))).id();
+    let bat = app.find("town/bat").unwrap();
+    app.world_mut()
+        .entity_mut(root)
+        .insert_children(0, &[bat, coin]);
+    go_to(&mut app, "cave");
+    go_to(&mut app, "town");
+    let root = app.get::<ChildOf>("town/rat").unwrap().parent();
+    assert_eq!(app.healths_of::<Children>(root), [30, 1, 10, 20]);
+}
+
+#[test]
+fn a_scoped_hero_comes_along() {
+    let mut app = traveller(&store(), Cleanup::ScopedEntities);
+    go_to(&mut app, "town");
+    let hero = Saved::placed("hero").with_home(Home::Persistent);
+    app.world_mut()
+        .spawn((hero, Health(99), DespawnOnExit(Screen::Playing)));
+    go_to(&mut app, "cave");
+    assert_eq!(app.healths(), [10, 20, 30, 99]);
+}
+
+#[test]
+fn a_level_that_is_swept_just_before_it_is_left_is_kept() {
+    let mut app = traveller(&store(), Cleanup::ScopedEntities);
+    go_to(&mut app, "town");
+    plunder(&mut app);
+    app.succeed(|commands| {
+        commands.despawn_all::<With<Saved>>();
+        commands.travel("cave");
+    });
+    app.succeed(|commands| commands.travel("town"));
+    assert_eq!(app.healths(), [1, 2, 30]);
+}
+
+#[test]
+fn the_last_entity_of_a_level_is_kept_if_it_goes_with_the_root_and_is_destroyed_if_it_goes_alone() {
+    for (is_with_root, healths) in [(true, &[30][..]), (false, &[])] {
+        let mut app = traveller(&store(), Cleanup::ScopedRoot);
+        go_to(&mut app, "town");
+        app.entity("town/chest").despawn();
+        app.entity("town/rat").despawn();
+        app.update();
+        let (bat, root) = (
+            app.find("town/bat").unwrap(),
+            app.get::<ChildOf>("town/bat").unwrap().parent(),
+        );
+        app.succeed(|commands| {
+            commands
+                .entity(if is_with_root { root } else { bat })
+                .despawn();
+            commands.travel("cave");
+        });
+        app.succeed(|commands| commands.travel("town"));
+        assert_eq!(app.healths(), healths);
+    }
+}
+
+#[test]
+fn what_a_change_of_state_kills_stays_dead() {
+    let store = store();
+    let mut app = homebody(&store, Cleanup::SystemOnExit);
+    app.place("boss", Health(5));
+    app.place("hero", Health(9));
+    app.update();
+    app.add_systems(OnEnter(Screen::Loading), |world: &mut World| {
+        let boss = world
+            .resource::<SavedEntities>()
+            .get(savegame::world::ActorId::placed("boss"));
+        world.despawn(boss.unwrap());
+    });
+    show(&mut app, Screen::Loading);
+    app.save();
+    app.load();
+    assert_eq!(app.healths(), [9]);
+}
+
+#[test]
+fn loading_first_and_spawning_the_level_afterwards_gives_one_hero() {
+    fn spawn_level(commands: &mut Commands) {
+        let hero = commands
+            .spawn((Saved::placed("hero"), Health(100), Sprite))
+            .id();
+        commands.spawn((Saved::placed("rat"), Health(3)));
+        commands.spawn((Saved::spawned(), Health(50), ChildOf(hero)));
+    }
+
+    let store = store();
+    let mut old = app(&store);
+    old.succeed(spawn_level);
+    let hero = old.entity("hero").insert(Health(7)).id();
+    old.entity("rat").despawn();
+    old.place("dog", Target(hero));
+    old.save();
+
+    let mut new = app(&store);
+    new.load();
+    new.succeed(spawn_level);
+    for _ in ["as spawned", "as saved again"] {
+        assert_eq!(new.healths(), [7, 50]);
+        let hero = new.find("hero").unwrap();
+        assert_eq!((new.count::<Sprite>(), new.get("hero")), (1, Some(&Sprite)));
+        assert_eq!(new.get("dog"), Some(&Target(hero)));
+        assert_eq!(new.healths_of::<Children>(hero), [50]);
+        new.save();
+        new.load();
+    }
+}
+
+#[test]
+fn play_may_spawn_a_placed_entity_again_that_it_has_destroyed() {
+    let mut app = app(&store());
+    app.place("hero", Health(1));
+    app.save();
+    app.load();
+    app.entity("hero").despawn();
+    app.place("hero", Health(100));
+    app.succeed(|_| {});
+    assert_eq!(app.healths(), [100]);
+}
+
+#[test]
+fn a_change_of_state_gives_a_hero_another_life_but_does_not_refill_a_level() {
+    let mut app = homebody(&store(), Cleanup::ScopedEntities);
+    app.add_systems(OnEnter(Screen::Loading), |mut commands: Commands| {
+        commands.spawn((Saved::placed("hero"), Health(99)));
+    });
+    show(&mut app, Screen::Playing);
+    app.place("hero", Health(1));
+    app.update();
+    app.succeed(|commands| commands.despawn_all::<With<Saved>>());
+    show(&mut app, Screen::Menu);
+    show(&mut app, Screen::Playing);
+    assert!(app.healths().is_empty());
+    show(&mut app, Screen::Loading);
+    assert_eq!(app.healths(), [99]);
+}
+
+#[test]
+fn a_cleared_value_that_would_not_load_is_reported() {
+    #[derive(Component, savegame::SaveGame)]
+    #[save(validate = is_finite)]
+    struct Speed(f32);
+
+    fn is_finite(speed: &SpeedSave) -> Result<(), &'static str> {
+        speed.0.is_finite().then_some(()).ok_or("it is no number")
+    }
+
+    let mut app = homebody(&store(), Cleanup::ScopedEntities);
+    show(app.save_component::<Speed>(), Screen::Playing);
+    app.entity("town/rat").insert(Speed(1.0));
+    app.entity("town/bat").insert(Speed(f32::NAN));
+    let messages = app.play(|commands| commands.set_state(Screen::Menu));
+    let [SaveMessage::Failed { error, .. }] = &messages[..] else {
+        panic!("{messages:?}");
+    };
+    assert!(error.to_string().contains("`Speed`"), "{error}");
+}

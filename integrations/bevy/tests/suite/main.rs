@@ -8,6 +8,7 @@ mod links;
 mod maps;
 mod observers;
 mod relationships;
+mod splitting;
 mod states;
 mod support;
 mod twins;

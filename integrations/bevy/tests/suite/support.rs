@@ -3,8 +3,9 @@
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use savegame::backend::MemoryBackend;
+use savegame::manager::{Event, Output};
 use savegame::world::ActorId;
-use savegame::{Report, SaveGame, Store};
+use savegame::{Report, SaveGame, SlotStatus, Store};
 use savegame_bevy::prelude::*;
 use std::time::Duration;
 
@@ -62,6 +63,8 @@ pub trait Play {
     fn get<C: Component>(&mut self, name: &str) -> Option<&C>;
     fn entity(&mut self, name: &str) -> EntityWorldMut<'_>;
     fn count<C: Component>(&mut self) -> usize;
+    /// What the load menu says of a slot.
+    fn status(&mut self, slot: &str) -> SlotStatus;
     fn healths(&mut self) -> Vec<u32>;
     /// The health of each source in order, and 0 for one without.
     fn healths_of<T: RelationshipTarget>(&self, target: Entity) -> Vec<u32>;
@@ -136,6 +139,19 @@ impl Play for App {
         let sources = self.world().get::<T>(target).into_iter().flat_map(T::iter);
         let health = |source| self.world().get::<Health>(source).map_or(0, |it| it.0);
         sources.map(health).collect()
+    }
+
+    fn status(&mut self, slot: &str) -> SlotStatus {
+        let mut saves = self.world_mut().resource_mut::<Saves>();
+        saves.list().unwrap();
+        saves.flush(Duration::from_secs(60)).unwrap();
+        let listed = saves.poll().into_iter().find_map(|event| match event {
+            Event::Finished(_, Output::Slots(slots)) => {
+                slots.into_iter().find(|it| it.name == slot)
+            }
+            _ => None,
+        });
+        listed.unwrap().status
     }
 
     fn healths(&mut self) -> Vec<u32> {

@@ -3,7 +3,6 @@
 use crate::support::*;
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use savegame::manager::{Event, Output};
 use savegame::testing::{check_samples, write_samples};
 use savegame::world::ActorId;
 use savegame::{ErrorKind, Limits, SaveGame, SlotStatus, Store};
@@ -106,6 +105,12 @@ fn a_root_of_the_schema_that_is_not_registered_is_caught() {
     app.save_component::<Shield>()
         .exempt_from_schema_check::<Helmet>();
     assert_eq!(forgotten(&app), None);
+
+    // A build that lacks the root has only the schema's type to name it by.
+    let mut app = bare_app(&store());
+    app.save_component::<Shield>()
+        .exempt_from_schema_check::<armoury::latest::Helmet>();
+    assert_eq!(forgotten(&app), None);
 }
 
 #[test]
@@ -141,20 +146,9 @@ fn the_load_menu_shows_a_later_builds_save_as_too_new() {
     new.succeed(|commands| commands.save_game("Later"));
 
     let mut old = app(&store);
-    let mut saves = old
-        .save_component::<Gun>()
-        .world_mut()
-        .resource_mut::<Saves>();
-    saves.list().unwrap();
-    saves.flush(std::time::Duration::from_secs(60)).unwrap();
-    let listed = saves.poll().into_iter().find_map(|event| match event {
-        Event::Finished(_, Output::Slots(slots)) => Some(slots),
-        _ => None,
-    });
-    let listed = listed.unwrap();
-    let status = |slot| listed.iter().find(|it| it.name == slot).unwrap().status;
+    old.save_component::<Gun>();
     assert_eq!(
-        [status("Slot"), status("Later")],
+        [old.status("Slot"), old.status("Later")],
         [SlotStatus::Ready, SlotStatus::Unreadable(ErrorKind::TooNew)]
     );
 }

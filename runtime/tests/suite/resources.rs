@@ -2,10 +2,33 @@
 
 use crate::support::Folder;
 use savegame::{ErrorKind, FromSave, SaveGame, Store, from_bytes, to_bytes};
+use slotmap::{DefaultKey, DenseSlotMap, SecondaryMap, SlotMap, SparseSecondaryMap};
 use std::collections::BTreeMap;
 use std::thread;
 
 type Tiles = [u32; 2048];
+
+#[derive(SaveGame)]
+enum SlotMaps<V: serde::Serialize + serde::de::DeserializeOwned> {
+    None,
+    Plain(SlotMap<DefaultKey, V>),
+    Dense(DenseSlotMap<DefaultKey, V>),
+    Secondary(SecondaryMap<DefaultKey, V>),
+    Sparse(SparseSecondaryMap<DefaultKey, V>),
+}
+
+impl<V: serde::Serialize + serde::de::DeserializeOwned> SlotMaps<V> {
+    fn with(kind: u8, value: V) -> Self {
+        let (mut plain, mut dense) = (SlotMap::new(), DenseSlotMap::new());
+        let key = SlotMap::new().insert(());
+        match kind {
+            0 => (plain.insert(value), Self::Plain(plain)).1,
+            1 => (dense.insert(value), Self::Dense(dense)).1,
+            2 => Self::Secondary(SecondaryMap::from_iter([(key, value)])),
+            _ => Self::Sparse(SparseSecondaryMap::from_iter([(key, value)])),
+        }
+    }
+}
 
 /// Saves, loads and restores on the stack of a main thread on Windows.
 fn round_trip<T: FromSave + Send>(deepest: impl Fn() -> T, around: impl Fn(T) -> T) {
@@ -54,6 +77,36 @@ fn large_values_nest_in_boxes_vecs_and_maps() {
         named: [(1, (2, it))].into(),
         ..room()
     });
+}
+
+#[test]
+fn large_values_nest_in_slot_maps() {
+    #[derive(SaveGame)]
+    #[save(slot_value)]
+    struct Room {
+        tiles: Tiles,
+        inner: SlotMaps<Room>,
+    }
+
+    let room = |inner| Room {
+        tiles: [1; 2048],
+        inner,
+    };
+    for kind in 0..4 {
+        let around = |it| room(SlotMaps::with(kind, it));
+        round_trip(|| room(SlotMaps::None), around);
+    }
+}
+
+#[test]
+fn a_slot_map_holds_values_of_16_kib() {
+    #[derive(SaveGame)]
+    #[save(slot_value)]
+    struct Chunk([u32; 4096]);
+
+    for kind in 0..4 {
+        round_trip(|| SlotMaps::with(kind, Chunk([1; 4096])), |it| it);
+    }
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::adapter::{Adapter, Same, adapter};
 use crate::data::Map;
 use crate::path::Segment;
 use crate::wire::types::invalid;
-use crate::wire::{Reader, Writer, items};
+use crate::wire::{Reader, Writer, items, memory};
 use crate::{Error, ErrorKind, FromSave, Result, SaveGame};
 use slotmap::{DefaultKey, DenseSlotMap, Key, KeyData, SecondaryMap, SlotMap, SparseSecondaryMap};
 use std::hash::BuildHasher;
@@ -66,10 +66,25 @@ fn encode_entries<'a, K: Key, V: 'a, A: Adapter<V>>(
     })
 }
 
+/// Values on their way into a map. A debug build has room for each move for as long as its function
+/// runs, so every move has a function of its own.
+struct Values<V>(Vec<V>);
+
+impl<V> Values<V> {
+    fn give_last<R>(&mut self, take: impl FnOnce(V) -> R) -> R {
+        take(self.0.pop().expect("there is a value for each key"))
+    }
+
+    fn take_back(&mut self, remove: impl FnOnce() -> Option<V>) {
+        (self.0).push(remove().expect("the value was just put into the map"));
+    }
+}
+
 /// What was saved of a map that has a slot for each index.
 struct Slots<K, V> {
-    /// Each has a slot of its own, with the version of its key.
-    entries: Vec<(K, V)>,
+    /// Each has a slot of its own, which has its version.
+    keys: Vec<K>,
+    values: Values<V>,
     /// Odd for exactly the slots that have an entry.
     versions: Vec<u32>,
 }
@@ -88,17 +103,23 @@ impl<K: Key, V> Slots<K, V> {
     }
 
     fn decode<A: Adapter<V>>(input: &mut Reader<'_>) -> Result<Self> {
-        let push = |entries: &mut Vec<(K, V)>, input: &mut Reader<'_>| {
-            entries.push((decode_key(input)?, A::decode(input)?));
+        let lists = |capacity| (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        let push = |(keys, values): &mut (Vec<K>, Vec<V>), input: &mut Reader<'_>| {
+            keys.push(decode_key(input)?);
+            memory::make_room(values)?;
+            input.item(A::decode, A::decode_boxed, |value| values.push(value))?;
             Ok(true)
         };
-        let entries = items::decode_entries::<(K, V), _>(input, Vec::with_capacity, push);
-        let entries = entries.map_err(in_entries)?;
+        let entries = items::decode_entries::<(K, V), _>(input, lists, push);
+        let (keys, values) = entries.map_err(in_entries)?;
         let mut versions: Vec<u32> = input.field("1")?;
-        let mut keys = entries.iter().map(|(key, _)| split(*key));
-        match_versions(&mut keys, &mut versions).map_err(in_entries)?;
+        match_versions(&mut keys.iter().copied().map(split), &mut versions).map_err(in_entries)?;
         check_room::<(u32, V)>(versions.len())?;
-        Ok(Self { entries, versions })
+        Ok(Self {
+            keys,
+            values: Values(values),
+            versions,
+        })
     }
 }
 
@@ -134,6 +155,24 @@ fn check_room<Slot>(count: usize) -> Result<()> {
     })
 }
 
+/// slotmap's own code has about thirty values on the stack while a debug build makes a map. So a
+/// larger value would save, and then overflow a stack of 1 MiB as it loads.
+///
+/// ```compile_fail,E0080
+/// #[derive(savegame::SaveGame)]
+/// #[save(slot_value)]
+/// struct Chunk([u8; 16385]);
+///
+/// savegame::to_bytes(&slotmap::SlotMap::<_, Chunk>::new());
+/// ```
+const fn require_small<V>() {
+    assert!(
+        size_of::<V>() <= 16 << 10,
+        "a value of over 16 KiB in a slot map can overflow the stack as it loads; put it in a \
+         `Box`, which is saved the same"
+    );
+}
+
 #[cold]
 fn in_entries(error: Error) -> Error {
     error.at(Segment::Field("0"))
@@ -143,34 +182,40 @@ macro_rules! slot_maps {
     ($($map:ident),*) => {$(
         adapter! {
             impl[K: Key, V: SlotValue, A: Adapter<V>] $map<K, A>: $map<K, V> => SlotsSave<A::Save>;
-            encode(map, out) { Slots::encode::<A>(map.iter(), &vacant::versions(map)?, out) }
+            encode(map, out) {
+                const { require_small::<V>() };
+                Slots::encode::<A>(map.iter(), &vacant::versions(map)?, out)
+            }
             decode(input) {
-                let Slots { mut entries, versions } = Slots::<K, V>::decode::<A>(input)?;
+                const { require_small::<V>() };
+                let Slots { keys, mut values, versions } = Slots::<K, V>::decode::<A>(input)?;
                 if versions.first().is_some_and(|&version| is_occupied(version)) {
                     return Err(invalid("no key of a slot map has the index 0"));
                 }
-                let Some((last_key, mut value)) = entries.pop() else {
+                if keys.is_empty() {
                     return vacant::map_with(versions.into_iter());
-                };
+                }
 
                 // A slot gets its key only from an insert. So one value is inserted into each slot
                 // and detached again, starting from the version before the one that is wanted.
                 let before = versions.iter().map(|version| version.wrapping_sub(1) & !1);
                 let mut map: $map<K, V> = vacant::map_with(before)?;
                 for _ in 1..versions.len() {
-                    let key = map.insert(value);
-                    value = map.detach(key).expect("the key was just inserted");
+                    let key = values.give_last(|value| map.insert(value));
+                    values.take_back(|| map.detach(key));
                 }
                 // The slot that is removed last is used first, so this goes downwards.
                 for (index, &version) in versions.iter().enumerate().skip(1).rev() {
                     if !is_occupied(version) {
                         let key = join(index as u32, version.wrapping_sub(1));
-                        map.reattach(key, value);
-                        value = map.remove(key).expect("the key was just reattached");
+                        values.give_last(|value| map.reattach(key, value));
+                        values.take_back(|| map.remove(key));
                     }
                 }
-                for (key, value) in entries.into_iter().chain([(last_key, value)]) {
-                    map.reattach(key, value);
+                // A dense map iterates in the order in which it was given its values.
+                values.0.reverse();
+                for key in keys {
+                    values.give_last(|value| map.reattach(key, value));
                 }
                 Ok(map)
             }
@@ -197,9 +242,12 @@ adapter! {
         Slots::encode::<A>(map.iter(), &versions, out)
     }
     decode(input) {
-        let Slots { entries, versions } = Slots::<K, V>::decode::<A>(input)?;
+        let Slots { keys, mut values, versions } = Slots::<K, V>::decode::<A>(input)?;
         let mut map = SecondaryMap::with_capacity(versions.len());
-        map.extend(entries);
+        values.0.reverse();
+        for key in keys {
+            values.give_last(|value| drop(map.insert(key, value)));
+        }
         Ok(map)
     }
 }
@@ -223,7 +271,7 @@ adapter! {
                 if key.is_null() {
                     return Err(invalid("a secondary map cannot hold the null key"));
                 }
-                map.insert(key, A::decode(input)?);
+                input.item(A::decode, A::decode_boxed, |value| drop(map.insert(key, value)))?;
                 Ok(map.len() > before)
             },
         )

@@ -244,7 +244,8 @@ impl<'a> Update<'a> {
             }
             _ => None,
         };
-        Self::fresh(new, self.default.and_then(content))
+        let [old, default] = [self.old, self.default].map(|it| it.and_then(content));
+        Self { new, old, default }
     }
 }
 

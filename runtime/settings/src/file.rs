@@ -247,6 +247,8 @@ impl<T: SaveGame> Settings<T> {
         let (bytes, reading) = self.model.render(old, &new)?;
         if let Some((version, before)) = old.migrated_from.zip(before) {
             self.keep(&format!("v{version}-"), before)?;
+        } else if let Some(before) = before.filter(|_| old.loses_text_in(&reading)) {
+            self.keep("", before)?;
         }
         if before != Some(&bytes) {
             FileBackend::replace_settings(&self.path, before, &bytes)?;

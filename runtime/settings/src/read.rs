@@ -8,7 +8,7 @@ use super::typed::{self, Form, Of};
 use super::{NONE, Problem, ProblemKind, SOME_KEY, VERSION_ID_KEY, VERSION_KEY, filler, scalar};
 use savegame_core::Hint;
 use savegame_core::seam::methods::*;
-use savegame_core::value::shape::{Field, Shape, Type};
+use savegame_core::value::shape::{Field, Shape};
 use std::collections::HashMap;
 use toml_edit::{Item, TableLike, Value};
 
@@ -215,7 +215,7 @@ impl<'a> TomlReader<'a> {
         let mut values = Vec::new();
         for (field, key) in fields.iter().zip(&keys) {
             let default = defaults.and_then(|it| it.get(&field.name)).cloned();
-            let default = default.or_else(|| self.declared_default(field));
+            let default = default.or_else(|| self.declared_default(field, self.depth));
             let item = key.and_then(|key| table.get(key));
             let value = match item {
                 _ if let Some(today) = self.fillers => self.typed_or_gap(field, item, today, toml),
@@ -329,7 +329,7 @@ impl<'a> TomlReader<'a> {
     }
 
     /// What a field gets where the game's defaults do not reach, as in an item of a list.
-    fn declared_default(&self, field: &Field) -> Option<Node> {
+    fn declared_default(&self, field: &Field, depth: usize) -> Option<Node> {
         match field.default_payload() {
             Some(payload) => {
                 let default = savegame_core::seam::Described {
@@ -338,7 +338,19 @@ impl<'a> TomlReader<'a> {
                 };
                 typed::decode(self.shape, &field.ty, &default).ok()
             }
-            None => matches!(field.ty, Type::Optional(_)).then_some(Node::Option(None)),
+            None => self.default_of_type(Of::Type(&field.ty), depth),
+        }
+    }
+
+    /// `None` for an `Option`, and a struct whose fields all have defaults.
+    fn default_of_type(&self, of: Of<'_>, depth: usize) -> Option<Node> {
+        match of.form(self.shape) {
+            Form::Option(_) => Some(Node::Option(None)),
+            Form::Struct(fields) if depth < MAX_DEPTH => {
+                let values = fields.iter().map(|it| self.declared_default(it, depth + 1));
+                Some(typed::struct_of(fields, values.collect::<Option<_>>()?))
+            }
+            _ => None,
         }
     }
 

@@ -12,6 +12,7 @@ use savegame_core::seam::methods::*;
 use savegame_core::seam::{Policy, Target};
 use savegame_core::value::shape::{Number, Type};
 use savegame_core::{Error, ErrorKind, Report, Result};
+use std::collections::HashSet;
 use toml_edit::{Document, DocumentMut};
 
 /// All that is needed of the game's type.
@@ -174,10 +175,12 @@ impl Model {
     /// The file of `reading`, changed so that it reads as `new`.
     pub(super) fn render(&self, reading: &Reading, new: &Node) -> Result<(Vec<u8>, Reading)> {
         let is_current = reading.migrated_from.is_none() || self.target.is_partial();
-        let known = is_current.then_some(&reading.node);
+        let mut known = is_current.then(|| reading.node.clone());
         // First keep the text of refused values. One may turn valid beside the new values and so
-        // change the result, in which case the second try overwrites it.
-        for old in [known, None] {
+        // change the result. The second try overwrites the settings that came out wrong, and the
+        // last one all.
+        for is_last in [false, false, true] {
+            let old = known.as_ref().filter(|_| !is_last);
             let Ok(mut document) = reading.text.lines.parse::<DocumentMut>() else {
                 break;
             };
@@ -191,6 +194,10 @@ impl Model {
             let again = self.read(&bytes, &Policy::default());
             if again.obstacle().is_none() && again.node == *new {
                 return Ok((bytes, again));
+            }
+            if let Some(known) = &mut known {
+                let wrong = again.node.differences(new);
+                wrong.iter().for_each(|path| known.copy(path, None));
             }
         }
         let message = "the settings would not read back as they are, as with a NaN";
@@ -211,6 +218,15 @@ fn version_id(document: &Document<String>) -> Result<Option<u32>> {
 }
 
 impl Reading {
+    /// Whether `saved` lacks a refused value, other than by a change of that very setting.
+    pub(super) fn loses_text_in(&self, saved: &Self) -> bool {
+        let changed = self.node.differences(&saved.node);
+        let changed: HashSet<_> = changed.iter().map(|path| dotted(path)).collect();
+        let left: HashSet<_> = saved.problems.iter().map(|it| &it.key).collect();
+        let mut refused = (self.problems.iter()).filter(|it| it.kind == ProblemKind::BadValue);
+        refused.any(|it| !changed.contains(&it.key) && !left.contains(&it.key))
+    }
+
     /// Why the file must not be saved over.
     pub(super) fn obstacle(&self) -> Option<Error> {
         self.problems.iter().find_map(|problem| {

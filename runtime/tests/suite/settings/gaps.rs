@@ -107,6 +107,15 @@ fn a_partly_typed_option_or_variant_keeps_what_was_typed() {
 }
 
 #[test]
+fn a_partly_typed_option_that_cannot_be_completed_is_in_the_kept_file() {
+    let text = format!("_version = 1\n{INPUTS}size.width = 100");
+    let (file, size) = (File::with(&text), None);
+    let mut settings = Settings::open(file.path(), Moved { size, ..defaults() }).unwrap();
+    settings.save().unwrap();
+    assert_eq!(file.kept(), [text.as_bytes()]);
+}
+
+#[test]
 fn a_removed_entry_stays_out_of_a_renamed_map() {
     let settings = open(
         &format!("{INPUTS}keys.jump = {{ _removed = true }}"),

@@ -1,6 +1,7 @@
 //! Settings files as games write them and as players type them.
 
 mod gaps;
+mod partial;
 mod saving;
 mod serde_values;
 mod typed;

@@ -16,6 +16,7 @@ mod derive;
 pub mod probe;
 #[doc(hidden)]
 pub mod schema;
+mod typo;
 
 #[doc(hidden)]
 pub use derive::derive;

@@ -172,7 +172,7 @@ fn keys_for(place: Place) -> String {
 }
 
 fn unknown_key(key: &str, place: Place) -> String {
-    let near = |known: &&str| strsim::damerau_levenshtein(key, known) <= known.len() / 3;
+    let near = |known: &&str| crate::typo::edits(key, known) <= known.len() / 3;
     let fix = match place.keys().find(near) {
         _ if key == "rename" => "write `name = \"..\"`".to_owned(),
         Some(known) => format!("did you mean `{known}`?"),

@@ -69,7 +69,11 @@ pub(super) fn emit(rt: &Ident, item: &Item<'_>, bounds: &Bounds) -> (TokenStream
         }
         None => schema.map(|schema| compare_with(schema, &data)),
     };
-    (definition, quote!(#data #std_traits #comparison))
+    let listing = schema.map(|_| {
+        let save = with_statics(ident, generics);
+        quote!(#rt::submit!(#rt::Root::of::<#save>());)
+    });
+    (definition, quote!(#data #std_traits #comparison #listing))
 }
 
 fn field_type(item: &Item<'_>, field: &ast::Field<'_>) -> TokenStream {

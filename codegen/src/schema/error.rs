@@ -108,8 +108,8 @@ pub(super) fn did_you_mean<S: AsRef<str>>(
         .into_iter()
         .map(|candidate| {
             let candidate = candidate.as_ref();
-            let edits = strsim::osa_distance(&lower, &candidate.to_lowercase());
-            let with_case = strsim::osa_distance(name, candidate);
+            let edits = crate::typo::edits(&lower, &candidate.to_lowercase());
+            let with_case = crate::typo::edits(name, candidate);
             (edits, with_case, candidate.to_owned())
         })
         .filter(|(edits, ..)| *edits <= name.chars().count().div_ceil(3))

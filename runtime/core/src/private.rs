@@ -10,10 +10,10 @@ pub use crate::wire::generated::{
 pub use crate::wire::migrate::Optional;
 pub use crate::wire::migrate::crossing::{Crossing, Deed, Life, Move, make_erased, read_erased};
 pub use crate::wire::migrate::{
-    Binding, Branch, Drift, History, Link, Maturity, Merged, Migrate, Recorded, Schema, Step,
+    Binding, Branch, Drift, History, Link, Maturity, Merged, Migrate, Recorded, Root, Schema, Step,
     Version, drift,
 };
-pub use crate::wire::migrate::{FieldFlow, FixupFlow, Flow, Operands, Operator, no_overflow};
+pub use crate::wire::migrate::{Cast, FieldFlow, FixupFlow, Flow, Operands, Operator, no_overflow};
 pub use crate::wire::shape::{At, Broken, Depth, Describe, FieldNode, Node, VariantNode};
 pub use crate::wire::value::text::{quoted, steers_a_terminal};
 pub use crate::wire::{Reader, Writer};
@@ -26,6 +26,7 @@ pub use core::ops::FnOnce;
 pub use core::option::Option::{self, Some};
 pub use core::result::Result::{Err, Ok};
 pub use core::{clone::Clone, cmp::PartialEq, fmt, primitive::bool};
+pub use inventory::submit;
 #[cfg(feature = "slotmap")]
 pub use serde;
 pub use std::boxed::Box;

@@ -5,11 +5,12 @@ use savegame::{ReportEntry, SaveGame, from_bytes, to_bytes};
 
 savegame::schema!(mod save = "tests/suite/schemas/parts.toml");
 
-/// Each test has types of its own, because a program remembers the roots that it has used.
+/// Each test has types of its own, so that no other test can have used its root.
 macro_rules! types {
     ($(#[$on_bag:meta])?) => {
         #[derive(SaveGame, Default)]
         #[save(schema = save)]
+        #[allow(dead_code, reason = "one test never uses its root")]
         struct Game {
             bag: Bag,
             hat: Hat,
@@ -49,11 +50,10 @@ fn a_part_that_is_loaded_without_its_steps_is_reported() {
 }
 
 #[test]
-fn a_part_that_was_loaded_before_its_root_is_reported_with_the_root() {
+fn a_part_is_reported_though_its_root_is_never_used() {
     types!();
-    report_of(&Bag::default());
-    assert_eq!(report_of(&Game::default()), SKIPPED);
-    assert_eq!(report_of(&Game::default()), CLEAN);
+    assert_eq!(report_of(&Bag::default()), SKIPPED);
+    assert_eq!(report_of(&Hat::default()), CLEAN);
 }
 
 #[test]

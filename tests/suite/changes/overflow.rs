@@ -40,6 +40,14 @@ fn an_overflow_is_an_error_and_no_panic() {
         (2, max, "2147483647_i32 * 2_i32 overflows"),
         (1, max, "1073741824_i32 * 2_i32 overflows"),
         (0, 2, "1s - 2s overflows"),
+        (256, 43_000_001, "43000001_i32 << 8_i32 overflows"),
+        (1, 65_536, "65536 as u16 does not fit"),
+        (1, 65_536, "65536 as u16 does not fit"),
+        (1, max, "100000 as u16 does not fit"),
+        (2, 50_000, "75000.0 as u16 does not fit"),
+        (1, -1, "NaN as u8 does not fit"),
+        (1, -1, "-1 as u32 does not fit"),
+        (2, 1 << 30, "1073741824_i32 << 1_i32 overflows"),
     ];
     for (case, (from_one, value, cause)) in (0..).zip(cases) {
         let error = refusal::<v2::Sum>(&v1::Sum { case, value });
@@ -82,6 +90,7 @@ fn operators_on_other_types_and_in_constants_are_rusts_own() {
         "1099511627784 3.75 7",
         "1",
         "-127",
+        "((0, 9, 9, 0, 3), (5000000000, 5000000000, 255, 'A'), (true, true), (\"b\", \"b\", 1, 2))",
     ];
     assert_eq!(mixed.seen, expected);
 }

@@ -20,7 +20,18 @@ fn what_can_wrap_unseen_is_pointed_out() {
         ("field.iter().product::<u8>()", "`product` wraps"),
         ("field.pow(2)", "`pow` wraps"),
         ("u8::pow(field, 2)", "`pow` wraps"),
-        ("vec![(field * 2) as u8]", "`as u8` changes"),
+        ("Iterator::sum(field.iter())", "`sum` wraps"),
+        (
+            "std::iter::Product::product(field.iter())",
+            "`product` wraps",
+        ),
+        ("std::ops::Mul::mul(field, 100)", "`mul` wraps"),
+        ("field.reduce(core::ops::Add::add)", "`add` wraps"),
+        ("<u8 as SubAssign>::sub_assign(a, 1)", "`sub_assign` wraps"),
+        ("<_>::add(field, 1)", "`add` wraps"),
+        ("use std::ops::Mul; field.mul(2)", "`mul` wraps"),
+        ("dbg!(field as u8)", "overflow is not checked inside `dbg!`"),
+        ("dbg!(field << 1)", "overflow is not checked inside `dbg!`"),
         (
             "crate::twice!(field + 1)",
             "overflow is not checked inside `twice!`",
@@ -43,12 +54,15 @@ fn what_can_wrap_unseen_is_pointed_out() {
 }
 
 #[test]
-fn what_is_checked_or_bounded_is_not() {
+fn what_is_checked_is_not() {
     for expr in [
         "field * 100",
         "field as f32 / 2.0",
-        "field.round() as u8",
-        "(field & 0xff) as u8",
+        "field as u64",
+        "vec![(field * 2) as u8]",
+        "let f = |a| a as u8; f(crate::A)",
+        "crate::Bag::add(crate::sum(field)).add(1)",
+        "Iterator::sum::<f32>(field.iter())",
         "field.iter().sum::<f32>()",
         "let f = |a| a * 2; f(u8::MAX)",
         "let f = |a: u8| a * 2; f(crate::A)",

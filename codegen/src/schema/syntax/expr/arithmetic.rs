@@ -1,4 +1,4 @@
-//! Makes an `expr`'s operators fail the step when they overflow, and lists what it cannot guard.
+//! Makes an `expr`'s operators and casts fail the step when they overflow, and lists what it cannot guard.
 //!
 //! Each operator stays in the code, so its types are inferred as before. The runtime's `Operands`
 //! sees the values first.
@@ -10,9 +10,9 @@ use quote::{ToTokens, format_ident, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Expr, Item, Lit, Stmt, Token, UnOp};
+use syn::{BinOp, Expr, ExprCast, Item, Lit, Stmt, Token, Type, UnOp};
 
-use super::unguarded::Unguarded;
+use super::unguarded::{Unguarded, is_number};
 use crate::codec::local;
 
 /// The statements with their operators guarded, and what may still overflow unseen.
@@ -20,6 +20,7 @@ pub(super) fn guard(mut statements: Vec<Stmt>) -> (TokenStream, Vec<Unguarded>) 
     let mut guard = Guard {
         scope: Scope::Step,
         may_overload: may_overload(quote!(#(#statements)*)),
+        names_ops: quote!(#(#statements)*).to_string().contains("ops ::"),
         unguarded: Vec::new(),
     };
     for statement in &mut statements {
@@ -31,6 +32,8 @@ pub(super) fn guard(mut statements: Vec<Stmt>) -> (TokenStream, Vec<Unguarded>) 
 struct Guard {
     scope: Scope,
     may_overload: bool,
+    /// Whether a method such as `add` can be that of `std::ops`.
+    names_ops: bool,
     unguarded: Vec<Unguarded>,
 }
 
@@ -74,9 +77,34 @@ impl Guard {
         }
     }
 
+    fn exit(&self) -> Option<TokenStream> {
+        (self.scope == Scope::Step).then(|| quote!(rt::no_overflow()?;))
+    }
+
+    fn guarded_cast(&self, ExprCast { expr, ty, .. }: &ExprCast) -> Option<TokenStream> {
+        // A literal takes its type from the cast, which it would not do through a variable.
+        if ends_in_literal(expr) || !may_be_number(ty) {
+            return None;
+        }
+        let (value, cast, exit) = (local("value"), local("cast"), self.exit());
+        let start = match is_number(&ty.to_token_stream().to_string()) {
+            true => quote!(rt::Cast::of(&#value)),
+            false => quote!(rt::Operands::of(&#value, &#value).cast(&#value)),
+        };
+        Some(quote!(match (#expr) {
+            #value => {
+                let #cast = #start;
+                let #value = #value as #ty;
+                #cast.gave(&#value);
+                #exit
+                #value
+            }
+        }))
+    }
+
     fn guarded(&self, expr: &Expr) -> Option<TokenStream> {
         let (left, right) = (local("left"), local("right"));
-        let exit = (self.scope == Scope::Step).then(|| quote!(rt::no_overflow()?;));
+        let exit = self.exit();
         let check = |left: TokenStream, operator: Ident| {
             quote! {
                 let #right = rt::Operands::of(#left, &#right)
@@ -86,6 +114,7 @@ impl Guard {
         };
         let binary = match expr {
             Expr::Binary(binary) => binary,
+            Expr::Cast(cast) => return self.guarded_cast(cast),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
                 let (operand, check) = (&unary.expr, check(quote!(&0_i8), format_ident!("Neg")));
                 return Some(quote!(match (#operand) { #right => { #check -#right } }));
@@ -120,7 +149,7 @@ impl VisitMut for Guard {
         if is_literal(expr) {
             return;
         }
-        if let Some(unguarded) = Unguarded::in_expr(expr) {
+        if let Some(unguarded) = Unguarded::in_expr(expr, self.names_ops) {
             self.note(unguarded);
         }
         match expr {
@@ -148,7 +177,9 @@ impl VisitMut for Guard {
             _ => visit_mut::visit_expr_mut(self, expr),
         }
         match self.guarded(expr) {
-            Some(_) if self.scope == Scope::Untyped => self.note(Unguarded::UntypedClosure),
+            Some(_) if self.scope == Scope::Untyped && !matches!(expr, Expr::Cast(_)) => {
+                self.note(Unguarded::UntypedClosure)
+            }
             Some(guarded) => *expr = Expr::Verbatim(quote!((#guarded))),
             None => {}
         }
@@ -226,17 +257,37 @@ fn is_literal(expr: &Expr) -> bool {
     }
 }
 
+fn ends_in_literal(expr: &Expr) -> bool {
+    match expr {
+        Expr::Paren(inner) => ends_in_literal(&inner.expr),
+        Expr::Block(it) => {
+            matches!(it.block.stmts.last(), Some(Stmt::Expr(last, None)) if ends_in_literal(last))
+        }
+        _ => is_literal(expr),
+    }
+}
+
+fn may_be_number(ty: &Type) -> bool {
+    match ty {
+        Type::Paren(inner) => may_be_number(&inner.elem),
+        Type::Path(it) => (it.path.segments.last()).is_some_and(|it| it.arguments.is_none()),
+        _ => matches!(ty, Type::Infer(_) | Type::Macro(_)),
+    }
+}
+
 fn is_float_or_text(expr: &Expr) -> bool {
     matches!(expr, Expr::Lit(it) if matches!(it.lit, Lit::Float(_) | Lit::Str(_)))
 }
 
-/// Whether tokens that are not parsed have an operator between two values.
+/// Whether tokens that are not parsed have a cast, or an operator between two values.
 fn has_operator(tokens: TokenStream) -> bool {
     let tokens: Vec<_> = tokens.into_iter().collect();
     let is_punct = |at: usize, any: &str| matches!(tokens.get(at), Some(TokenTree::Punct(it)) if any.contains(it.as_char()));
     tokens.iter().enumerate().any(|(at, token)| match token {
         TokenTree::Group(group) if has_operator(group.stream()) => true,
         TokenTree::Punct(_) => false,
+        TokenTree::Ident(word) if word == "as" => true,
+        _ if is_punct(at + 1, "<") && is_punct(at + 2, "<") => true,
         _ => is_punct(at + 1, "+-*/%") && !is_punct(at + 2, ">") && at + 2 < tokens.len(),
     })
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use quote::ToTokens;
-use syn::{BinOp, Expr};
+use syn::Expr;
 
 /// Something for `cargo savegame check` to point out.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,8 +12,8 @@ pub enum Unguarded {
     Fold(String),
     /// A call of `pow`.
     Power,
-    /// An `as` to this integer type.
-    Cast(String),
+    /// This function of `std::ops`, in place of its operator.
+    OperatorCall(String),
     /// An operator in a closure whose parameters have no types.
     UntypedClosure,
     /// An operator in the arguments of this macro.
@@ -23,29 +23,33 @@ pub enum Unguarded {
 }
 
 impl Unguarded {
-    pub(super) fn in_expr(expr: &Expr) -> Option<Self> {
-        match expr {
-            Expr::MethodCall(call) => {
-                let ty = call.turbofish.to_token_stream().to_string();
-                let is_float = ty.contains("f32") || ty.contains("f64");
-                Self::of_call(&call.method).filter(|_| !is_float)
-            }
-            Expr::Path(it) if it.path.segments.len() > 1 => {
-                let is_integer = is_integer(&it.path.segments.first()?.ident.to_string());
-                Self::of_call(&it.path.segments.last()?.ident).filter(|_| is_integer)
-            }
-            Expr::Cast(cast) => {
-                let ty = cast.ty.to_token_stream().to_string();
-                (is_integer(&ty) && !is_bounded(&cast.expr)).then_some(Self::Cast(ty))
+    /// `names_ops` says whether the traits of `std::ops` can be in scope.
+    pub(super) fn in_expr(expr: &Expr, names_ops: bool) -> Option<Self> {
+        let found = match expr {
+            Expr::MethodCall(call) if !names_float(&call.turbofish) => Self::of_call(&call.method),
+            Expr::Path(it) if !names_float(it) => {
+                let mut names = it.path.segments.iter().rev().map(|it| &it.ident);
+                let (function, owner) = (names.next()?, names.next().map(ToString::to_string));
+                // The trait of `add_assign` is `AddAssign`.
+                let own_trait = function.to_string().replace('_', "");
+                let is_of_std = owner.map_or(it.qself.is_some(), |it| {
+                    is_number(&it)
+                        || it == "Iterator"
+                        || it != own_trait && it.to_lowercase() == own_trait
+                });
+                return Self::of_call(function).filter(|_| is_of_std);
             }
             _ => None,
-        }
+        };
+        found.filter(|it| names_ops || !matches!(it, Self::OperatorCall(_)))
     }
 
     fn of_call(name: &syn::Ident) -> Option<Self> {
-        match &*name.to_string() {
-            name @ ("sum" | "product") => Some(Self::Fold(name.to_owned())),
+        let name = name.to_string();
+        match name.trim_end_matches("_assign") {
+            "sum" | "product" => Some(Self::Fold(name)),
             "pow" => Some(Self::Power),
+            "add" | "sub" | "mul" | "neg" | "shl" | "shr" => Some(Self::OperatorCall(name)),
             _ => None,
         }
     }
@@ -56,10 +60,7 @@ impl Unguarded {
             Self::Fold(name) if name == "sum" => "write `fold(0, |sum, item| sum + item)`".into(),
             Self::Fold(_) => "write `fold(1, |product, item| product * item)`".into(),
             Self::Power => "write `checked_pow(..).ok_or(\"too large\")?`".into(),
-            Self::Cast(ty) => format!(
-                "write `{ty}::from(..)` or `{ty}::try_from(..)?`, or `round` or `clamp` the value \
-                 first"
-            ),
+            Self::OperatorCall(_) => "write the operator, as in `|a, b| a + b`".into(),
             Self::UntypedClosure => "give each parameter a type".into(),
             Self::Macro(_) => "compute the value in a `let` first".into(),
             Self::Item => "use a plain `fn`, or `checked_add` and its like".into(),
@@ -70,9 +71,10 @@ impl Unguarded {
 impl fmt::Display for Unguarded {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Fold(name) => write!(f, "`{name}` wraps around in a release build"),
+            Self::Fold(name) | Self::OperatorCall(name) => {
+                write!(f, "`{name}` wraps around in a release build")
+            }
             Self::Power => f.write_str("`pow` wraps around in a release build"),
-            Self::Cast(ty) => write!(f, "`as {ty}` changes a value that does not fit"),
             Self::UntypedClosure => f.write_str("overflow is not checked in this closure"),
             Self::Macro(name) => write!(f, "overflow is not checked inside `{name}!`"),
             Self::Item => f.write_str("overflow is not checked in an item that the `expr` defines"),
@@ -80,19 +82,12 @@ impl fmt::Display for Unguarded {
     }
 }
 
-fn is_integer(name: &str) -> bool {
-    let width = name.strip_prefix(['i', 'u']);
+pub(super) fn is_number(name: &str) -> bool {
+    let width = name.strip_prefix(['f', 'i', 'u']);
     width.is_some_and(|it| ["8", "16", "32", "64", "128", "size"].contains(&it))
 }
 
-/// Whether the author has shown what a cast is to do with a value that is too large.
-fn is_bounded(expr: &Expr) -> bool {
-    const BOUNDING: [&str; 6] = ["ceil", "clamp", "floor", "min", "round", "trunc"];
-    match expr {
-        Expr::Lit(_) => true,
-        Expr::Paren(inner) => is_bounded(&inner.expr),
-        Expr::Binary(binary) => matches!(binary.op, BinOp::BitAnd(_) | BinOp::Rem(_)),
-        Expr::MethodCall(call) => BOUNDING.iter().any(|name| call.method == name),
-        _ => false,
-    }
+fn names_float(code: &impl ToTokens) -> bool {
+    let code = code.to_token_stream().to_string();
+    code.contains("f32") || code.contains("f64")
 }

@@ -1,27 +1,41 @@
 //! A part of a root that is also saved alone.
 //!
 //! A type without `schema = ..` cannot name the schema of a root that holds it, so its own saves
-//! have no version. The two meet only in the running program, which is why this state is global.
+//! have no version. The two meet only in the linked program, so the linker lists the roots.
 
 use super::{Contents, Link, Recorded, Target};
-use crate::{ReportEntry, Result};
+use crate::{ReportEntry, Result, SaveGame};
 use std::any::TypeId;
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
-struct Parts {
-    /// The types whose values a step changes, under the roots in use, each with its schema's name.
-    stepped: BTreeMap<TypeId, &'static str>,
-    /// The types that were loaded without a schema before any root was known to step them.
-    unreported: BTreeSet<TypeId>,
+/// A type with `schema = ..`, whether or not the program uses it.
+#[derive(Debug)]
+pub struct Root(fn() -> Result<&'static Target>);
+
+inventory::collect!(Root);
+
+impl Root {
+    /// What the derive submits for `T`.
+    pub const fn of<T: SaveGame>() -> Self {
+        Self(Target::of::<T>)
+    }
+
+    /// A root announces its parts as its target is made. One that fails says so when it is used.
+    fn announce_all() {
+        static ONCE: Once = Once::new();
+        ONCE.call_once_force(|_| {
+            for root in inventory::iter::<Self> {
+                let _ = (root.0)();
+            }
+        });
+    }
 }
 
-fn parts() -> MutexGuard<'static, Parts> {
-    static PARTS: Mutex<Parts> = Mutex::new(Parts {
-        stepped: BTreeMap::new(),
-        unreported: BTreeSet::new(),
-    });
-    PARTS.lock().unwrap_or_else(PoisonError::into_inner)
+/// The types whose values a step changes, each with its schema's name.
+fn stepped() -> MutexGuard<'static, BTreeMap<TypeId, &'static str>> {
+    static STEPPED: Mutex<BTreeMap<TypeId, &str>> = Mutex::new(BTreeMap::new());
+    STEPPED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The version that a save without one is taken for.
@@ -42,27 +56,22 @@ impl Target {
                 let name = &(last.layout)()?.name;
                 let twins = self.layout.named.iter().filter(|(_, it)| it == name);
                 let schema = self.binding.schema();
-                parts().stepped.extend(twins.map(|(id, _)| (*id, schema)));
+                stepped().extend(twins.map(|(id, _)| (*id, schema)));
             }
         }
         Ok(())
     }
 
-    /// An entry for each part that is loaded without its steps. If such a load came before the
-    /// first use of the root, the root's next load has the entry.
+    /// An entry for each part that a load of this type gets without its steps.
     pub(crate) fn skipped_steps(&self) -> Vec<ReportEntry> {
-        let has_schema = self.stamp().schema().is_some();
-        let parts = &mut *parts();
-        let entry = |(id, name): &(TypeId, String)| match parts.stepped.get(id) {
-            Some(schema) if !has_schema || parts.unreported.remove(id) => {
-                let part = name.clone();
-                Some(ReportEntry::StepsSkipped { part, schema })
-            }
-            None if !has_schema => {
-                parts.unreported.insert(*id);
-                None
-            }
-            _ => None,
+        if self.stamp().schema().is_some() {
+            return Vec::new();
+        }
+        Root::announce_all();
+        let stepped = stepped();
+        let entry = |(id, name): &(TypeId, String)| {
+            let (schema, part) = (stepped.get(id)?, name.clone());
+            Some(ReportEntry::StepsSkipped { part, schema })
         };
         self.layout.named.iter().filter_map(entry).collect()
     }

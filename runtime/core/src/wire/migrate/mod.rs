@@ -20,6 +20,7 @@ mod stamp;
 mod step;
 mod target;
 
+pub use alone::Root;
 pub use batch::{Contents, batch_shape, record_shape};
 pub use branch::{Branch, Merged};
 pub use context::Loan;
@@ -29,7 +30,7 @@ pub use flow::{FieldFlow, FixupFlow, Flow};
 pub use history::{Binding, History, Link, Maturity, Recorded, Schema, Version};
 pub use migration::{Change, Migration, Policy};
 pub use optional::Optional;
-pub use overflow::{Operands, Operator, no_overflow};
+pub use overflow::{Cast, Operands, Operator, no_overflow};
 pub use stamp::Stamp;
 pub use step::Migrate;
 pub use target::Target;

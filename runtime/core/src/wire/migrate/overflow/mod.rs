@@ -4,6 +4,10 @@
 //! first. An operator in a closure cannot return from the step. So an overflow is noted for the
 //! thread, and the operator gets an operand that is harmless.
 
+mod cast;
+
+pub use cast::Cast;
+
 use crate::error::Cause;
 use crate::{Error, ErrorKind, unwind};
 use std::cell::Cell;
@@ -19,7 +23,13 @@ const MAX_OVERFLOWS: u32 = 1 << 24;
 enum State {
     NoStep,
     Sound,
-    Overflowed { first: Operation, count: u32 },
+    Overflowed { first: Overflow, count: u32 },
+}
+
+#[derive(Clone, Copy)]
+enum Overflow {
+    Operation(Operation),
+    Cast(cast::Conversion),
 }
 
 thread_local! {
@@ -91,11 +101,20 @@ impl Operation {
     fn fits(self) -> bool {
         use Quantity::{Signed, Unsigned};
         match (self.0, self.1, self.2) {
-            (Signed(_, bits) | Unsigned(_, bits), Operator::Shl | Operator::Shr, by) => match by {
-                Signed(by, _) => (0..bits.into()).contains(&by),
-                Unsigned(by, _) => by < bits.into(),
-                _ => true,
-            },
+            (Signed(_, bits) | Unsigned(_, bits), Operator::Shl | Operator::Shr, by) => {
+                let room = match (self.0, self.1) {
+                    (Signed(left, _), Operator::Shl) if left != 0 => {
+                        (left ^ (left >> 127)).leading_zeros() - (128 - bits) - 1
+                    }
+                    (Unsigned(left @ 1.., _), Operator::Shl) => left.leading_zeros() - (128 - bits),
+                    _ => bits - 1,
+                };
+                match by {
+                    Signed(by, _) => (0..=room.into()).contains(&by),
+                    Unsigned(by, _) => by <= room.into(),
+                    _ => true,
+                }
+            }
             (Signed(left, _), operator, Signed(right, bits)) => checked!(left, operator, right)
                 .is_some_and(|exact| matches!(exact >> (bits - 1), 0 | -1)),
             (Unsigned(left, _), operator, Unsigned(right, bits)) => {
@@ -113,7 +132,9 @@ impl Operation {
             _ => true,
         }
     }
+}
 
+impl Overflow {
     #[cold]
     fn note(self) {
         let (first, count) = match STATE.get() {
@@ -128,6 +149,15 @@ impl Operation {
     #[cold]
     fn error(self) -> Error {
         Error::new(ErrorKind::Aborted, "its arithmetic failed").with_source(self.to_string())
+    }
+}
+
+impl fmt::Display for Overflow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Operation(operation) => operation.fmt(f),
+            Self::Cast(conversion) => conversion.fmt(f),
+        }
     }
 }
 
@@ -255,7 +285,7 @@ impl<L: Operand, R: Operand> Operands<L, R> {
         if operation.fits() {
             return right;
         }
-        operation.note();
+        Overflow::Operation(operation).note();
         right.harmless(operator)
     }
 }
@@ -289,13 +319,14 @@ mod tests {
         ($values:expr) => {
             for (a, b) in $values.flat_map(|a| $values.map(move |b| (a, b))) {
                 let by = u32::try_from(b).unwrap_or(u32::MAX);
+                let shifted = a.checked_shl(by).filter(|shifted| shifted >> by == a);
                 for (operator, exact) in [
                     (Operator::Add, a.checked_add(b)),
                     (Operator::Sub, a.checked_sub(b)),
                     (Operator::Mul, a.checked_mul(b)),
                     (Operator::Div, a.checked_div(b)),
                     (Operator::Rem, a.checked_rem(b)),
-                    (Operator::Shl, a.checked_shl(by)),
+                    (Operator::Shl, shifted),
                     (Operator::Shr, a.checked_shr(by)),
                     (Operator::Neg, b.checked_neg()),
                 ] {

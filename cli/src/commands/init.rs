@@ -6,7 +6,7 @@ use crate::workflow::init::{Additions, Home, find_home, propose_homes};
 use crate::workflow::live::Live;
 use crate::workflow::probe::{Invocation, Survey, Tested};
 use crate::workflow::project::{Project, Roots, Selection, Task};
-use crate::workflow::{counted, optional, say};
+use crate::workflow::{counted, optional, say, serde_fields};
 use anyhow::{Result, ensure};
 
 /// Write version 1 of a schema from the code
@@ -65,10 +65,10 @@ pub fn run(args: Args) -> Result<Outcome> {
                 .name
                 .clone()
                 .unwrap_or_else(|| default_name(schema, &all));
-            let live = survey.live(roots.iter().copied(), None)?;
+            let live = survey.live(roots.iter().copied(), &tested, None)?;
             lines.push(args.stage(&mut file, &name, &live)?);
             lines.extend(optional::record(&mut file, &live, &Default::default())?);
-            staged.push(file);
+            staged.push((file, live));
         } else {
             let file = SchemaFile::read(&schema.file)?;
             let recorded = last(&file.compile()?).types.by_name();
@@ -98,7 +98,10 @@ pub fn run(args: Args) -> Result<Outcome> {
     if is_proposed && staged.len() > 1 {
         lines.push(SEVERAL_HOMES.to_owned());
     }
-    staged.iter_mut().try_for_each(SchemaFile::write)?;
+    for (file, live) in &mut staged {
+        file.write()?;
+        lines.extend(serde_fields::write(file, live)?);
+    }
     say(lines.join("\n"))?;
     args.offer(&additions)?;
     Ok(Outcome::Fine)

@@ -8,7 +8,7 @@ use super::file::{SchemaFile, last};
 use super::live::{Declared, Field, Kind, Live, Record};
 use super::project::{NEXT_BUILD, Project, Roots, Task};
 use super::samples::Samples;
-use super::serde_fields::SerdeFields;
+use super::serde_fields::{self, SerdeFields};
 use annotate_snippets::Level;
 use anyhow::{Context, Result, bail, ensure};
 use savegame_codegen::probe::PROTOCOL;
@@ -137,13 +137,7 @@ impl<'a> Survey<'a> {
         let schema = |file: &PathBuf| {
             let roots = tested.iter().filter(|it| it.schema.as_ref() == Some(file));
             let file = SchemaFile::read(file)?;
-            let mut live = self.live(roots, Some(&file.compile()?))?;
-            // The fullest build comes first, and its structures are the ones that stay.
-            let held = tested
-                .iter()
-                .rev()
-                .filter(|it| live.declared.contains_key(&it.name));
-            live.serde_fields = held.flat_map(|it| it.serde_fields.clone()).collect();
+            let live = self.live(roots, &tested, Some(&file.compile()?))?;
             Ok((file, live))
         };
         files.into_iter().map(schema).collect()
@@ -153,6 +147,7 @@ impl<'a> Survey<'a> {
     pub fn live<'t>(
         &self,
         roots: impl IntoIterator<Item = &'t Tested>,
+        tested: &[Tested],
         schema: Option<&Schema>,
     ) -> Result<Live> {
         let mut builds = BTreeMap::<_, Vec<_>>::new();
@@ -160,7 +155,16 @@ impl<'a> Survey<'a> {
             .into_iter()
             .for_each(|it| builds.entry(it.build).or_default().push(it));
         let builds = builds.into_values().map(live).collect::<Result<_>>()?;
-        union(builds, &self.project.builds.scan, schema)
+        let scan = &self.project.builds.scan;
+        let mut live = union(builds, scan, schema)?;
+        // The fullest build comes first, and its structures are the ones that stay.
+        let held = tested
+            .iter()
+            .rev()
+            .filter(|it| live.declared.contains_key(&it.name));
+        let traced = held.flat_map(|it| it.serde_fields.clone()).collect();
+        live.serde_fields = serde_fields::with_source(traced, scan);
+        Ok(live)
     }
 
     /// Shows each root of a schema whose type in the code does not name it, and counts them.
@@ -346,6 +350,7 @@ impl Tested {
             ["serde", path, bytes] => {
                 self.serde_fields.entry(path.to_owned()).or_default().bytes = bytes.to_owned();
             }
+            ["partial", path] => self.serde_fields.get_mut(path)?.is_partial = true,
             ["inside", path, line] => self.serde_fields.get_mut(path)?.lines.push(line.to_owned()),
             [key, text] => self.samples.add(key, text)?,
             _ => return None,

@@ -87,6 +87,7 @@ const FILES: &[(&str, usize, u32)] = &[
     ("quest/v3.sav", 241, 0xad11_7103),
     ("quest/v4.sav", 339, 0x59b7_3c6b),
     ("sections.sav", 358, 0x6b30_b0cb),
+    ("serde-by-position.sav", 178, 0x608b_cf5b),
     ("serde.sav", 317, 0xe347_a060),
     ("settings/manager.toml", 229, 0xf6d7_5203),
     ("settings/serde.toml", 92, 0x6216_de66),

@@ -5,7 +5,8 @@ use crate::support::reload;
 use savegame::adapter::Json;
 use savegame::{ErrorKind, Result, SaveGame};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use std::collections::HashMap;
+use serde_json::json;
+use std::collections::{BTreeSet, HashMap};
 
 #[derive(SaveGame)]
 struct Holder<T>(#[save(with = Json)] T);
@@ -82,4 +83,97 @@ fn an_untagged_variant_that_would_load_as_another_is_not_saved() {
     assert!(save(Length::Metric(Metres(3))).is_ok());
     let error = save(Length::Imperial(Feet(3))).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unsavable);
+}
+
+fn refused<T: Serialize + DeserializeOwned>(old: serde_json::Value) -> String {
+    report::<T>(old).unwrap_err().to_string()
+}
+
+#[test]
+fn a_rename_in_one_variant_is_seen_while_others_have_both_names() {
+    #[derive(Serialize, Deserialize)]
+    #[serde(tag = "kind")]
+    enum Item {
+        Sword {
+            damage: Option<u8>,
+        },
+        Axe {
+            #[serde(alias = "power")]
+            damage: u8,
+        },
+        Bow {
+            power: u8,
+        },
+        Dart {
+            damage: u8,
+        },
+    }
+
+    let items = |first| {
+        json!([
+            { "kind": "Axe", "power": 9 },
+            { "kind": first, "power": 50 },
+            { "kind": "Bow", "power": 3 },
+            { "kind": "Dart", "damage": 1 },
+        ])
+    };
+    assert!(refused::<Vec<Item>>(items("Sword")).contains("may be a rename"));
+    assert_eq!(
+        report::<Vec<Item>>(items("Axe")).unwrap(),
+        "loaded as saved"
+    );
+}
+
+#[test]
+fn what_is_under_an_alias_is_compared_too() {
+    #[derive(Serialize, Deserialize)]
+    struct Life {
+        health: Option<u8>,
+    }
+    #[derive(Serialize, Deserialize)]
+    struct Unit {
+        #[serde(alias = "stats")]
+        life: Life,
+    }
+
+    assert!(refused::<Unit>(json!({ "stats": { "hp": 50 } })).contains("may be a rename"));
+    let same = report::<Unit>(json!({ "stats": { "health": 50 } }));
+    assert_eq!(same.unwrap(), "loaded as saved");
+}
+
+#[test]
+fn variants_and_items_that_become_one_are_reported() {
+    #[derive(Serialize, Deserialize, PartialEq, Eq, Hash)]
+    enum Good {
+        #[serde(alias = "Oak", alias = "Pine")]
+        Wood,
+        #[serde(other)]
+        Unknown,
+    }
+
+    let goods = |old| report::<Vec<Good>>(old).unwrap();
+    assert_eq!(goods(json!(["Oak", "Unknown"])), "loaded as saved");
+    let swallowed = r#""Iron" in Vec<Good> is no longer saved: dropped"#;
+    assert_eq!(goods(json!(["Oak", "Iron"])), swallowed);
+
+    let stock = |old| report::<HashMap<Good, u8>>(old).unwrap();
+    assert_eq!(stock(json!({ "Oak": 5 })), "loaded as saved");
+    assert!(stock(json!({ "Oak": 5, "Pine": 7 })).starts_with("an item in"));
+    assert!(
+        report::<BTreeSet<u8>>(json!([3, 3, 1]))
+            .unwrap()
+            .starts_with("an item in")
+    );
+}
+
+#[test]
+fn another_type_is_refused_with_its_path() {
+    let narrower = refused::<HashMap<String, Vec<u8>>>(json!({ "hp": [1, 300] }));
+    assert!(narrower.contains("at `hp[1]`"), "{narrower}");
+    assert!(refused::<f32>(json!(123_456_789_012_u64)).contains("would round"));
+    assert_eq!(
+        report::<[f32; 2]>(json!([7, 0.1])).unwrap(),
+        "loaded as saved"
+    );
+    assert!(refused::<super::Stats>(json!([10, 999])).contains("no names in the save"));
 }

@@ -5,7 +5,7 @@ use crate::support::{refusal, reload, round_trip};
 use savegame::{ErrorKind, FromSave, LoadOptions, SaveGame};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use slotmap::{DefaultKey, SlotMap};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The value and the report.
 fn load<T: Serialize + DeserializeOwned>(old: impl Serialize + DeserializeOwned) -> (T, String) {
@@ -239,4 +239,90 @@ fn blobs_keep_their_structures_while_the_fields_around_them_are_matched() {
 fn a_type_whose_impls_disagree_on_names_still_saves() {
     stats!(#[serde(rename(serialize = "out", deserialize = "in"))] hp: u32);
     round_trip(held(Stats { hp: 3 }));
+}
+
+#[test]
+fn a_type_that_is_read_through_another_goes_by_name() {
+    #[derive(Serialize, Deserialize, Debug, PartialEq)]
+    #[serde(from = "u8")]
+    struct Level(u8);
+    impl From<u8> for Level {
+        fn from(level: u8) -> Self {
+            Self(level)
+        }
+    }
+    #[derive(Serialize, Deserialize, Debug, PartialEq)]
+    #[serde(from = "RawPet")]
+    struct Pet {
+        age: u8,
+    }
+    #[derive(Deserialize)]
+    struct RawPet {
+        age: u8,
+    }
+    impl From<RawPet> for Pet {
+        fn from(RawPet { age }: RawPet) -> Self {
+            Self { age }
+        }
+    }
+
+    let old = {
+        stats!(hp: u32, gold: u32, level: Level, pets: Vec<Pet>);
+        Stats {
+            hp: 10,
+            gold: 999,
+            level: Level(3),
+            pets: vec![Pet { age: 4 }],
+        }
+    };
+    stats!(gold: u32, hp: u32, pets: Vec<Pet>, level: Level);
+    let new = Stats {
+        hp: 10,
+        gold: 999,
+        level: Level(3),
+        pets: vec![Pet { age: 4 }],
+    };
+    assert_eq!(load::<Stats>(old), (new, "loaded as saved".into()));
+    assert!(refused::<u8>(Level(3)).contains("holds `Level` in the save and `u8` now"));
+}
+
+#[test]
+fn a_value_that_goes_by_position_is_refused_once_its_types_change() {
+    #[derive(Serialize, Deserialize, Debug, PartialEq)]
+    struct Pet {
+        #[serde(rename(serialize = "out", deserialize = "in"))]
+        age: u8,
+    }
+
+    let old = {
+        stats!(hp: u32, gold: u32, pet: Pet);
+        let old = || Stats {
+            hp: 10,
+            gold: 999,
+            pet: Pet { age: 4 },
+        };
+        round_trip(held(old()));
+        old()
+    };
+    stats!(gold: u32, hp: u32, pet: Pet);
+    assert!(refused::<Stats>(old).contains("can only be read by position"));
+}
+
+#[test]
+fn items_that_become_equal_are_reported() {
+    let (set, report) = load::<BTreeSet<u8>>(vec![3_u8, 3, 1]);
+    assert_eq!(set, [1, 3].into());
+    assert_eq!(
+        report,
+        "an item in BTreeSet<u8> is no longer saved: dropped"
+    );
+    assert_eq!(load::<BTreeSet<u8>>(vec![3_u8, 1]).1, "loaded as saved");
+}
+
+#[test]
+fn a_field_that_an_alias_fills_is_not_reported_beside_a_new_one() {
+    stats!(#[serde(alias = "hp")] health: u32, gold: u32, #[serde(default)] mana: u8);
+    let (stats, report) = load::<Stats>(FORMER);
+    assert_eq!(stats.health, 10);
+    assert_eq!(report, "Stats.mana is not in the save: got its default");
 }

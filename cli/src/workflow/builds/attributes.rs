@@ -67,6 +67,12 @@ impl Attributes {
         given.unwrap_or_else(|| syn::ext::IdentExt::unraw(own).to_string())
     }
 
+    /// The keys of its `#[serde(..)]`s, as they are written.
+    pub fn serde_keys(&self) -> String {
+        let lists = self.lists("serde").map(|it| it.1.tokens.to_string());
+        Vec::from_iter(lists).join(", ")
+    }
+
     /// The file in `#[path = ".."]`.
     pub fn path(&self) -> Option<String> {
         let mut all = self.all.iter();

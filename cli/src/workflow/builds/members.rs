@@ -2,6 +2,7 @@
 
 use super::attributes::Attributes;
 use super::condition::Condition;
+use quote::ToTokens;
 use syn::Fields;
 use syn::visit::{self, Visit};
 
@@ -16,6 +17,8 @@ pub struct Member {
     pub is_serde: bool,
     /// Every name in its type.
     pub holds: Vec<String>,
+    /// Its type, and its keys for serde.
+    pub written: String,
 }
 
 /// Lists a type's members as one of the two derives saves them.
@@ -37,6 +40,7 @@ impl Saver<'_> {
             outer: Condition::All(Vec::new()),
             is_serde: false,
             holds: Vec::new(),
+            written: attributes.serde_keys(),
         });
         members
     }
@@ -55,19 +59,27 @@ impl Saver<'_> {
                 Condition::Any(is_chosen),
             ]);
             let adapted = ["serde", "with"].map(|key| attributes.has_key("save", key));
-            let mut names = Names::default();
-            names.visit_type(&field.ty);
+            let ty = field.ty.to_token_stream().to_string().replace(' ', "");
             (own.constant() != Some(false)).then(|| Member {
                 path: format!("{prefix}{}", name.unwrap_or_else(|| position.to_string())),
                 is_field: true,
                 own,
                 outer: outer.clone(),
                 is_serde: adapted.iter().any(|it| it.constant() != Some(false)),
-                holds: names.0,
+                holds: names_in(&field.ty),
+                written: format!("{ty} {}", attributes.serde_keys())
+                    .trim_end()
+                    .to_owned(),
             })
         };
         fields.iter().enumerate().filter_map(member).collect()
     }
+}
+
+pub fn names_in(ty: &syn::Type) -> Vec<String> {
+    let mut names = Names::default();
+    names.visit_type(ty);
+    names.0
 }
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use super::attributes::Attributes;
 use super::condition::Condition;
-use super::members::{Member, Saver};
+use super::members::{Member, Saver, names_in};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -27,12 +27,28 @@ pub struct Scan {
     in_serde_fields: Vec<(String, String)>,
     /// The fields with a condition inside serde values, each with its serde field.
     pub gated_in_serde: BTreeSet<(String, String)>,
+    /// What each serde field holds, by its path.
+    pub serde_fields: BTreeMap<String, SerdeSource>,
+    /// The Rust names in each type alias.
+    aliases: BTreeMap<String, Vec<String>>,
+    /// The kind and the saved name of each type that derives `SaveGame`, by its Rust name.
+    saved_types: BTreeMap<String, Vec<String>>,
     /// The files around the current one, so that a `#[path]` cannot lead in a circle.
     open: Vec<PathBuf>,
 }
 
+/// The workspace's types inside one serde field.
+#[derive(Default)]
+pub struct SerdeSource {
+    /// Those that are saved on their own too: `struct Gems`.
+    pub saved_types: BTreeSet<String>,
+    /// Each type, variant and field as it is written: `Stats.hp: u32`.
+    pub lines: Vec<String>,
+}
+
 struct SerdeType {
     exists: Condition,
+    keys: String,
     members: Vec<Member>,
 }
 
@@ -55,18 +71,33 @@ impl Scan {
 
     /// Follows the serde fields into the types that they hold.
     pub fn finish(&mut self) {
+        let mut seen = BTreeSet::new();
+        let serde_types = std::mem::take(&mut self.serde_types);
         while let Some((name, field)) = self.in_serde_fields.pop() {
-            for held in self.serde_types.remove(&name).into_iter().flatten() {
-                for member in held.members {
+            if !seen.insert((name.clone(), field.clone())) {
+                continue;
+            }
+            let mut inner = self.aliases.get(&name).cloned().unwrap_or_default();
+            let mut lines = Vec::new();
+            for held in serde_types.get(&name).into_iter().flatten() {
+                lines.extend(described(&name, &held.keys));
+                for member in &held.members {
+                    let path = format!("{name}.{}", member.path);
                     self.add_gate(held.exists.and(&member.outer).and(&member.own));
                     if member.is_field && member.own.constant().is_none() {
-                        let path = format!("{name}.{}", member.path);
-                        self.gated_in_serde.insert((path, field.clone()));
+                        self.gated_in_serde.insert((path.clone(), field.clone()));
                     }
-                    let inner = member.holds.into_iter().map(|it| (it, field.clone()));
-                    self.in_serde_fields.extend(inner);
+                    match member.is_field {
+                        true => lines.push(format!("{path}: {}", member.written)),
+                        false => lines.extend(described(&path, &member.written)),
+                    }
+                    inner.extend(member.holds.iter().cloned());
                 }
             }
+            let source = self.serde_fields.entry(field.clone()).or_default();
+            source.lines.extend(lines);
+            (source.saved_types).extend(self.saved_types.get(&name).into_iter().flatten().cloned());
+            (self.in_serde_fields).extend(inner.into_iter().map(|it| (it, field.clone())));
         }
     }
 
@@ -96,15 +127,20 @@ impl Scan {
     fn items(&mut self, items: &[Item], module: &Module) {
         for item in items {
             match item {
-                Item::Struct(it) => self.declare(&it.attrs, &it.ident, module, |saver| {
-                    saver.fields(&it.fields, "", &Condition::All(Vec::new()))
-                }),
-                Item::Enum(it) => self.declare(&it.attrs, &it.ident, module, |saver| {
+                Item::Struct(it) => {
+                    self.declare(&it.attrs, ("struct", &it.ident), module, |saver| {
+                        saver.fields(&it.fields, "", &Condition::All(Vec::new()))
+                    })
+                }
+                Item::Enum(it) => self.declare(&it.attrs, ("enum", &it.ident), module, |saver| {
                     it.variants
                         .iter()
                         .flat_map(|it| saver.variant(it))
                         .collect()
                 }),
+                Item::Type(it) => {
+                    (self.aliases.entry(it.ident.to_string()).or_default()).extend(names_in(&it.ty))
+                }
                 Item::Mod(it) => self.module(it, module),
                 Item::Macro(it) => self.invocation(it, module),
                 _ => {}
@@ -164,7 +200,7 @@ impl Scan {
     fn declare(
         &mut self,
         written: &[Attribute],
-        ident: &Ident,
+        (keyword, ident): (&str, &Ident),
         module: &Module,
         members: impl Fn(&Saver) -> Vec<Member>,
     ) {
@@ -180,7 +216,11 @@ impl Scan {
                 opt_in: Condition::NEVER,
             });
             let twins = self.serde_types.entry(ident.to_string()).or_default();
-            twins.push(SerdeType { exists, members });
+            twins.push(SerdeType {
+                exists,
+                keys: attributes.serde_keys(),
+                members,
+            });
         }
         let Some(exists) = derives("SaveGame") else {
             return;
@@ -189,6 +229,8 @@ impl Scan {
             attributes.saved_name(ident),
             attributes.has_key("save", "opt_in"),
         );
+        let twins = self.saved_types.entry(ident.to_string()).or_default();
+        twins.push(format!("{keyword} {name}"));
         self.add_gate(exists.clone());
         self.add_gate(exists.and(&attributes.has_key("save", "schema")));
         let members = members(&Saver {
@@ -220,4 +262,10 @@ impl Scan {
             self.gates.push(gate);
         }
     }
+}
+
+/// The lines of a type or a variant: its path, and its keys for serde.
+fn described(path: &str, keys: &str) -> impl Iterator<Item = String> {
+    let keys = (!keys.is_empty()).then(|| format!("{path}.serde: {keys}"));
+    [path.to_owned()].into_iter().chain(keys)
 }

@@ -83,7 +83,11 @@ pub fn record(
         // The same flags a second time would convert old saves twice.
         let sets_values = |it: &Change| matches!(it.operation, Operation::Add | Operation::Change);
         ensure!(
-            amends || opens_draft || has_drift || !changes.iter().any(sets_values),
+            amends
+                || opens_draft
+                || has_drift
+                || !changes.iter().any(sets_values)
+                || super::serde_fields::have_changed(file, &schema, live)?,
             "version {number} equals the code already; leave the flags out, or add `--draft` to \
              change old values again"
         );

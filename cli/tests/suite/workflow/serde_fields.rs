@@ -65,11 +65,16 @@ fn strip_descriptions(game: &Project) {
     fs::write(path, document.to_bytes().unwrap()).unwrap();
 }
 
+fn with_serde(name: &str) -> Project {
+    let game = Project::game(name);
+    let dependencies = "features = ['json'] }\nserde = { version = '1', features = ['derive'] }";
+    game.edit("Cargo.toml", "default-features = false }", dependencies);
+    game
+}
+
 /// A game with a save, as the first release left it.
 fn adopted(name: &str) -> Project {
-    let game = Project::game(name);
-    let dependencies = "features = ['serde'] }\nserde = { version = '1', features = ['derive'] }";
-    game.edit("Cargo.toml", "default-features = false }", dependencies);
+    let game = with_serde(name);
     game.write(MAIN, GAME);
     game.write(SCHEMA, FIRST_VERSION);
     game.cargo("run -- save").exits(0);
@@ -145,4 +150,65 @@ fn a_merged_branch_s_blobs_are_read_by_that_branch_s_record() {
     game.savegame("merge hotfix/heroes.toml --name hotfix")
         .exits(0);
     assert_eq!(game.cargo("run").exits(0).stdout, "hp 10 gold 999\n");
+}
+
+#[test]
+fn a_step_does_not_read_by_position_a_blob_that_an_earlier_version_laid_out() {
+    let game = adopted("heroes_reordered");
+    game.savegame("record").exits(0);
+    game.edit(MAIN, "hp: u32, gold: u32", "gold: u32, hp: u32");
+    game.savegame("record --expr Game.party=field").exits(0);
+    let step = r#"[[version]]
+number = 3
+changes = [{ change = "Game.party", expr = """
+  let (alive, gold, hp): (u32, u32, u32) = field[0].to_serde()?;
+  vec![Blob::from_serde(&(alive, gold * 100, hp))?]
+""" }]"#;
+    game.write(SCHEMA, &format!("{}\n{step}\n", game.read(SCHEMA)));
+    game.savegame("record").exits(0);
+    (game.cargo("run").exits(1)).says("still laid out as in an earlier version");
+}
+
+/// Serde shows neither the name of `Gems` nor the variants of `Reward`.
+const HIDDEN: &str = r#"
+use savegame::{SaveGame, adapter::Json};
+use serde::{Deserialize, Serialize};
+
+#[derive(SaveGame)]
+struct Game { gems: Gems, #[save(serde)] purse: Purse, #[save(with = Json)] rewards: Rewards }
+
+#[derive(SaveGame, Serialize, Deserialize)]
+#[serde(transparent)]
+struct Gems(u32);
+
+#[derive(Serialize, Deserialize)]
+struct Purse { gems: Gems, coins: u32 }
+
+type Rewards = Vec<Reward>;
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "kind")]
+enum Reward { Loot { gems: Gems }, Xp { amount: u32 } }
+
+fn main() {}
+"#;
+
+#[test]
+fn what_serde_does_not_show_is_found_in_the_source() {
+    let game = with_serde("hidden");
+    game.write(MAIN, HIDDEN);
+    (game.savegame("init --edit").exits(0)).says("recorded the serde fields");
+
+    game.edit(MAIN, "amount", "points");
+    let check = game.savegame("check").exits(1);
+    check.says("the serde field `Game.rewards` has changed");
+
+    game.edit(MAIN, "points", "amount");
+    let schema = "schemas/hidden.toml";
+    let step = "[[version]]\nnumber = 2\nchanges = [{ change = 'Gems.0', expr = 'field * 100' }, \
+                { change = 'Game.purse', expr = 'field' }]";
+    game.write(schema, &format!("{}\n{step}\n", game.read(schema)));
+    let check = game.savegame("check").exits(1);
+    let check = check.says("`Game.rewards`, which holds the type too; give that field");
+    check.says("`Game.purse`, which holds the type too; convert it");
 }

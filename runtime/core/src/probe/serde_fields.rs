@@ -31,18 +31,22 @@ fn describe<Save: Data>(path: &str, decode: fn(&mut Reader<'_>) -> Result<()>) {
     };
     let traces = survey(&layout.shape, decode);
     let is_complete = traces.iter().all(|it| it.is_complete);
+    let goes_by_name = traces.iter().all(|it| it.goes_by_name);
     let mut structures =
         Vec::from_iter(traces.into_iter().map(|it| it.draft.finish(Origin::Field)));
     structures.dedup();
     match &structures[..] {
         [] => return,
-        _ if !is_complete => say(&["serde", path, "partial"]),
-        [only] => say(&[
+        _ if layout.shape.blob_sites().is_empty() => say(&["serde", path, "text"]),
+        [only] if goes_by_name => say(&[
             "serde",
             path,
             hex(only.bytes()).to_string().trim_matches('"'),
         ]),
-        _ => say(&["serde", path, "several"]),
+        _ => say(&["serde", path, "unnamed"]),
+    }
+    if !is_complete {
+        say(&["partial", path]);
     }
     for line in structures.iter().flat_map(|it| it.lines()) {
         say(&["inside", path, &line.replace(char::is_control, " ")]);

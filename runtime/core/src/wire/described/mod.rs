@@ -6,6 +6,7 @@
 mod apart;
 #[cfg(feature = "json")]
 mod by_site;
+mod compare;
 mod recording;
 pub(crate) mod scope;
 mod sites;
@@ -13,6 +14,8 @@ mod sites;
 pub use apart::{BlobStructure, Described};
 #[cfg(feature = "json")]
 pub(crate) use by_site::Sites;
+#[cfg(feature = "serde")]
+pub(crate) use compare::agree;
 pub(crate) use recording::Recording;
 pub(crate) use sites::each_blob;
 
@@ -25,6 +28,9 @@ use std::sync::Arc;
 /// The name of a type, a field or a variant that no saved value has shown.
 pub(crate) const UNSEEN: &str = "?";
 
+/// An enum without variants, so that no bytes can be read as it.
+pub(crate) const UNSEEN_TYPE: Type = Type::Named(0);
+
 /// The structure of one serde value.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Structure {
@@ -33,6 +39,8 @@ pub(crate) struct Structure {
     pub(crate) origin: Origin,
     /// Both of the above, as they are saved.
     bytes: Vec<u8>,
+    /// Whether a migration has taken the blob to a version that records another layout for it.
+    pub(crate) is_outdated: bool,
 }
 
 /// What wrote a blob.
@@ -44,6 +52,8 @@ pub(crate) enum Origin {
     StandIn = 1,
     /// A step, or the first release. The names are those that were recorded for a version on its way.
     Recorded = 2,
+    /// A field's own type, whose value cannot be read by name. The shape only has a hash of it.
+    Irregular = 3,
 }
 
 impl Structure {
@@ -54,6 +64,7 @@ impl Structure {
             shape,
             origin,
             bytes,
+            is_outdated: false,
         }
     }
 
@@ -131,6 +142,7 @@ impl Structure {
             [0, shape @ ..] => (Origin::Field, shape),
             [1, shape @ ..] => (Origin::StandIn, shape),
             [2, shape @ ..] => (Origin::Recorded, shape),
+            [3, shape @ ..] => (Origin::Irregular, shape),
             _ => return Err(Error::damaged("a serde value has an unknown origin")),
         };
         Ok(Self::new(Shape::from_bytes_in_any_order(shape)?, origin))

@@ -12,8 +12,9 @@ use std::sync::Arc;
 #[derive(Default)]
 pub(crate) struct Recording {
     entries: Vec<Entry>,
-    /// Where each finished structure is among the entries, by its bytes.
-    known: HashMap<Vec<u8>, usize>,
+    /// Where each finished structure is among the entries, by its bytes: the current ones, and the
+    /// outdated ones.
+    known: [HashMap<Vec<u8>, usize>; 2],
     #[cfg(feature = "serde")]
     drafts: Vec<(std::any::TypeId, usize)>,
     /// Whether each value gets a draft of its own.
@@ -35,14 +36,13 @@ impl Recording {
 
     /// Gives `structure` to the blobs from `start` on.
     pub(crate) fn describe(&mut self, start: usize, structure: Option<&Arc<Structure>>) {
-        let index = structure.map(|structure| match self.known.get(&structure.bytes) {
-            Some(index) => *index,
-            None => {
-                let index = self.entries.len();
-                self.known.insert(structure.bytes.clone(), index);
+        let index = structure.map(|structure| {
+            let known = &mut self.known[usize::from(structure.is_outdated)];
+            known.get(&structure.bytes).copied().unwrap_or_else(|| {
+                known.insert(structure.bytes.clone(), self.entries.len());
                 self.entries.push(Entry::Finished(Arc::clone(structure)));
-                index
-            }
+                self.entries.len() - 1
+            })
         });
         self.use_entry(start, index);
     }

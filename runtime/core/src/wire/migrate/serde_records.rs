@@ -32,7 +32,8 @@ impl SerdeRecord {
         self.fields_in(shape).next().is_some()
     }
 
-    /// Describes each blob that has no names of its own, unless it does not fit the record.
+    /// Describes each blob that has no names of its own, unless it does not fit the record, and marks
+    /// those whose names are in other places than the record's.
     pub fn name_blobs(
         self,
         shape: &[u8],
@@ -55,15 +56,18 @@ impl SerdeRecord {
         let (mut cursor, mut verdicts) = (Cursor::new(&shape, payload, limits), HashMap::new());
         each_blob(&shape, payload, &mut |blob| {
             let own = descriptions.at(blob.offset);
-            let new = recorded.get(&*paths[&std::ptr::from_ref(blob.site)]);
-            let new = new.filter(|new| {
-                own.is_none_or(|own| {
-                    let verdict = verdicts.entry([Arc::as_ptr(own), Arc::as_ptr(new)]);
-                    *verdict.or_insert_with(|| stands_in_by_position(own, new))
-                })
+            let Some(new) = recorded.get(&*paths[&std::ptr::from_ref(blob.site)]) else {
+                recording.describe(blob.offset, own);
+                return Ok(());
+            };
+            let verdict = own.map(|own| {
+                let verdict = verdicts.entry([Arc::as_ptr(own), Arc::as_ptr(new)]);
+                &*verdict.or_insert_with(|| (stands_in_by_position(own, new), dated(own, new)))
             });
-            let new = new.filter(|it| cursor.check_blob(&it.shape, blob.bytes).is_ok());
-            recording.describe(blob.offset, new.or(own));
+            let is_named =
+                verdict.is_none_or(|it| it.0) && cursor.check_blob(&new.shape, blob.bytes).is_ok();
+            let structure = Some(new).filter(|_| is_named).or(verdict.map(|it| &it.1));
+            recording.describe(blob.offset, structure);
             Ok(())
         })?;
         *descriptions = recording.finish();
@@ -79,16 +83,27 @@ fn stands_in_by_position(made: &Structure, recorded: &Structure) -> bool {
     made.origin == Origin::StandIn && members.all(|it| recorded.contains(&it) || !is_known(it.0))
 }
 
+/// `own`, marked as outdated unless a step may read it by the positions of `recorded`.
+fn dated(own: &Structure, recorded: &Structure) -> Arc<Structure> {
+    let has_names = matches!(own.origin, Origin::Field | Origin::Recorded);
+    let mut dated = Structure::new(own.shape.clone(), own.origin);
+    dated.is_outdated = has_names && !own.has_layout_of(recorded);
+    Arc::new(dated)
+}
+
 impl Leg {
-    /// The links after which blobs get their names, by index. Those are the last recorded link
-    /// before each change of the record, so a long history does not walk the payload at each step.
+    /// The links after which blobs get their names, by index. Those are the first and the last link
+    /// of each record, so a long history does not walk the payload at each step.
     pub(super) fn serde_records(&self) -> Vec<(usize, SerdeRecord)> {
         let (links, mut records) = (self.links(), Vec::new());
         let versions = self.history.versions.iter();
         for version in versions.filter(|it| (self.from..=self.to).contains(&it.number)) {
             let passed = links.partition_point(|it| it.version <= version.number);
             if let Some((index, record)) = passed.checked_sub(1).zip(SerdeRecord::of(version)) {
-                records.pop_if(|last: &mut (_, _)| last.0 == index || last.1 == record);
+                records.pop_if(|last: &mut (_, _)| last.0 == index);
+                if matches!(records[..], [.., (_, a), (_, b)] if a == record && b == record) {
+                    records.pop();
+                }
                 records.push((index, record));
             }
         }

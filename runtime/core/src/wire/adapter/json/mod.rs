@@ -1,6 +1,6 @@
 //! Serde values as JSON text.
 
-mod keys;
+mod compare;
 
 use super::Adapter;
 use super::serde::{Outline, survey};
@@ -73,12 +73,22 @@ impl<T: Serialize + DeserializeOwned> Adapter<T> for Json {
 
 /// `saved` is the text with its length, where it is in a payload.
 fn read<T: Serialize + DeserializeOwned>(text: &str, saved: &[u8]) -> Result<T> {
-    let value = serde_json::from_str(text).map_err(|cause| {
-        Error::new(ErrorKind::Invalid, "the JSON does not fit the type").with_source(cause)
-    })?;
-    let entries = keys::compare(text, &value, scope::is_lossy()).into_entries()?;
+    let value = serde_json::from_str(text).map_err(|cause| does_not_fit::<T>(text, cause))?;
+    let entries = compare::with_text(&value, text, scope::is_lossy())?;
     if !entries.is_empty() {
         scope::note_difference(saved, entries, |out| Json::encode(&value, out));
     }
     Ok(value)
+}
+
+/// Parses the text again for the path, which a load that succeeds need not pay for.
+fn does_not_fit<T: DeserializeOwned>(text: &str, cause: serde_json::Error) -> Error {
+    let mut parser = serde_json::Deserializer::from_str(text);
+    let message = match serde_path_to_error::deserialize::<_, T>(&mut parser) {
+        Err(error) if error.path().iter().next().is_some() => {
+            format!("the JSON does not fit the type at `{}`", error.path())
+        }
+        _ => "the JSON does not fit the type".to_owned(),
+    };
+    Error::new(ErrorKind::Invalid, message).with_source(cause)
 }

@@ -2,19 +2,17 @@
 
 use super::Failure;
 use super::differences::{DECLARE_IT, Differences};
-use super::draft::Draft;
+use super::doubts::{Doubts, Gap, Names, OtherType, Owner};
 use crate::path::Segment;
-use crate::wire::Reader;
 use crate::wire::generated::unknown_variant;
 use crate::wire::shape::{Body, Field, Number, Numeric, Shape, Type};
+use crate::wire::{Reader, memory};
 use crate::{Error, ErrorKind};
 use serde::Serialize;
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
-use std::fmt::{self, Display};
 
 type Result<T> = std::result::Result<T, Failure>;
-type Names = &'static [&'static str];
 
 /// The reading of one blob.
 pub(super) struct Matcher<'s, 'de> {
@@ -25,25 +23,9 @@ pub(super) struct Matcher<'s, 'de> {
     pub(super) differences: Differences,
     /// Whether a name that both have is at another position today.
     pub(super) is_reordered: bool,
-    gaps: Vec<Gap<'s>>,
-}
-
-/// A struct or a variant that knows names which the save lacks. They may be only aliases.
-struct Gap<'s> {
-    owner: Owner<'s>,
-    saved: &'s [Field],
-    known: Names,
-}
-
-/// A struct, or an enum and its variant.
-#[derive(Clone, Copy, PartialEq)]
-struct Owner<'s>(&'s str, Option<&'s str>);
-
-impl Display for Owner<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0)?;
-        self.1.iter().try_for_each(|name| write!(f, ".{name}"))
-    }
+    /// How many items of lists and maps were read.
+    pub(super) items: usize,
+    doubts: Doubts<'s>,
 }
 
 impl<'s, 'de> Matcher<'s, 'de> {
@@ -59,7 +41,8 @@ impl<'s, 'de> Matcher<'s, 'de> {
             checks_type_names,
             differences: Differences::new(is_lossy),
             is_reordered: false,
-            gaps: Vec::new(),
+            items: 0,
+            doubts: Doubts::default(),
         }
     }
 
@@ -73,43 +56,12 @@ impl<'s, 'de> Matcher<'s, 'de> {
 
     /// Whether the saved fields and variants are exactly the names that today's types know.
     pub(super) fn has_same_names(&self) -> bool {
-        self.gaps.is_empty() && !self.is_reordered
+        self.doubts.gaps.is_empty() && !self.is_reordered
     }
 
-    /// Finds the fields that serde gave their defaults. A deserializer is handed aliases like any
-    /// other name, so the fields are learnt from the value that was read.
-    pub(super) fn note_defaults(&mut self, value: &impl Serialize) {
-        if self.gaps.is_empty() {
-            return;
-        }
-        let mut today = Draft::default();
-        // What it could not describe counts as having all the names that it knows.
-        today.add(value).ok();
-        let definitions = today.shape.definitions.iter();
-        let lists: Vec<_> = definitions.flat_map(|it| it.field_lists()).collect();
-        for Gap {
-            owner,
-            saved,
-            known,
-        } in &self.gaps
-        {
-            let is_known = |field: &Field| known.contains(&&*field.name);
-            let twins = lists.iter().filter(|it| it.1.iter().all(is_known));
-            let owner = owner.to_string();
-            let fields: Vec<&str> = match twins.max_by_key(|it| (it.0 == owner, it.1.len())) {
-                Some((_, fields)) if !fields.is_empty() => {
-                    fields.iter().map(|it| &*it.name).collect()
-                }
-                _ => known.to_vec(),
-            };
-            if fields.len() > saved.iter().filter(|it| is_known(it)).count() {
-                let new = fields
-                    .iter()
-                    .filter(|it| saved.iter().all(|s| s.name != **it));
-                let new = new.map(|name| format!("{owner}.{name}"));
-                self.differences.defaulted.extend(new);
-            }
-        }
+    /// Completes the differences from what the value that was read writes.
+    pub(super) fn settle(&mut self, value: &impl Serialize) -> crate::Result<()> {
+        (self.doubts).settle(self.shape, value, &mut self.differences)
     }
 
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
@@ -167,8 +119,8 @@ impl<'s, 'de> Matcher<'s, 'de> {
             let reason = format!("the fields of `{owner}` have no names in the save");
             return Err(mismatch(reason, DECLARE_IT));
         }
-        if !(self.gaps.iter()).any(|it| std::ptr::eq(it.saved, saved) && it.owner == owner) {
-            self.gaps.push(Gap {
+        if !(self.doubts.gaps.iter()).any(|it| std::ptr::eq(it.saved, saved) && it.owner == owner) {
+            self.doubts.gaps.push(Gap {
                 owner,
                 saved,
                 known,
@@ -259,8 +211,11 @@ impl<'s, 'de> Saved<'_, 's, 'de> {
         format!("{subject} holds `{saved}` in the save and `{now}` now")
     }
 
-    fn expect(&self, is_right: bool, now: &str) -> Result<()> {
-        is_right.then_some(()).ok_or_else(|| self.other_type(now))
+    fn expect(&mut self, is_right: fn(&Type) -> bool, now: &str) -> Result<()> {
+        self.unwrap_for(now);
+        is_right(self.ty)
+            .then_some(())
+            .ok_or_else(|| self.other_type(now))
     }
 
     fn other_type(&self, now: &str) -> Failure {
@@ -274,6 +229,7 @@ impl<'s, 'de> Saved<'_, 's, 'de> {
     }
 
     fn number(&mut self, now: Number) -> Result<Numeric> {
+        self.unwrap_for(now.name());
         let Type::Number(saved) = *self.ty else {
             return Err(self.other_type(now.name()));
         };
@@ -289,24 +245,60 @@ impl<'s, 'de> Saved<'_, 's, 'de> {
         Ok(now.nearest(value))
     }
 
-    fn body(&mut self, now: &str) -> Result<&'s Body> {
+    fn doubt_type(&mut self, now: &str) {
+        let is_noted = |it: &OtherType<'_>| std::ptr::eq(it.saved, self.ty);
+        if self.matcher.checks_type_names && !self.matcher.doubts.other_types.iter().any(is_noted) {
+            let (saved, field, reason) = (self.ty, self.field, self.difference(now));
+            let others = &mut self.matcher.doubts.other_types;
+            others.push(OtherType {
+                saved,
+                field,
+                reason,
+            });
+        }
+    }
+
+    /// The type inside, if the saved value is a struct of one field.
+    fn wrapped(&self) -> Option<&'s Type> {
+        let Type::Named(index) = self.ty else {
+            return None;
+        };
+        match &self.matcher.shape.definitions[*index].body {
+            Body::Struct(fields) if fields.len() == 1 => Some(&fields[0].ty),
+            _ => None,
+        }
+    }
+
+    /// With `try_from`, a type that writes a wrapper asks for what is inside it.
+    fn unwrap_for(&mut self, now: &str) {
+        if let Some(inner) = self.wrapped() {
+            self.doubt_type(now);
+            self.ty = inner;
+        }
+    }
+
+    /// The saved struct or enum, with its saved name.
+    fn body(&mut self, now: &str) -> Result<(&'s str, &'s Body)> {
+        let shape = self.matcher.shape;
+        let is_now =
+            |ty: &Type| matches!(ty, Type::Named(it) if shape.definitions[*it].name == now);
+        if !is_now(self.ty) && self.wrapped().is_some_and(is_now) {
+            self.unwrap_for(now);
+        }
         let Type::Named(index) = self.ty else {
             return Err(self.other_type(now));
         };
-        let definition = &self.matcher.shape.definitions[*index];
-        // `Feet` may have the fields of `Meters`, and still mean something else.
-        if definition.name != now && self.matcher.checks_type_names {
-            let fix = "a renamed type keeps its saves with `#[serde(rename = \"..\")]`";
-            let reason = self.difference(now);
-            self.matcher.differences.force(reason, fix)?;
+        if !is_now(self.ty) {
+            self.doubt_type(now);
         }
-        Ok(&definition.body)
+        let definition = &shape.definitions[*index];
+        Ok((&definition.name, &definition.body))
     }
 
-    fn fields(&mut self, now: &'s str) -> Result<(Owner<'s>, &'s [Field])> {
+    fn fields(&mut self, now: &str) -> Result<(Owner<'s>, &'s [Field])> {
         match self.body(now)? {
-            Body::Struct(fields) => Ok((Owner(now, None), fields)),
-            Body::Enum(_) => Err(self.other_type(&format!("struct {now}"))),
+            (name, Body::Struct(fields)) => Ok((Owner(name, None), fields)),
+            _ => Err(self.other_type(&format!("struct {now}"))),
         }
     }
 
@@ -364,33 +356,33 @@ impl<'de> Deserializer<'de> for Saved<'_, '_, 'de> {
         visitor.visit_unit()
     }
 
-    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.expect(matches!(self.ty, Type::Bool), "bool")?;
+    fn deserialize_bool<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+        self.expect(|ty| matches!(ty, Type::Bool), "bool")?;
         visitor.visit_bool(self.matcher.input.bool()?)
     }
 
-    fn deserialize_char<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.expect(matches!(self.ty, Type::Char), "char")?;
+    fn deserialize_char<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+        self.expect(|ty| matches!(ty, Type::Char), "char")?;
         visitor.visit_char(self.matcher.input.char()?)
     }
 
-    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.expect(matches!(self.ty, Type::String), "String")?;
+    fn deserialize_str<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+        self.expect(|ty| matches!(ty, Type::String), "String")?;
         visitor.visit_borrowed_str(self.matcher.input.str()?)
     }
 
-    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.expect(matches!(self.ty, Type::String), "String")?;
+    fn deserialize_string<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+        self.expect(|ty| matches!(ty, Type::String), "String")?;
         visitor.visit_string(self.matcher.input.str()?.to_owned())
     }
 
-    fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.expect(is_bytes(self.ty), "Vec<u8>")?;
+    fn deserialize_bytes<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+        self.expect(is_bytes, "Vec<u8>")?;
         visitor.visit_borrowed_bytes(self.matcher.input.bytes()?)
     }
 
-    fn deserialize_byte_buf<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.expect(is_bytes(self.ty), "Vec<u8>")?;
+    fn deserialize_byte_buf<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+        self.expect(is_bytes, "Vec<u8>")?;
         visitor.visit_byte_buf(self.matcher.input.bytes()?.to_vec())
     }
 
@@ -407,12 +399,13 @@ impl<'de> Deserializer<'de> for Saved<'_, '_, 'de> {
         (self.matcher).nested(|matcher| visitor.visit_some(Saved { matcher, ty, field }))
     }
 
-    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.expect(matches!(self.ty, Type::Tuple(it) if it.is_empty()), "()")?;
+    fn deserialize_unit<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+        self.expect(|ty| matches!(ty, Type::Tuple(it) if it.is_empty()), "()")?;
         visitor.visit_unit()
     }
 
     fn deserialize_seq<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+        self.unwrap_for("Vec");
         let types = match self.ty {
             Type::List(_) => Types::Repeated(self.ty.arguments()),
             // Serde writes an array as a tuple.
@@ -425,13 +418,14 @@ impl<'de> Deserializer<'de> for Saved<'_, '_, 'de> {
         self.sequence(types, |items| visitor.visit_seq(items))
     }
 
-    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.expect(matches!(self.ty, Type::Map(_)), "Map")?;
+    fn deserialize_map<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+        self.expect(|ty| matches!(ty, Type::Map(_)), "Map")?;
         let types = Types::Repeated(self.ty.arguments());
         self.sequence(types, |items| visitor.visit_map(items))
     }
 
-    fn deserialize_tuple<V: Visitor<'de>>(self, count: usize, visitor: V) -> Result<V::Value> {
+    fn deserialize_tuple<V: Visitor<'de>>(mut self, count: usize, visitor: V) -> Result<V::Value> {
+        self.unwrap_for("a tuple");
         match self.ty {
             Type::Tuple(items) if items.len() == count => {
                 self.sequence(Types::Tuple(items), |items| visitor.visit_seq(items))
@@ -489,11 +483,11 @@ impl<'de> Deserializer<'de> for Saved<'_, '_, 'de> {
         known: Names,
         visitor: V,
     ) -> Result<V::Value> {
-        let Body::Enum(variants) = self.body(name)? else {
+        let (saved_name, Body::Enum(variants)) = self.body(name)? else {
             return Err(self.other_type(&format!("enum {name}")));
         };
         let (index, variant) = self.matcher.variant(variants)?;
-        let owner = Owner(name, Some(&variant.name));
+        let owner = Owner(saved_name, Some(&variant.name));
         if known.get(index) != Some(&&*variant.name) {
             if !known.contains(&&*variant.name) {
                 let reason = format!("the save holds `{owner}`, which the code no longer has");
@@ -594,6 +588,14 @@ impl<'s, 'de> Items<'_, 's, 'de> {
                 (ty, Some((owner, &**name)), Segment::Field(name))
             }
         };
+        if matches!(self.types, Types::Repeated(_)) && part == 0 {
+            self.matcher.items += 1;
+            if index == 0 {
+                // Serde's collections grow by doubling, and abort if they cannot.
+                let count = self.left.end.min(self.matcher.input.rest.len());
+                memory::check::<S::Value>(count.next_power_of_two())?;
+            }
+        }
         let matcher = &mut *self.matcher;
         let value = seed.deserialize(Saved { matcher, ty, field });
         value.map_err(|failure| failure.at(segment))

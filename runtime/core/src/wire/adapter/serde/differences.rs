@@ -3,7 +3,22 @@
 use crate::{Error, ErrorKind, ReportEntry, Result};
 use std::collections::BTreeSet;
 
-pub(super) const DECLARE_IT: &str = "convert the field with a `change` in a schema";
+pub(in crate::wire::adapter) const DECLARE_IT: &str =
+    "convert the field with a `change` in a schema";
+
+/// The name of `T` without its modules.
+pub(in crate::wire::adapter) fn short_name<T>() -> String {
+    let words = std::any::type_name::<T>().split_inclusive(['<', '(', '[', ' ']);
+    words
+        .map(|it| it.rsplit("::").next().unwrap_or(it))
+        .collect()
+}
+
+/// The entry for items that a set or a map took for equal to others, or that a type filtered out.
+pub(in crate::wire::adapter) fn lost_items(owner: &str) -> ReportEntry {
+    let field = format!("an item in {owner}");
+    ReportEntry::Dropped { field }
+}
 
 /// The rules are those of `wire::matching`.
 #[derive(Default)]
@@ -26,7 +41,11 @@ impl Differences {
     }
 
     /// Refuses a difference, unless the load is lossy.
-    pub(super) fn force(&mut self, reason: String, fix: &'static str) -> Result<()> {
+    pub(in crate::wire::adapter) fn force(
+        &mut self,
+        reason: String,
+        fix: &'static str,
+    ) -> Result<()> {
         if !self.is_lossy {
             let error = Error::new(ErrorKind::Mismatch, reason).with_hint(fix);
             return Err(error.with_hint("`LoadOptions::lossy` loads the rest"));

@@ -1,7 +1,7 @@
 //! Learns a structure from what values emit when they are serialized.
 
 use super::Failure;
-use crate::wire::described::{Origin, Structure, UNSEEN};
+use crate::wire::described::{Origin, Structure, UNSEEN, UNSEEN_TYPE};
 use crate::wire::shape::{Body, Definition, Field, Number, Shape, Type, Variant};
 use crate::wire::shape::{MAX_NAME_BYTES, MAX_TYPE_DEPTH};
 use serde::ser::{self, Error as _, Serialize, Serializer};
@@ -9,9 +9,6 @@ use std::any::type_name;
 use std::collections::HashMap;
 
 type Result<T = ()> = std::result::Result<T, Failure>;
-
-/// An enum without variants, so that no bytes can be read as it.
-pub(super) const UNSEEN_TYPE: Type = Type::Named(0);
 
 /// A variant's index comes from the game's code, and every lower one takes a place in the table.
 const MAX_VARIANTS: usize = 1 << 16;

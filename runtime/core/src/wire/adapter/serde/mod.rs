@@ -3,14 +3,16 @@
 mod by_name;
 mod by_position;
 mod differences;
+mod doubts;
 mod draft;
+mod irregular;
 mod outline;
 mod raw_entity;
 mod sample;
 pub(super) mod survey;
 
 #[cfg(feature = "json")]
-pub(super) use differences::Differences;
+pub(super) use differences::{DECLARE_IT, Differences, lost_items, short_name};
 pub(crate) use draft::Draft;
 pub(super) use outline::Outline;
 pub(crate) use sample::make;
@@ -54,8 +56,8 @@ impl Blob {
     /// If the value would not load again.
     pub fn from_serde<T: Serialize + DeserializeOwned>(value: &T) -> Result<Self> {
         let mut draft = Draft::default();
-        let (bytes, shape) = write(value, &mut draft, &mut Budget::new(&Limits::default()))?;
-        let structure = shape.is_some().then(|| draft.finish(Origin::StandIn));
+        let (bytes, irregular) = write(value, &mut draft, &mut Budget::new(&Limits::default()))?;
+        let structure = irregular.is_none().then(|| draft.finish(Origin::StandIn));
         Ok(Self::described(bytes, structure.map(Arc::new)))
     }
 
@@ -64,10 +66,11 @@ impl Blob {
     ///
     /// # Errors
     ///
-    /// If the bytes do not fit `T`, or `T` has only some of the blob's names, in other places.
+    /// If the bytes do not fit `T`, or `T` has only some of the blob's names, in other places. Also
+    /// if it would go by position, and the schema records other positions than the blob has.
     pub fn to_serde<T: DeserializeOwned>(&self) -> Result<T> {
         let budget = &mut Budget::new(&Limits::default());
-        if let Some(structure) = self.structure() {
+        if let Some(structure) = self.structure().filter(|it| it.origin != Origin::Irregular) {
             let mut matcher = Matcher::new(reader(&self.0, budget), &structure.shape, false, false);
             let read = by_name(&mut matcher).and_then(|value| {
                 let differences = std::mem::take(&mut matcher.differences);
@@ -75,6 +78,10 @@ impl Blob {
             });
             if matcher.is_reordered || read.is_ok() {
                 return read;
+            } else if structure.is_outdated {
+                let message = "the blob is still laid out as in an earlier version";
+                let hint = "read it by name, into a struct with its fields";
+                return Err(Error::new(ErrorKind::Mismatch, message).with_hint(hint));
             }
         }
         by_position(&self.0, budget).map_err(does_not_fit)
@@ -87,20 +94,21 @@ fn encode<T: Serialize + DeserializeOwned>(value: &T, out: &mut Writer) -> Resul
     let start = out.written();
     let recording = out.recording.get_or_insert_default();
     let (entry, draft) = recording.draft::<T>();
-    let (bytes, shape) = write(value, draft, &mut out.budget)?;
-    let entry = shape.map(|_| entry);
-    recording.use_entry(start, entry);
+    let (bytes, irregular) = write(value, draft, &mut out.budget)?;
+    match irregular {
+        Some(structure) => recording.describe(start, Some(&Arc::new(structure))),
+        None => recording.use_entry(start, Some(entry)),
+    }
     out.bytes(&bytes);
     Ok(())
 }
 
-/// Gives the bytes, and the draft's shape if they load by it. They may not, where a type has impls
-/// of its own that disagree on a name.
-fn write<'d, T: Serialize + DeserializeOwned>(
+/// Gives the bytes, and a structure of their own unless they load by the draft's.
+fn write<T: Serialize + DeserializeOwned>(
     value: &T,
-    draft: &'d mut Draft,
+    draft: &mut Draft,
     budget: &mut Budget,
-) -> Result<(Vec<u8>, Option<&'d Shape>)> {
+) -> Result<(Vec<u8>, Option<Structure>)> {
     let bytes = bincode::serde::encode_to_vec(value, bincode::config::standard())
         .map_err(|cause| unreadable(&cause))?;
     let before = budget.clone();
@@ -121,11 +129,19 @@ fn write<'d, T: Serialize + DeserializeOwned>(
         let read = by_position::<T>(&zeroed, &mut before.clone());
         read.err().map(|it| it.to_string())
     })?;
-    let is_described = draft.add(value).is_ok() && {
-        let mut matcher = Matcher::new(reader(&bytes, &before), &draft.shape, true, false);
-        matches!(matched::<T>(&mut matcher), Ok((_, entries)) if entries.is_empty())
-    };
-    Ok((bytes, is_described.then_some(&draft.shape)))
+    let is_regular = draft.add(value).is_ok() && goes_by_name::<T>(&bytes, &draft.shape, &before);
+    let irregular = (!is_regular).then(|| irregular::structure(&outline, bytes.len()));
+    Ok((bytes, irregular))
+}
+
+/// Whether `T` reads what it wrote by name. It may not, where its own impls disagree on a name.
+fn goes_by_name<T: Serialize + DeserializeOwned>(
+    bytes: &[u8],
+    shape: &Shape,
+    budget: &Budget,
+) -> bool {
+    let mut matcher = Matcher::new(reader(bytes, budget), shape, true, false);
+    matches!(matched::<T>(&mut matcher), Ok((_, entries)) if entries.is_empty())
 }
 
 fn unreadable(cause: &dyn fmt::Display) -> Error {
@@ -154,9 +170,13 @@ fn decode<T: Serialize + DeserializeOwned>(input: &mut Reader<'_>) -> Result<T> 
 /// Gives the value, and the report's entries if today's type would save it in another way.
 fn described<T: Serialize + DeserializeOwned>(
     bytes: &[u8],
-    Structure { shape, origin, .. }: &Structure,
+    structure @ Structure { shape, origin, .. }: &Structure,
     budget: &mut Budget,
 ) -> Result<(T, Option<Vec<ReportEntry>>)> {
+    if *origin == Origin::Irregular {
+        let value = by_position(bytes, budget).map_err(does_not_fit)?;
+        return irregular::check(&value, bytes.len(), structure).map(|()| (value, None));
+    }
     let is_own = *origin != Origin::StandIn;
     let mut matcher = Matcher::new(reader(bytes, budget), shape, is_own, scope::is_lossy());
     let read = matched::<T>(&mut matcher);
@@ -169,7 +189,10 @@ fn described<T: Serialize + DeserializeOwned>(
             Err(_) => {}
         }
     }
-    let (value, entries) = read?;
+    let (value, mut entries) = read?;
+    if matcher.items > 0 && Outline::of(&value).is_ok_and(|it| it.items < matcher.items) {
+        entries.push(differences::lost_items(&differences::short_name::<T>()));
+    }
     *budget = matcher.input.budget.clone();
     // Aliases make an unchanged type know other names, so then what it writes decides.
     let writes_the_same = || Draft::continuing(shape).add(&value).is_ok();
@@ -182,7 +205,7 @@ fn matched<T: Serialize + DeserializeOwned>(
     matcher: &mut Matcher<'_, '_>,
 ) -> Result<(T, Vec<ReportEntry>)> {
     let value = by_name(matcher)?;
-    matcher.note_defaults(&value);
+    matcher.settle(&value)?;
     let differences = std::mem::take(&mut matcher.differences);
     Ok((value, differences.into_entries()?))
 }

@@ -6,11 +6,17 @@ use serde::ser::{self, Serialize, Serializer};
 
 type Result<T = ()> = std::result::Result<T, Failure>;
 
-/// A sum over the parts of a value. It leaves out their order, which a hash map does not keep,
+/// A sum over the parts of a value. It leaves out the order of items, which a hash map does not keep,
 /// and their contents, which a type may rightly compute anew, as with an elapsed time.
+///
+/// Saves hold the sum of an irregular value, so it never changes.
 #[derive(Default)]
 pub(in crate::wire::adapter) struct Outline {
-    sum: u64,
+    pub(super) sum: u64,
+    /// How many items its lists and maps have, and how many bytes its buffers.
+    pub(super) items: usize,
+    /// That of the next field in its struct.
+    position: u32,
     pub(in crate::wire::adapter) has_non_finite: bool,
     pub(in crate::wire::adapter) suspects: Suspects,
     /// The Rust type of the part that is being serialized.
@@ -38,12 +44,21 @@ impl Outline {
         visited
     }
 
-    /// Adds the FNV-1a hash of a part's label.
+    /// Starts a part.
     #[inline]
     fn add(&mut self, label: &str) -> &mut Self {
+        self.add_at(label, 0)
+    }
+
+    /// Adds the FNV-1a hash of a part's label, times an odd number for its position.
+    #[inline]
+    fn add_at(&mut self, label: &str, position: u32) -> &mut Self {
         let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         let hash = label.bytes().fold(0xcbf2_9ce4_8422_2325, mix);
-        self.sum = self.sum.wrapping_add(hash);
+        self.sum = self
+            .sum
+            .wrapping_add(hash.wrapping_mul(2 * u64::from(position) + 1));
+        self.position = 0;
         self
     }
 }
@@ -82,7 +97,7 @@ impl Serializer for &mut Outline {
         serialize_i64(i64) "i64", serialize_i128(i128) "i128",
         serialize_u8(u8) "u8", serialize_u16(u16) "u16", serialize_u32(u32) "u32",
         serialize_u128(u128) "u128",
-        serialize_str(&str) "str", serialize_bytes(&[u8]) "bytes",
+        serialize_str(&str) "str",
         serialize_none() "none", serialize_unit() "()",
     }
 
@@ -98,6 +113,11 @@ impl Serializer for &mut Outline {
     fn serialize_u64(self, number: u64) -> Result {
         self.add("u64");
         self.suspects.note(self.part, number).map_err(Failure)
+    }
+
+    fn serialize_bytes(self, bytes: &[u8]) -> Result {
+        self.add("bytes").items += bytes.len();
+        Ok(())
     }
 
     fn serialize_f32(self, value: f32) -> Result {
@@ -130,39 +150,43 @@ impl Serializer for &mut Outline {
         Ok(self.add(name))
     }
 
-    fn serialize_unit_variant(self, _: &str, _: u32, variant: &str) -> Result {
-        self.add(variant);
+    fn serialize_unit_variant(self, _: &str, index: u32, variant: &str) -> Result {
+        self.add_at(variant, index);
         Ok(())
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
         self,
         _: &str,
-        _: u32,
+        index: u32,
         variant: &str,
         value: &T,
     ) -> Result {
-        self.add(variant).visit(value)
+        self.add_at(variant, index).visit(value)
     }
 
-    fn serialize_tuple_variant(self, _: &str, _: u32, variant: &str, _: usize) -> Result<Self> {
-        Ok(self.add(variant))
+    fn serialize_tuple_variant(self, _: &str, at: u32, variant: &str, _: usize) -> Result<Self> {
+        Ok(self.add_at(variant, at))
     }
 
-    fn serialize_struct_variant(self, _: &str, _: u32, variant: &str, _: usize) -> Result<Self> {
-        Ok(self.add(variant))
+    fn serialize_struct_variant(self, _: &str, at: u32, variant: &str, _: usize) -> Result<Self> {
+        Ok(self.add_at(variant, at))
     }
 }
 
 macro_rules! parts {
-    ($($trait:ident { $($method:ident($($name:ident)?)),* })*) => {$(
+    ($($trait:ident { $($method:ident($($name:ident)?) $(+ $items:literal)?),* })*) => {$(
         impl ser::$trait for &mut Outline {
             type Ok = ();
             type Error = Failure;
 
             $(fn $method<T: Serialize + ?Sized>(&mut self, $($name: &str,)? value: &T) -> Result {
-                $(self.add($name);)?
-                self.visit(value)
+                let position = self.position;
+                $(self.add_at($name, position);)?
+                $(self.items += $items;)?
+                self.visit(value)?;
+                self.position = position.wrapping_add(1);
+                Ok(())
             })*
 
             fn end(self) -> Result {
@@ -173,11 +197,11 @@ macro_rules! parts {
 }
 
 parts! {
-    SerializeSeq { serialize_element() }
+    SerializeSeq { serialize_element() + 1 }
     SerializeTuple { serialize_element() }
     SerializeTupleStruct { serialize_field() }
     SerializeTupleVariant { serialize_field() }
-    SerializeMap { serialize_key(), serialize_value() }
+    SerializeMap { serialize_key() + 1, serialize_value() }
     SerializeStruct { serialize_field(name) }
     SerializeStructVariant { serialize_field(name) }
 }

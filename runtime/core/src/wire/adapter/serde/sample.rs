@@ -3,12 +3,13 @@
 
 use super::Failure;
 use super::draft::Draft;
-use crate::unwind;
+use crate::wire::limits::Budget;
+use crate::{Limits, unwind};
 use serde::Serialize;
 use serde::de::value::U32Deserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Visitor};
 use std::any::type_name;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 type Result<T> = std::result::Result<T, Failure>;
 
@@ -22,19 +23,33 @@ const MAX_DEPTH: usize = 48;
 const FUEL: usize = 400;
 
 /// What an attempt offers to a type that parses a string.
-const TEXTS: [&str; 6] = ["a", "1", "", "1.0.0", "a:a", "2000-01-01T00:00:00Z"];
+const TEXTS: [&str; 10] = [
+    "a",
+    "1",
+    "",
+    "1.0.0",
+    "a:a",
+    "2000-01-01T00:00:00Z",
+    "2000-01-01T00:00:00",
+    "2000-01-01",
+    "00:00:00",
+    "UTC",
+];
 
 /// A type's structure, as far as it could be learnt.
 pub(crate) struct Trace {
     pub(crate) draft: Draft,
     /// Whether every variant, and something in every option and collection, was seen.
     pub(crate) is_complete: bool,
+    /// Whether the type reads its blobs by these names.
+    pub(crate) goes_by_name: bool,
 }
 
 /// Also gives one of the values, if the type took any. The same type always gives the same trace.
 pub(super) fn trace<T: Serialize + DeserializeOwned>() -> (Trace, Option<T>) {
     let (mut draft, mut sample) = (Draft::default(), None);
     let (mut maker, mut is_complete) = (Maker::default(), false);
+    let mut goes_by_name = true;
     for attempt in 0..MAX_ATTEMPTS {
         (maker.random, maker.fuel, maker.depth) = (attempt, FUEL, 0);
         maker.chosen.clear();
@@ -46,6 +61,10 @@ pub(super) fn trace<T: Serialize + DeserializeOwned>() -> (Trace, Option<T>) {
             while let Some((name, index)) = maker.chosen.pop() {
                 maker.settle(name, index);
             }
+            let bytes = bincode::serde::encode_to_vec(&value, bincode::config::standard());
+            let budget = Budget::new(&Limits::default());
+            let read = |bytes: Vec<u8>| Ok(super::goes_by_name::<T>(&bytes, &draft.shape, &budget));
+            goes_by_name &= bytes.is_ok_and(|it| unwind::guard(|| read(it)).unwrap_or(false));
             is_complete = draft.is_complete() && maker.open.values().all(Vec::is_empty);
         }
         sample = Some(value);
@@ -53,21 +72,33 @@ pub(super) fn trace<T: Serialize + DeserializeOwned>() -> (Trace, Option<T>) {
             break;
         }
     }
-    (Trace { draft, is_complete }, sample)
+    (
+        Trace {
+            draft,
+            is_complete,
+            goes_by_name,
+        },
+        sample,
+    )
 }
 
 /// A value for a sample save. The same type and seed always give the same one.
 pub(crate) fn make<T: DeserializeOwned>(seed: u64) -> crate::Result<T> {
-    let attempt = |attempt: u64| {
+    let mut refused = BTreeSet::new();
+    let mut attempt = |attempt: u64| {
         let mut maker = Maker {
             random: seed.wrapping_mul(MAX_ATTEMPTS).wrapping_add(attempt),
             fuel: FUEL,
             count: (attempt < COUNTING_ATTEMPTS).then_some(seed),
+            refused: std::mem::take(&mut refused),
             ..Maker::default()
         };
-        unwind::guard(|| T::deserialize(&mut maker).map_err(|Failure(error)| error))
+        let made = unwind::guard(|| T::deserialize(&mut maker).map_err(|Failure(error)| error));
+        refused = maker.refused;
+        made
     };
-    (1..SAMPLE_ATTEMPTS).fold(attempt(0), |made, next| made.or_else(|_| attempt(next)))
+    let first = attempt(0);
+    (1..SAMPLE_ATTEMPTS).fold(first, |made, next| made.or_else(|_| attempt(next)))
 }
 
 #[derive(Default)]
@@ -80,6 +111,8 @@ struct Maker {
     depth: usize,
     /// The variants that no value has had yet, by their enum's Rust name.
     open: BTreeMap<&'static str, Vec<u32>>,
+    /// The texts that a visitor has refused, by its Rust name.
+    refused: BTreeSet<(&'static str, &'static str)>,
     /// The variants of this attempt.
     chosen: Vec<(&'static str, u32)>,
 }
@@ -167,7 +200,12 @@ impl<'de> Deserializer<'de> for &mut Maker {
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_borrowed_str(TEXTS[self.pick(TEXTS.len())])
+        let (name, first) = (type_name::<V>(), self.pick(TEXTS.len()));
+        let mut texts = TEXTS.iter().cycle().skip(first).take(TEXTS.len());
+        let text = texts.find(|it| !self.refused.contains(&(name, it)));
+        let text = text.unwrap_or(&TEXTS[first]);
+        let value = visitor.visit_borrowed_str(text);
+        value.inspect_err(|_| _ = self.refused.insert((name, text)))
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {

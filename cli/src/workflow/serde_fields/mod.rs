@@ -1,5 +1,10 @@
 //! The structures inside serde fields, which are recorded for each version beside the schema.
 
+mod steps;
+
+pub use steps::report_missed_steps;
+
+use super::builds::Scan;
 use super::edit::{Change, Editor, Operation};
 use super::file::{SchemaFile, last, shown};
 use super::live::Live;
@@ -7,14 +12,18 @@ use annotate_snippets::Level;
 use anyhow::{Context, Result};
 use savegame_codegen::probe::UNWRITTEN;
 use savegame_codegen::schema::model::{Schema, Version};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::{fs, io};
 
 const HEADING: &str = "# What the serde fields of this version hold. `cargo savegame` writes it.\n";
 
-/// In place of a structure's bytes, for a type that could not be traced to its end.
-const PARTIAL: &str = "partial";
+/// In place of a structure's bytes, for a blob that cannot be given these names.
+const UNNAMED: &str = "unnamed";
+/// Starts a line for one of [`Structure::holds`].
+const HOLDS: &str = "holds the ";
+/// Starts a line that is from the source, not from a trace.
+const WRITTEN: &str = "written ";
 
 /// By the field's path, such as `Game.rng`.
 pub type SerdeFields = BTreeMap<String, Structure>;
@@ -25,6 +34,25 @@ pub struct Structure {
     pub bytes: String,
     /// Each type, variant and field in serde's order: `Stats.hp: u32`.
     pub lines: Vec<String>,
+    /// The saved types that the source puts inside it, which serde may not name: `struct Gems`.
+    holds: BTreeSet<String>,
+    /// Whether the trace missed a part. The record does not keep this.
+    pub is_partial: bool,
+}
+
+/// Adds to the traced `fields` what only the source shows.
+pub fn with_source(mut fields: SerdeFields, scan: &Scan) -> SerdeFields {
+    for (path, structure) in &mut fields {
+        let Some(source) = scan.serde_fields.get(path) else {
+            continue;
+        };
+        structure.holds = source.saved_types.clone();
+        if structure.is_partial {
+            let lines = source.lines.iter().map(|it| format!("{WRITTEN}{it}"));
+            structure.lines.extend(lines);
+        }
+    }
+    fields
 }
 
 /// A serde field that differs from the recorded one, without a `change` that says so.
@@ -52,10 +80,19 @@ fn read(file: &SchemaFile, schema: &Schema, version: &Version) -> Result<Option<
             fields.last_mut(),
         ) {
             _ if line.is_empty() || line.starts_with('#') => {}
-            (Some(inside), _, Some((_, field))) => field.lines.push(inside.to_owned()),
+            (Some(inside), _, Some((_, field))) => match inside.strip_prefix(HOLDS) {
+                Some(held) => _ = field.holds.insert(held.to_owned()),
+                None => field.lines.push(inside.to_owned()),
+            },
             (None, Some((path, bytes)), _) => {
-                let (bytes, lines) = (bytes.to_owned(), Vec::new());
-                fields.push((path.to_owned(), Structure { bytes, lines }));
+                let bytes = bytes.to_owned();
+                fields.push((
+                    path.to_owned(),
+                    Structure {
+                        bytes,
+                        ..Structure::default()
+                    },
+                ));
             }
             _ => anyhow::bail!(
                 "cannot read the line {line:?} of {}; restore the file",
@@ -73,16 +110,32 @@ pub fn write(file: &SchemaFile, live: &Live) -> Result<Option<String>> {
     let mut fields = recorded.clone();
     for (path, structure) in &live.serde_fields {
         if last(&schema).seal.is_none() || !fields.contains_key(path) {
-            fields.insert(path.clone(), structure.clone());
+            fields.insert(
+                path.clone(),
+                Structure {
+                    is_partial: false,
+                    ..structure.clone()
+                },
+            );
         }
     }
     if fields == recorded {
         return Ok(None);
     }
     let mut text = HEADING.to_owned();
-    for (path, Structure { bytes, lines }) in &fields {
+    for (
+        path,
+        Structure {
+            bytes,
+            lines,
+            holds,
+            ..
+        },
+    ) in &fields
+    {
         text += &format!("\n{path} = {bytes}\n");
         text.extend(lines.iter().map(|line| format!("  {line}\n")));
+        text.extend(holds.iter().map(|held| format!("  {HOLDS}{held}\n")));
     }
     let path = schema.serde_file(&file.path, last(&schema));
     let old = fs::read(&path).ok();
@@ -189,8 +242,15 @@ impl Undeclared<'_> {
             let owner = line.split_once(": ").and_then(|it| it.0.rsplit_once('.'));
             owner.is_some_and(|(owner, _)| self.old.lines.iter().any(|it| it == owner))
         };
-        self.gone().next().is_none() && !self.added().any(is_in_old_owner)
+        self.old.bytes != UNNAMED
+            && self.gone().next().is_none()
+            && !self.added().any(is_in_old_owner)
     }
+}
+
+/// Whether a serde field differs from its record, without a `change` that says so.
+pub fn have_changed(file: &SchemaFile, schema: &Schema, live: &Live) -> Result<bool> {
+    Ok(!undeclared(file, schema, live)?.1.is_empty())
 }
 
 /// Stages a `change` for each serde field that differs, and gives the lines that say so.
@@ -270,7 +330,7 @@ pub fn check(file: &SchemaFile, schema: &Schema, live: &Live, is_release: bool) 
 }
 
 fn untraced(live: &Live) -> Vec<String> {
-    let partial = live.serde_fields.iter().filter(|it| it.1.bytes == PARTIAL);
+    let partial = live.serde_fields.iter().filter(|it| it.1.is_partial);
     let mut paths = Vec::from_iter(partial.map(|it| it.0.clone()));
     for (id, declared) in live.types.iter() {
         for (variant, fields) in declared.body.records() {
@@ -285,51 +345,4 @@ fn untraced(live: &Live) -> Vec<String> {
         }
     }
     paths
-}
-
-/// Shows each step on a type that a serde field holds too, where the step does not reach.
-pub fn report_missed_steps(file: &SchemaFile, schema: &Schema) -> Result<usize> {
-    let mut count = 0;
-    for (index, version) in schema.versions.iter().enumerate().skip(1) {
-        let before = read(file, schema, &schema.versions[index - 1])?.unwrap_or_default();
-        let (own, later) = (&schema.versions[index..=index], &schema.versions[index..]);
-        for (path, structure) in before {
-            let removal = format!("remove {path}");
-            if changes_field(later, &renamed(path.clone(), later))
-                || changes_field(own, &renamed(path.clone(), own))
-                || version.changes.iter().any(|it| it.label == removal)
-            {
-                continue;
-            }
-            for change in version
-                .changes
-                .iter()
-                .filter(|it| structure.is_target_of(&it.label))
-            {
-                let title = format!(
-                    "this does not reach inside the serde field `{path}`, which holds the type \
-                     too; give that field a `change` of its own"
-                );
-                file.report(Level::ERROR, &title, &change.span, &[]);
-                count += 1;
-            }
-        }
-    }
-    Ok(count)
-}
-
-impl Structure {
-    fn is_target_of(&self, label: &str) -> bool {
-        let mut words = label.split(' ');
-        let (operation, target) = (words.next(), words.next().unwrap_or_default());
-        let name = target.split(['.', '<']).next().unwrap_or_default();
-        // A struct has a line of its own, and an enum one for each variant.
-        let is_struct = self.lines.iter().any(|it| it == name);
-        let is_enum =
-            (self.lines.iter()).any(|it| it.split_once('.').is_some_and(|it| it.0 == name));
-        let adds_variant = operation == Some("add") && target.split('.').count() == 2;
-        // These are about whole records, and leave the type's values as they are.
-        let is_about_records = matches!(operation, Some("give" | "turn" | "drop"));
-        (is_struct || (is_enum && !adds_variant)) && !is_about_records
-    }
 }

@@ -70,15 +70,16 @@ fn offset_of(slice: &[u8]) -> Option<usize> {
 
 /// A made value, if `content` is a request. `saved` is `content` with its length.
 #[cfg(feature = "serde")]
-pub(super) fn answer<T: serde::Serialize + serde::de::DeserializeOwned>(
+pub(super) fn answer<T>(
     saved: &[u8],
     content: &[u8],
+    make: fn(u64) -> Result<T>,
     encode: fn(&T, &mut Writer) -> Result<()>,
 ) -> Option<Result<T>> {
     let seed = content.strip_prefix(REQUEST.as_bytes())?;
     let seed = str::from_utf8(seed).ok()?.parse().ok()?;
     SAMPLING.with_borrow(Option::is_some).then(|| {
-        let value = super::adapter::serde::make(seed)?;
+        let value = make(seed)?;
         leave(saved, false, |out| encode(&value, out)).map(|()| value)
     })
 }

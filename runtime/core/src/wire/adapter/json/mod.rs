@@ -1,6 +1,7 @@
 //! Serde values as JSON text.
 
 mod compare;
+mod sample;
 
 use super::Adapter;
 use super::serde::{Outline, survey};
@@ -66,7 +67,7 @@ impl<T: Serialize + DeserializeOwned> Adapter<T> for Json {
         let (start, text) = (input.rest, input.str()?);
         let saved = &start[..start.len() - input.rest.len()];
         survey::answer(text.as_bytes())
-            .or_else(|| sampling::answer(saved, text.as_bytes(), Self::encode))
+            .or_else(|| sampling::answer(saved, text.as_bytes(), sample::make, Self::encode))
             .unwrap_or_else(|| read(text, saved))
     }
 }

@@ -15,7 +15,7 @@ pub(super) mod survey;
 pub(super) use differences::{DECLARE_IT, Differences, lost_items, short_name};
 pub(crate) use draft::Draft;
 pub(super) use outline::Outline;
-pub(crate) use sample::make;
+pub(super) use sample::make;
 pub(crate) use survey::survey;
 
 use super::adapter;
@@ -157,7 +157,7 @@ fn decode<T: Serialize + DeserializeOwned>(input: &mut Reader<'_>) -> Result<T> 
     let saved = &start[..start.len() - input.rest.len()];
     let Some(structure) = structure else {
         let read = || by_position(bytes, &mut input.budget).map_err(does_not_fit);
-        let answer = survey::answer(bytes).or_else(|| sampling::answer(saved, bytes, encode));
+        let answer = survey::answer(bytes).or_else(|| sampling::answer(saved, bytes, make, encode));
         return answer.unwrap_or_else(read);
     };
     let (value, entries) = described(bytes, &structure, &mut input.budget)?;

@@ -53,7 +53,9 @@ pub fn record_all(
     flags: Flags,
 ) -> Result<Outcome> {
     let (mut answers, mut lines) = (flags.into_answers(), Vec::new());
+    let mut records = Vec::new();
     for (file, live) in schemas.iter_mut() {
+        records.push(serde_fields::unsealed_files(file, &file.compile()?));
         let changes = |file: &mut _| record(file, live, new_version, &mut answers);
         lines.extend(optional::record_around(file, live, changes)?);
     }
@@ -65,8 +67,9 @@ pub fn record_all(
     for (file, live) in schemas.iter_mut() {
         lines.extend(serde_fields::declare_changes(file, live)?);
     }
-    for (file, live) in schemas {
+    for ((file, live), records) in schemas.iter_mut().zip(records) {
         file.write()?;
+        serde_fields::rename_files(file, &records)?;
         lines.extend(serde_fields::write(file, live)?);
     }
     say(lines.join("\n"))?;

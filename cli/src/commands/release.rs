@@ -66,14 +66,20 @@ fn seal(file: &mut SchemaFile, live: &Live) -> Result<()> {
     let unsealed = schema.written_versions().filter(|it| it.1.seal.is_none());
     for (branch, version) in unsealed {
         let (number, seal) = (version.number, schema.line(branch).seal(version));
-        editor.seal(branch, number, seal, version.id);
+        let id = match branch {
+            None => serde_fields::released_id(file, &schema, version)?,
+            Some(_) => version.id,
+        };
+        editor.seal(branch, number, seal, id);
         let owner = branch.map(|index| format!(" of `{}`", schema.branches[index].name));
         let owner = owner.unwrap_or_default();
         lines.push(format!("{}: sealed version {number}{owner}", file.name()));
     }
     if !lines.is_empty() {
+        let records = serde_fields::unsealed_files(file, &schema);
         file.stage(&editor.text(), live)?;
         file.write()?;
+        serde_fields::rename_files(file, &records)?;
         say(lines.join("\n"))?;
     }
     Ok(())

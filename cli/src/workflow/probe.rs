@@ -167,7 +167,8 @@ impl<'a> Survey<'a> {
         Ok(live)
     }
 
-    /// Shows each root of a schema whose type in the code does not name it, and counts them.
+    /// Shows each root of a schema whose type in the code does not name it, or the lack of any root,
+    /// and counts them.
     pub fn report_untied(&self, file: &SchemaFile, schema: &Schema, live: &Live) -> usize {
         let types = &last(schema).types;
         let holding = Graph::holding(types);
@@ -189,6 +190,12 @@ impl<'a> Survey<'a> {
                 file.report(Level::ERROR, &title, &types[id].span, &[]);
                 count += 1;
             }
+        }
+        if count == 0 && live.roots.is_empty() {
+            let title = "no root of this schema is in these crates, so nothing was compared; add \
+                         `--workspace`, or name the game with `--package`";
+            file.report(Level::ERROR, title, &last(schema).span, &[]);
+            count += 1;
         }
         count
     }

@@ -69,9 +69,11 @@ impl Schema {
     }
 
     /// Where the contents of a version's serde fields are recorded, for the schema in `file`. The
-    /// name has the seal, so that two branches' versions of one number have a file each.
+    /// name has the seal and any released id, so that two branches' versions have a file each.
     pub fn serde_file(&self, file: &std::path::Path, version: &Version) -> std::path::PathBuf {
-        let name = format!("v{}-{}.txt", version.number, self.seal(version));
+        let id = version.id.filter(|_| version.seal.is_some());
+        let id = id.map(|id| format!("-{id}")).unwrap_or_default();
+        let name = format!("v{}-{}{id}.txt", version.number, self.seal(version));
         file.with_extension("serde").join(name)
     }
 

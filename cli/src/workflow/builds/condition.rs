@@ -7,7 +7,8 @@ use syn::{Expr, Lit, Meta, MetaList, Token};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Condition {
     Feature(Feature),
-    /// A platform, a profile or whatever else no feature chooses.
+    DebugAssertions,
+    /// A platform, or whatever else no feature chooses.
     Other,
     Not(Box<Self>),
     All(Vec<Self>),
@@ -30,6 +31,7 @@ impl Condition {
             Meta::List(list) if list.path.is_ident("any") => Self::Any(inner(list)),
             Meta::List(list) if list.path.is_ident("not") => Self::All(inner(list)).negated(),
             Meta::Path(path) if path.is_ident("test") => Self::NEVER,
+            Meta::Path(path) if path.is_ident("debug_assertions") => Self::DebugAssertions,
             _ => text_of(meta, "feature").map_or(Self::Other, |name| {
                 Self::Feature(Feature::new(package, &name))
             }),
@@ -57,7 +59,7 @@ impl Condition {
     fn evaluate(&self, on: Option<&Features>) -> Option<bool> {
         let (parts, decisive) = match self {
             Self::Feature(feature) => return Some(on?.contains(feature)),
-            Self::Other => return None,
+            Self::DebugAssertions | Self::Other => return None,
             Self::Not(inner) => return Some(!inner.evaluate(on)?),
             Self::All(parts) => (parts, false),
             Self::Any(parts) => (parts, true),
@@ -69,10 +71,22 @@ impl Condition {
         }
     }
 
+    /// Whether it may take a build without debug assertions to give it this `value`.
+    pub fn may_need_release(&self, value: bool) -> bool {
+        match self {
+            Self::DebugAssertions => !value,
+            Self::Feature(_) | Self::Other => false,
+            Self::Not(inner) => inner.may_need_release(!value),
+            Self::All(parts) | Self::Any(parts) => {
+                parts.iter().any(|it| it.may_need_release(value))
+            }
+        }
+    }
+
     pub fn features(&self) -> Features {
         match self {
             Self::Feature(feature) => Features::from([feature.clone()]),
-            Self::Other => Features::new(),
+            Self::DebugAssertions | Self::Other => Features::new(),
             Self::Not(inner) => inner.features(),
             Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::features).collect(),
         }

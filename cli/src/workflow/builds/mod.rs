@@ -53,8 +53,16 @@ impl Builds {
             false => graph.choice(&build, given).arguments(),
         };
         let builds = cover::cover(&scan, &graph, &chosen);
+        let mut arguments: Vec<_> = builds.into_iter().map(flags).collect();
+        if scan.gates.iter().any(|it| it.may_need_release(true)) {
+            let names = members.iter().map(|it| &it.name);
+            let off =
+                names.map(|it| format!("--config=profile.dev.package.{it}.debug-assertions=false"));
+            let as_released = |build: &Vec<_>| build.iter().cloned().chain(off.clone()).collect();
+            arguments.extend(Vec::from_iter(arguments.iter().map(as_released)));
+        }
         Self {
-            arguments: builds.into_iter().map(flags).collect(),
+            arguments,
             given: given.arguments(),
             scan,
         }

@@ -3,8 +3,9 @@
 use super::entry::{Entry, Form, Side};
 use crate::workflow::answers::{Answer, Answers, Question};
 use crate::workflow::edit::Operation;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::collections::BTreeMap;
+use toml_edit::{InlineTable, Value};
 
 /// For each entry of a side, the place of its cherry-pick on the other.
 pub type Twins = Vec<Option<usize>>;
@@ -87,6 +88,10 @@ fn reads(entry: &Entry, other: &Entry) -> bool {
                 (false, _) => own.words.contains("match"),
             }
         }
+        // Any root's actors may have the sources.
+        Form::Change(Operation::Drop) => {
+            entry.body.get("all").and_then(Value::as_bool) == Some(true)
+        }
         _ => false,
     };
     let changes_holders = matches!(other.form, Form::Change(it) if it.is_crossing())
@@ -126,12 +131,19 @@ impl Transfer<'_> {
             }
             let fits = |it: &Answer| match it {
                 Answer::Expr(_) => takes_code(entry),
+                Answer::Value(text) if is_table(entry) => sets_defaults(entry, text),
                 Answer::Value(_) => takes_value(entry),
                 other => matches!(other, Answer::Run | Answer::Skip),
             };
             let mut answer = answers.flag(std::slice::from_ref(&entry.label), fits);
             if let (None, Some((clash, other))) = (&answer, self.gravest_clash(at)) {
-                answer = answers.ask(self.question(entry, clash, other), |_| Ok(()))?;
+                answer = answers.ask(self.question(entry, clash, other), |answer| {
+                    ensure!(
+                        !is_table(entry) || fits(answer),
+                        "write `{{ field = value }}` for fields that have a default"
+                    );
+                    Ok(())
+                })?;
             }
             match answer {
                 Some(Answer::Rename(name)) => return Ok(Some((entry.label.clone(), name))),
@@ -182,9 +194,12 @@ impl Transfer<'_> {
                 "they get it with other code",
             ),
             (
-                can_run && takes_value(entry),
+                can_run && (takes_value(entry) || is_table(entry)),
                 Answer::Value(String::new()),
-                "they get another value",
+                match is_table(entry) {
+                    true => "they get other defaults, as `{ field = value }`",
+                    false => "they get another value",
+                },
             ),
             (
                 clash == Clash::NameTaken && self.renames.is_some() && entry.given.is_some(),
@@ -201,6 +216,23 @@ impl Transfer<'_> {
                 .collect(),
         }
     }
+}
+
+fn is_table(entry: &Entry) -> bool {
+    matches!(entry.form, Form::Table(_))
+}
+
+/// An answer for a table, by field.
+pub fn new_defaults(text: &str) -> Option<InlineTable> {
+    text.parse::<Value>().ok()?.as_inline_table().cloned()
+}
+
+fn sets_defaults(table: &Entry, text: &str) -> bool {
+    let has_default = |name: &str| {
+        let field = table.body.get(name).and_then(Value::as_inline_table);
+        field.is_some_and(|it| it.contains_key("default"))
+    };
+    new_defaults(text).is_some_and(|new| new.iter().all(|it| has_default(it.0)))
 }
 
 fn takes_value(entry: &Entry) -> bool {

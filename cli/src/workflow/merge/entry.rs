@@ -39,9 +39,17 @@ pub struct Entry {
     pub footprint: Footprint,
 }
 
+/// An entry of a version's `defaults`.
+pub struct NewDefault {
+    pub step: usize,
+    pub field: Item,
+    pub value: Value,
+}
+
 /// What one side did since the two parted.
 pub struct Side {
     pub entries: Vec<Entry>,
+    pub defaults: Vec<NewDefault>,
     /// What things are called at its end.
     pub names: Names,
     /// Items that get another name than the side gave them, each with both names.
@@ -57,6 +65,7 @@ impl Side {
         let mut reader = Reader {
             side: Self {
                 entries: Vec::new(),
+                defaults: Vec::new(),
                 names: Names::default(),
                 aliased: Vec::new(),
             },
@@ -97,16 +106,34 @@ impl Reader<'_> {
             takers.for_each(|it| self.table(it, true));
         }
         waiting.into_iter().for_each(|it| self.table(it, false));
-        let Side { entries, names, .. } = &mut self.side;
-        for entry in &mut entries[first..] {
-            if let Form::Table(_) = entry.form {
-                entry.resolve_types(names);
-            }
+        let Side {
+            entries,
+            names,
+            defaults,
+            ..
+        } = &mut self.side;
+        let written = table.get("defaults").and_then(|it| it.as_table_like());
+        for (path, value) in written.into_iter().flat_map(|it| it.iter()) {
+            let field = path
+                .split('.')
+                .fold(Item::TOP, |it, name| names.find(&it, base_name(name)));
+            let value = value.clone().into_value().ok();
+            defaults.extend(value.map(|value| NewDefault {
+                step: self.step,
+                field,
+                value,
+            }));
         }
         let (before, after) = (
             Moment::new(before, &start),
             Moment::new(&version.types, names),
         );
+        for entry in &mut entries[first..] {
+            if let Form::Table(_) = entry.form {
+                entry.resolve_types(names);
+                entry.footprint = Footprint::of_table(entry, version, &after);
+            }
+        }
         for (index, at) in changes.into_iter().enumerate() {
             entries[at].footprint = Footprint::of(&entries[at], (version, index), &before, &after);
         }
@@ -285,7 +312,7 @@ fn base_name(ty: &str) -> &str {
     ty.split('<').next().unwrap_or_default().trim()
 }
 
-fn entries(version: &Table) -> impl Iterator<Item = InlineTable> {
+pub fn entries(version: &Table) -> impl Iterator<Item = InlineTable> {
     let list = version.get("changes").cloned();
     let list = list.and_then(|it| it.into_value().ok()?.as_array().cloned());
     list.into_iter()
@@ -326,7 +353,7 @@ fn map_field(field: &mut Value, replace: &mut dyn FnMut(&str) -> String) {
 }
 
 /// One spelling for a value, whatever its layout.
-fn spell(value: &Value) -> String {
+pub fn spell(value: &Value) -> String {
     match value {
         Value::Array(items) => format!("{:?}", items.iter().map(spell).collect::<Vec<_>>()),
         Value::InlineTable(table) => {

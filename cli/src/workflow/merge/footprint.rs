@@ -158,6 +158,25 @@ impl Footprint {
         footprint
     }
 
+    /// For a new type's table. Old saves get its defaults only if a step across roots makes the type.
+    pub fn of_table(entry: &Entry, version: &Version, after: &Moment<'_>) -> Self {
+        let mut footprint = Self::default();
+        let made = version.crossings.iter().filter_map(|it| it.object());
+        for id in made.filter(|id| after.names.find_type(&after.types[*id].name) == entry.item) {
+            let fields = after.types[id]
+                .body
+                .records()
+                .into_iter()
+                .flat_map(|it| it.1.values());
+            for default in fields.filter_map(|it| it.default.as_ref()) {
+                after.records_in(default, &mut footprint.lists);
+            }
+        }
+        footprint.words = words(&entry.body.to_string()).map(String::from).collect();
+        footprint.reads = footprint.lists.clone();
+        footprint
+    }
+
     /// A `move` writes its two fields. The others write whole roots, and depend on all of them.
     fn of_crossing(
         entry: &Entry,

@@ -1,5 +1,6 @@
 //! Which versions two schema files share, and the way from there to the end of each.
 
+use super::entry::{entries, spell};
 use crate::workflow::answers::{Answer, Answers, Question};
 use crate::workflow::edit::Editor;
 use crate::workflow::file::{SchemaFile, last};
@@ -50,6 +51,14 @@ impl History {
     pub fn table(&self, node: Node) -> &Table {
         let table = self.editor.version_table(node.branch, node.number);
         table.expect("nodes come from this schema")
+    }
+
+    /// All that can be repaired in a released version, in one spelling.
+    pub fn repairable(&self, node: Node) -> Vec<String> {
+        let moves = entries(self.table(node)).filter(|it| it.contains_key("move"));
+        let ends = moves.flat_map(|it| ["value", "discard"].map(|key| it.get(key).map(spell)));
+        let code = self.version(node).code().into_iter();
+        code.chain(ends.map(Option::unwrap_or_default)).collect()
     }
 
     pub fn parent(&self, node: Node) -> Option<Node> {

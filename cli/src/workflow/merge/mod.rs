@@ -113,10 +113,10 @@ impl Merge {
             let (version, own, number) =
                 (theirs.version(*node), self.ours.version(*twin), node.number);
             let has_changes = theirs.parent(*node).and(self.ours.parent(*twin)).is_some();
-            if has_changes && version.code() != own.code() {
+            if has_changes && theirs.repairable(*node) != self.ours.repairable(*twin) {
                 self.lines.push(format!(
-                    "an `expr` of version {number} differs, and ours stays; if they repaired it, \
-                     copy theirs"
+                    "an `expr` or a `move` of version {number} differs, and ours stays; if they \
+                     repaired it, copy theirs"
                 ));
             }
             if let (Some((seal, _)), None) = (&version.seal, &own.seal)

@@ -85,6 +85,10 @@ impl Names {
         }
     }
 
+    pub fn has_moved(&self, item: &Item) -> bool {
+        self.moved.contains_key(item)
+    }
+
     fn follow<'a>(&'a self, item: &'a Item) -> &'a Item {
         self.moved.get(item).map_or(item, |it| self.follow(it))
     }

@@ -1,6 +1,6 @@
 //! Writes one side's versions anew, under the names that the other side has.
 
-use super::conflict::{Decisions, Transfer};
+use super::conflict::{Decisions, Transfer, new_defaults};
 use super::entry::{Entry, Form};
 use super::names::{Names, map_words};
 use crate::workflow::answers::Answer;
@@ -18,9 +18,28 @@ impl Transfer<'_> {
         let mut names = self.to.names.clone();
         let version = |step| {
             let entries = entries.iter().copied().filter(|it| it.step == step);
-            version(&entries.collect::<Vec<_>>(), &mut names, decisions)
+            let mut version = version(&entries.collect::<Vec<_>>(), &mut names, decisions);
+            let defaults = self.defaults(step, &names);
+            if !defaults.is_empty() {
+                version.insert("defaults", toml_edit::value(defaults));
+            }
+            version
         };
         (0..steps).map(version).collect()
+    }
+
+    /// Those of one version that the other side has not given too.
+    fn defaults(&self, step: usize, names: &Names) -> InlineTable {
+        let is_given = |field| self.to.defaults.iter().any(|it| &it.field == field);
+        let own = self
+            .from
+            .defaults
+            .iter()
+            .filter(|it| it.step == step && !is_given(&it.field));
+        let named = own.filter_map(|it| Some((names.path(&it.field)?.join("."), it.value.clone())));
+        let mut defaults = InlineTable::from_iter(named);
+        defaults.fmt();
+        defaults
     }
 }
 
@@ -50,7 +69,9 @@ fn version(entries: &[&Entry], names: &mut Names, decisions: &Decisions) -> Tabl
     for entry in entries {
         if let (Form::Table(kind), Some(name)) = (entry.form, names.name(&entry.item)) {
             let key = name + &map_words(entry.arguments(), renamer(entry, names));
-            let mut table = entry.body_with(&mut renamer(entry, names)).into_table();
+            let mut body = entry.body_with(&mut renamer(entry, names));
+            supply_defaults(&mut body, decisions.get(&entry.label));
+            let mut table = body.into_table();
             table.fmt();
             let mut empty = Table::new();
             empty.set_implicit(true);
@@ -66,6 +87,10 @@ fn change(entry: &Entry, operation: Operation, names: &mut Names) -> Option<Inli
     let arguments = map_words(entry.arguments(), renamer(entry, names));
     if let (Operation::Add, Some(name)) = (operation, &entry.given) {
         names.set(&entry.item, Some(name));
+    }
+    // The move has given the field the name that both sides end with.
+    if operation == Operation::Rename && names.has_moved(&entry.item) {
+        return None;
     }
     let mut path = names.path(&entry.item)?;
     path[0] += &arguments;
@@ -89,6 +114,18 @@ fn renamer(entry: &Entry, names: &Names) -> impl FnMut(&str) -> String {
     |word| {
         let name = entry.types.get(word).and_then(|it| names.name(it));
         name.unwrap_or_else(|| word.to_owned())
+    }
+}
+
+/// Puts the developer's values in the place of a struct's defaults.
+fn supply_defaults(fields: &mut InlineTable, decision: Option<&Answer>) {
+    let Some(Answer::Value(text)) = decision else {
+        return;
+    };
+    for (name, value) in new_defaults(text).into_iter().flatten() {
+        if let Some(field) = fields.get_mut(&name).and_then(Value::as_inline_table_mut) {
+            field.insert("default", value);
+        }
     }
 }
 

@@ -11,9 +11,10 @@ use super::live::Live;
 use annotate_snippets::Level;
 use anyhow::{Context, Result};
 use savegame_codegen::probe::UNWRITTEN;
+use savegame_codegen::schema::VersionId;
 use savegame_codegen::schema::model::{Schema, Version};
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 const HEADING: &str = "# What the serde fields of this version hold. `cargo savegame` writes it.\n";
@@ -145,7 +146,49 @@ pub fn write(file: &SchemaFile, live: &Live) -> Result<Option<String>> {
     Ok(Some(format!("{}: recorded the serde fields", shown(&path))))
 }
 
-/// Copies the records of another branch's versions. Their names have the seals, so none collide.
+/// The files of the versions that are not sealed, whose names change when those do.
+pub fn unsealed_files(file: &SchemaFile, schema: &Schema) -> BTreeMap<u32, PathBuf> {
+    let unsealed = schema.versions.iter().filter(|it| it.seal.is_none());
+    unsealed
+        .map(|it| (it.number, schema.serde_file(&file.path, it)))
+        .collect()
+}
+
+/// Gives the `former` [`unsealed_files`] the names that their versions have now.
+pub fn rename_files(file: &SchemaFile, former: &BTreeMap<u32, PathBuf>) -> Result<()> {
+    let schema = file.compile()?;
+    for version in &schema.versions {
+        if let Some(old) = former.get(&version.number).filter(|it| it.exists()) {
+            let renamed = fs::rename(old, schema.serde_file(&file.path, version));
+            renamed.with_context(|| format!("cannot rename {}", shown(old)))?;
+        }
+    }
+    Ok(())
+}
+
+/// The id to release a version of the main line under. Two branches write one `change` for any two
+/// changes inside a serde field, so the id also covers the records that changed on the way.
+pub fn released_id(
+    file: &SchemaFile,
+    schema: &Schema,
+    version: &Version,
+) -> Result<Option<VersionId>> {
+    let mut hasher = crc32fast::Hasher::new_with_initial(version.id.map_or(0, |it| it.0));
+    for pair in schema.versions.windows(2) {
+        if pair[1].seal.is_some() || pair[1].number > version.number {
+            continue;
+        }
+        let before = read(file, schema, &pair[0])?.unwrap_or_default();
+        for (path, now) in read(file, schema, &pair[1])?.unwrap_or_default() {
+            if before.get(&path).is_none_or(|it| it.lines != now.lines) {
+                hasher.update(now.lines.join("\n").as_bytes());
+            }
+        }
+    }
+    Ok(version.id.map(|_| VersionId(hasher.finalize())))
+}
+
+/// Copies the records of another branch's versions, none of which has the name of one of ours.
 pub fn bring_along(our_schema: &Path, their_schema: &Path) -> Result<()> {
     let [ours, theirs] = [our_schema, their_schema].map(|it| it.with_extension("serde"));
     if !theirs.exists() {

@@ -17,6 +17,8 @@ struct Game {
     #[cfg(feature = "demo")]
     #[save(default = 30)]
     minutes: u8,
+    #[cfg(not(debug_assertions))]
+    licence: Option<u8>,
 }
 
 #[derive(Debug, savegame::SaveGame)]
@@ -48,6 +50,8 @@ fn main() -> savegame::Result<()> {
         ships: Vec::new(),
         #[cfg(feature = "demo")]
         minutes: 30,
+        #[cfg(not(debug_assertions))]
+        licence: None,
     };
     if let Some(slot) = std::env::args().nth(1) {
         return store.save(&slot, &game).map(drop);
@@ -71,6 +75,7 @@ fn one_schema_serves_every_build_whichever_features_the_commands_get() {
     game.savegame("init")
         .exits(0)
         .says("`Item.Katana` is optional")
+        .says("`Game.licence` is optional")
         .says("under `Game`, `Port`");
     game.savegame("release -F demo")
         .exits(0)

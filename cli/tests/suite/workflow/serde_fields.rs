@@ -144,8 +144,8 @@ fn a_merged_branch_s_blobs_are_read_by_that_branch_s_record() {
 
     copy(&game, "launch", "schemas");
     game.edit(MAIN, "gold: u32, hp: u32", "hp: u32, gold: u32");
-    game.write(MAIN, &game.read(MAIN).replace("best", "top"));
-    game.savegame("record --rename Game.best=top").exits(0);
+    game.edit(MAIN, "{ Ghost,", "{ Ghost, Asleep,");
+    game.savegame("record").exits(0);
     game.savegame("release").exits(0);
     game.savegame("merge hotfix/heroes.toml --name hotfix")
         .exits(0);

@@ -74,6 +74,8 @@ fn one_schema_serves_every_crate_that_depends_on_its_own() {
         .savegame("check -p keep")
         .exits(1)
         .says("`Bat.health` is only in the code");
+    (project.savegame("check -p keep-base").exits(1))
+        .says("no root of this schema is in these crates");
     project.savegame("release --rename Bat.hp=health").exits(0);
     project.savegame("check --release -p keep").exits(0);
     project.cargo("check").exits(0);

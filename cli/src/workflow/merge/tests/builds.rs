@@ -63,3 +63,15 @@ fn both_lists_are_joined_under_the_final_names() {
             .all(|it| schema.as_optional(it).is_ok())
     );
 }
+
+#[test]
+fn a_default_for_a_released_field_crosses_over() {
+    let start = released(&format!("name = 'quest'\n{FIRST}"), true);
+    let ours = and(&start, "changes = [{ rename = 'Game.gold', to = 'coins' }]");
+    let theirs = format!(
+        "optional = ['Game.gold']\n{}",
+        and(&start, "defaults = { 'Game.gold' = 5 }")
+    );
+    let schema = compile(&merged(&ours, &theirs, NO_FLAGS).unwrap());
+    assert!(schema.as_optional("Game.coins").is_ok());
+}

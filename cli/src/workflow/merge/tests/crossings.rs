@@ -1,6 +1,6 @@
 //! Steps across roots on one side of a merge.
 
-use super::{and, compile, merged};
+use super::{Path, SchemaFile, and, compile, merge, merged};
 
 const LAUNCH: &str = r#"name = "quest"
 
@@ -8,6 +8,7 @@ const LAUNCH: &str = r#"name = "quest"
 number = 1
 struct.Bank = { gold = "u32", gems = "u8" }
 struct.Vault = { keys = "u8" }
+struct.Pet = { age = "u8" }
 "#;
 const MOVE: &str = "{ move = 'Bank.gold', to = 'Vault.gold' }";
 
@@ -85,5 +86,69 @@ fn what_a_step_across_roots_depends_on_is_asked_about() {
     assert_eq!(
         crossed(give, gems, &[]).unwrap(),
         ["change Bank.gems", "give Vault to Bank"]
+    );
+}
+
+#[test]
+fn a_field_that_one_side_moves_and_the_other_renames_gets_the_name_of_the_move() {
+    let theirs = "{ rename = 'Bank.gold', to = 'coins' }";
+    assert_eq!(
+        crossed(MOVE, theirs, &[]).unwrap(),
+        ["", "move Bank.coins to Vault.gold"]
+    );
+}
+
+#[test]
+fn a_move_from_all_actors_is_asked_about_where_the_other_side_drops_some() {
+    let all = "{ move = 'Bank.gold', to = 'Vault.gold', all = true }";
+    assert_eq!(
+        crossed(all, "{ drop = 'Pet' }", &[]).unwrap_err(),
+        "ours:Bank.gold"
+    );
+}
+
+#[test]
+fn the_defaults_of_a_type_that_is_split_off_are_asked_about() {
+    let ours = and(
+        LAUNCH,
+        "changes = [{ change = 'Pet.age', expr = 'field * 12' }]",
+    );
+    let split = "changes = [{ move = 'Bank.gold', to = 'Safe.gold' }]\n\
+                 struct.Safe = { gold = 'u32', dog = { type = 'Pet', default = { age = 2 } } }";
+    let theirs = and(LAUNCH, split);
+    let offered = merged(&ours, &theirs, &[""; 0]).unwrap_err();
+    assert!(
+        offered
+            .iter()
+            .any(|it| it.starts_with("--value theirs:Safe")),
+        "{offered:?}"
+    );
+    let text = merged(
+        &ours,
+        &theirs,
+        &["--value theirs:Safe={ dog = { age = 24 } }"],
+    )
+    .unwrap();
+    let (main, branch) = text.split_once("[[branch]]").unwrap();
+    assert!(
+        main.contains("age = 24") && branch.contains("age = 2 "),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_repaired_move_is_pointed_out() {
+    let side = |end| {
+        let text = and(LAUNCH, &format!("changes = [{}]", MOVE.replace('}', end)));
+        SchemaFile::new(Path::new("quest.toml"), &text)
+    };
+    let (ours, theirs) = (side("}"), side(", discard = true }"));
+    let merged = merge(&ours, &theirs, None, &mut Default::default())
+        .unwrap()
+        .unwrap();
+    assert!(
+        merged.lines[0].contains("if they repaired it"),
+        "{:?}",
+        merged.lines
     );
 }

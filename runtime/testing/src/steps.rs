@@ -4,7 +4,7 @@ use super::Summary;
 use super::generate::Generator;
 use savegame_core::seam::methods::*;
 use savegame_core::seam::{self, Contents, Migration};
-use savegame_core::seam::{Policy, Target};
+use savegame_core::seam::{Loan, OwnStepsOnly, Policy, Target};
 use savegame_core::value::Value;
 use savegame_core::{Error, ErrorKind, Limits, LoadOptions, Report, Result, SaveGame, Section};
 use std::ops::Range;
@@ -19,11 +19,19 @@ use std::ops::Range;
 /// If a step panics or overflows: the message has the version, the seed and the value. Also if a step needs
 /// game data that was not lent, or `T` has no schema.
 pub fn check_steps<T: SaveGame>(seeds: Range<u64>, options: &LoadOptions<'_>) -> Result<Summary> {
-    check(
-        Target::of::<T>()?,
-        seeds,
-        &options.policy(&Limits::default()),
-    )
+    let (root, limits) = (Target::of::<T>()?, Limits::default());
+    alone(&options.policy(&limits), |policy| {
+        check(root, seeds, policy)
+    })
+}
+
+/// Lets `work` take a value through its own steps, though a field moves from it to another root.
+pub(super) fn alone<R>(policy: &Policy<'_>, work: impl FnOnce(&Policy<'_>) -> R) -> R {
+    let data = [policy.data, &[Loan(&OwnStepsOnly)]].concat();
+    work(&Policy {
+        data: &data,
+        ..*policy
+    })
 }
 
 fn check(root: &Target, seeds: Range<u64>, policy: &Policy<'_>) -> Result<Summary> {

@@ -10,7 +10,7 @@ pub use crate::envelope::{Applied, Line, Rank, Uptake, Usage, fresh_writer};
 // Migration.
 pub use crate::envelope::crossing::{Crossed, Part};
 pub use crate::envelope::plan::MigrationPlan;
-pub use crate::wire::migrate::crossing::{Crossing, Deed, Departure, Place, Reason};
+pub use crate::wire::migrate::crossing::{Crossing, Deed, Departure, OwnStepsOnly, Place, Reason};
 pub use crate::wire::migrate::past::Route;
 pub use crate::wire::migrate::{Change, Contents, Flow, Migration, batch_shape, record_shape};
 pub use crate::wire::{Loan, Policy, Target};

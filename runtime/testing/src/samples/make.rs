@@ -3,7 +3,7 @@
 use super::Sampler;
 use super::generated::Payload;
 use crate::generate::{Generator, Plausible, Retries};
-use crate::steps::{Stop, guarded, migrate};
+use crate::steps::{Stop, alone, guarded, migrate};
 use savegame_core::seam::methods::*;
 use savegame_core::seam::{Descriptions, NO_LIMITS, Target, Writer, collect_replacements};
 use savegame_core::value::Value;
@@ -187,7 +187,7 @@ impl Sampler<'_> {
         let section = section.described(descriptions.clone());
         match self.is_today(version) {
             true => guarded(|| section.value(&self.policy.limits)),
-            false => self.as_in_this_build(&section, &self.policy),
+            false => alone(&self.policy, |it| self.as_in_this_build(&section, it)),
         }
     }
 

@@ -149,7 +149,9 @@ impl Sampler<'_> {
         let own = self.root.versions()?;
         let crossed = self.root.crossings().filter(|it| self.is_about_root(it.1));
         let own = own.iter().map(|it| it.stamp().version());
-        let numbers: HashSet<_> = own.chain(crossed.map(|it| it.0)).collect();
+        // A branch's saves have no value on the main line until it joins.
+        let numbers = own.chain(crossed.map(|it| it.0)).chain(self.root.joins());
+        let numbers: HashSet<_> = numbers.collect();
         let mut versions = self.root.in_every_version()?;
         versions.retain(|it| numbers.contains(&it.stamp().version()));
         Ok(versions)

@@ -6,7 +6,7 @@ use super::folder::version_name;
 use super::sample::{Generation, Origin, Sample};
 use super::{Sampler, generated};
 use crate::Summary;
-use crate::steps::{Stop, guarded};
+use crate::steps::{Stop, alone, guarded};
 use savegame_core::seam::Target;
 use savegame_core::seam::methods::*;
 use savegame_core::{ErrorKind, Result, Section};
@@ -62,7 +62,7 @@ impl Sampler<'_> {
     }
 
     fn loads(&self, section: &Section) -> bool {
-        let value = self.as_in_this_build(section, &self.policy);
+        let value = alone(&self.policy, |it| self.as_in_this_build(section, it));
         value.is_ok_and(|value| guarded(|| value.decode_by(self.accept)).is_ok())
     }
 

@@ -117,6 +117,12 @@ impl Target {
         earlier.map_or(merged.fork, |it| it.min(merged.fork))
     }
 
+    /// The versions in which a merged branch joins another line.
+    pub fn joins(&self) -> impl Iterator<Item = u32> {
+        let merged = self.binding.history.branches.iter();
+        merged.map(|it| it.schema.history.last())
+    }
+
     /// The main line, and each merged branch.
     pub fn branches(&self) -> impl Iterator<Item = Branch> {
         let merged = self.binding.history.branches.iter();

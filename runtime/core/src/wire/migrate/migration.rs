@@ -1,6 +1,7 @@
 //! From a stored payload to today's layout: matched by name, stepped, and matched again.
 
 use super::branch::Leg;
+use super::crossing::OwnStepsOnly;
 use super::origin::{Origin, diverged};
 use super::serde_records::SerdeRecord;
 use super::serde_values::check_steps_reached;
@@ -103,11 +104,10 @@ impl<'t> Migration<'t> {
             (origin.to_mut().legs[0].from, is_guessed) = (age.version, age.is_guessed);
         }
         let origin = &*origin;
-        if self.contents == Contents::Batch && *payload != *EMPTY_BATCH {
-            origin
-                .legs
-                .iter()
-                .try_for_each(|it| it.check_stands_alone())?;
+        let is_empty = self.contents == Contents::Batch && *payload == *EMPTY_BATCH;
+        let is_trial = (policy.data.iter()).any(|it| it.get::<OwnStepsOnly>().is_some());
+        if !is_empty && !is_trial {
+            (origin.legs.iter()).try_for_each(|it| it.check_stands_alone(self.contents))?;
         }
         if is_guessed {
             let (part, version) = (self.target.layout.name.clone(), origin.number());

@@ -16,7 +16,7 @@ pub(crate) use way::{Request, Stored};
 
 use super::branch::Leg;
 use super::history::{Erased, links_from};
-use super::{History, Link, MigrationContext, Step, Target};
+use super::{Contents, History, Link, MigrationContext, Step, Target};
 use crate::{Error, ErrorKind, Result};
 use std::any::Any;
 
@@ -144,19 +144,37 @@ impl History {
     }
 }
 
+/// Lent by a test that tries one root's own steps, and keeps nothing of the result.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct OwnStepsOnly;
+
 impl Leg {
-    /// Refuses a batch that is migrated alone through a crossing that reads it.
-    pub(super) fn check_stands_alone(&self) -> Result<()> {
+    /// Refuses values that are migrated alone through a crossing that reads them.
+    pub(super) fn check_stands_alone(&self, contents: Contents) -> Result<()> {
         let life = Life {
             chain: self.chain,
             until: self.to,
         };
+        let (what, hint) = match contents {
+            Contents::Batch => (
+                "batch",
+                "restore the whole world, or call `World::migrate_carried`",
+            ),
+            Contents::One => (
+                "value, which is loaded alone",
+                "load it from its document, as with `Document::get`",
+            ),
+        };
         for version in self.versions() {
             let name = life.name(version.number - 1);
-            if let Some(crossing) = version.crossings.iter().find(|it| Some(it.subject) == name) {
+            let reads_it = |it: &&Crossing| {
+                Some(it.subject) == name
+                    && (contents == Contents::Batch || matches!(it.deed, Deed::Move(_)))
+            };
+            if let Some(crossing) = version.crossings.iter().find(reads_it) {
                 let (version, label) = (version.number, crossing.label);
-                let message = format!("`{label}` of version {version} has not run on this batch");
-                let hint = "restore the whole world, or call `World::migrate_carried`";
+                let message = format!("`{label}` of version {version} has not run on this {what}");
                 return Err(Error::new(ErrorKind::Migration, message).with_hint(hint));
             }
         }

@@ -80,6 +80,11 @@ impl Way {
         branch
     }
 
+    /// Whether it has the main line's types at its end, as a branch does in the version where it joins.
+    fn arrives(&self) -> bool {
+        self.branch_at(self.end).is_none() || self.branch_at(self.end + 1).is_none()
+    }
+
     pub fn line(&self, version: u32) -> &'static History {
         let branch = self.branch_at(version);
         branch.map_or(self.main, |it| self.main.branches[it].schema.history)
@@ -248,7 +253,7 @@ pub(super) fn find(
     }
     let branches = [None].into_iter().chain((0..main.branches.len()).map(Some));
     let ways = branches.map(|branch| Way { main, branch, end });
-    let ways = ways.filter(|way| way.branch_at(end).is_none());
+    let ways = ways.filter(Way::arrives);
     let mut ways: Vec<_> = ways
         .map(|it| (it, it.entrants(sections, request)))
         .collect();

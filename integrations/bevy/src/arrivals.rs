@@ -1,8 +1,9 @@
 //! The saved entities that the game spawns, and a level that it builds when that is loaded already.
 
 use crate::address::Finder;
-use crate::clearing::{self, Graves, Moment};
+use crate::clearing::{self, Graves, Moment, Running};
 use crate::delivery::{self, Hooks};
+use crate::held::{self, HeldResources};
 use crate::hierarchy::Displaced;
 use crate::homes::Homes;
 use crate::message::fail;
@@ -11,9 +12,10 @@ use crate::resources::{SavedWorld, Saves, with_saved};
 use crate::restore::Progress;
 use crate::shelf::Shelf;
 use crate::staging::Staging;
-use crate::{SaveAction, Saved, SavedEntities, baseline, starting};
+use crate::{SaveAction, Saved, SavedEntities, baseline, removal, save, starting};
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
 use bevy_platform::collections::HashSet;
 use savegame::world::{ActorId, Home};
 use savegame::{ErrorKind, Result};
@@ -27,6 +29,8 @@ pub(crate) struct Arrivals {
     pub offspring: Option<Vec<Entity>>,
     /// Whether the cleared entities are to come back even if the game builds none of them.
     pub wants_revival: bool,
+    /// The schedules in which the last of the list was spawned.
+    running: Running,
 }
 
 pub(crate) struct Arrival {
@@ -34,12 +38,35 @@ pub(crate) struct Arrival {
     pub id: ActorId,
     pub home: Home,
     pub moment: Moment,
+    /// It counts the schedules that have spawned the arrivals before this one's.
+    batch: usize,
 }
 
 impl Arrivals {
     pub fn entities(&self) -> EntityHashSet {
         self.list.iter().map(|it| it.entity).collect()
     }
+}
+
+/// Lists an entity that the game has just spawned.
+pub(crate) fn note(world: &mut DeferredWorld, entity: Entity, id: ActorId, home: Home) {
+    let running = clearing::running(world);
+    let arrivals = world.resource_mut::<Arrivals>().into_inner();
+    if let Some(offspring) = &mut arrivals.offspring {
+        return offspring.push(entity);
+    }
+    let (moment, batch) = match arrivals.list.last() {
+        Some(last) if running == arrivals.running => (last.moment, last.batch),
+        last => (Moment::of(&running), last.map_or(0, |it| it.batch + 1)),
+    };
+    arrivals.running = running;
+    arrivals.list.push(Arrival {
+        entity,
+        id,
+        home,
+        moment,
+        batch,
+    });
 }
 
 /// Catches up with what the game has spawned and despawned. `leaving` is the level that it now leaves.
@@ -49,6 +76,7 @@ pub(crate) fn catch_up(world: &mut World, leaving: Option<&Home>) {
     }
     starting::note(world);
     clearing::shelve(world, leaving);
+    despawn_loot(world);
     Shelf::tidy(world);
     let arrivals = take(world);
     let saved = world.resource::<SavedWorld>();
@@ -56,19 +84,53 @@ pub(crate) fn catch_up(world: &mut World, leaving: Option<&Home>) {
     let arrivals = Vec::from_iter(arrivals.into_iter().filter(|it| saved.is_loaded(&it.home)));
     let is_rebuilt = arrivals.iter().any(|it| has_original(world, it, &cleared))
         || are_set_up_again(world, &arrivals);
-    for Arrival {
-        entity, id, home, ..
-    } in arrivals
-    {
-        match is_rebuilt && world.get::<Saved>(entity).is_some() {
-            true => _ = world.resource_mut::<Shelf>().copies.insert(entity),
-            false => world.resource_mut::<SavedWorld>().note_placed(id, &home),
-        }
+    let copies = match is_rebuilt {
+        true => copies_among(world, &arrivals),
+        false => EntityHashSet::new(),
+    };
+    for it in arrivals.iter().filter(|it| !copies.contains(&it.entity)) {
+        (world.resource_mut::<SavedWorld>()).note_placed(it.id, &it.home);
+    }
+    world.resource_mut::<Shelf>().copies.extend(copies);
+    if is_rebuilt {
+        held::undo_setup(world);
+    }
+    if has_arrivals {
+        held::stop_awaiting(world);
     }
     if !world.resource::<Shelf>().copies.is_empty() || world.resource::<Arrivals>().wants_revival {
         take_over(world);
     }
     find_late_parents(world, has_arrivals);
+}
+
+/// Despawns what observers have spawned for the entities that a state has cleared, since none has died.
+fn despawn_loot(world: &mut World) {
+    let arrivals = world.resource::<Arrivals>().list.iter();
+    let loot = arrivals.filter(|it| it.moment == Moment::EndOfScope);
+    // With a placed entity among them, the game is building a level there.
+    if world.resource::<Graves>().has_cleared && !loot.clone().any(|it| it.id.is_placed()) {
+        let loot = Vec::from_iter(loot.map(|it| it.entity));
+        let list = &mut world.resource_mut::<Arrivals>().into_inner().list;
+        list.retain(|it| it.moment != Moment::EndOfScope);
+        removal::despawn(world, &loot);
+    }
+}
+
+/// The live arrivals that build a level again. What came in an earlier schedule than the first placed
+/// one is play, and so is what is spawned into a level which is not being set up.
+fn copies_among(world: &World, arrivals: &[Arrival]) -> EntityHashSet {
+    let placed = arrivals.iter().filter(|it| it.id.is_placed());
+    let start = placed.clone().next().map_or(0, |it| it.batch);
+    let cleared = world.resource::<Shelf>().cleared().map(|it| &it.1.level);
+    let levels = HashSet::<&Home>::from_iter(placed.map(|it| &it.home).chain(cleared));
+    let is_after_load = world.resource::<HeldResources>().awaits_setup;
+    let is_copy = |it: &&Arrival| {
+        it.batch >= start
+            && (is_after_load || levels.contains(&it.home))
+            && world.get::<Saved>(it.entity).is_some()
+    };
+    (arrivals.iter().filter(is_copy).map(|it| it.entity)).collect()
 }
 
 pub(crate) fn catch_up_system(world: &mut World) {
@@ -78,7 +140,10 @@ pub(crate) fn catch_up_system(world: &mut World) {
 /// The graves that are left when a frame ends are those of destroyed entities.
 pub(crate) fn start_frame(world: &mut World) {
     catch_up(world, None);
-    *world.resource_mut::<Graves>() = Graves::default();
+    if !std::mem::take(&mut *world.resource_mut::<Graves>()).is_empty() {
+        held::stop_awaiting(world);
+    }
+    held::start_frame(world);
 }
 
 /// Catches up with a map builder. The world layer sees to its entities, but for copies of persistent ones.
@@ -92,6 +157,9 @@ pub(crate) fn note_map_built(world: &mut World) {
 
 /// Brings back the persistent entities that were cleared, now that the game is in a map again.
 pub(crate) fn note_entered(world: &mut World) {
+    if save::is_in_map(world) {
+        save::forget_parting(world);
+    }
     let has_cleared =
         (world.resource::<Shelf>().cleared()).any(|it| it.1.level == Home::Persistent);
     world.resource_mut::<Arrivals>().wants_revival |= has_cleared;
@@ -156,7 +224,7 @@ fn are_set_up_again(world: &World, arrivals: &[Arrival]) -> bool {
     }
     lost.len() > 1 && {
         let inhabited = clearing::inhabited(world, &arrivals.iter().map(|it| it.entity).collect());
-        lost.iter().any(|it| !inhabited.contains(&it.home))
+        lost.iter().any(|it| !inhabited.contains_key(&it.home))
     }
 }
 

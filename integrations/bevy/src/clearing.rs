@@ -15,8 +15,9 @@ use crate::{SaveAction, Saved, SavedEntities, SavedWorld};
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::InternedScheduleLabel;
 use bevy_ecs::world::DeferredWorld;
-use bevy_platform::collections::HashSet;
+use bevy_platform::collections::{HashMap, HashSet};
 use savegame::world::Home;
 use savegame::{Error, ErrorKind};
 
@@ -30,11 +31,21 @@ pub(crate) enum Moment {
     EndOfScope,
 }
 
+/// The schedules that are running, one inside the other.
+pub(crate) type Running = HashSet<InternedScheduleLabel>;
+
+pub(crate) fn running(world: &World) -> Running {
+    (world.get_resource()).map_or_else(Running::default, Schedules::get_temporarily_removed)
+}
+
 impl Moment {
-    /// It goes by the names of the running schedules, since their types depend on the game's states.
     pub fn now(world: &World) -> Self {
-        let running = world.get_resource().map(Schedules::get_temporarily_removed);
-        let names = Vec::from_iter(running.iter().flatten().map(|it| format!("{it:?}")));
+        Self::of(&running(world))
+    }
+
+    /// It goes by the names of the running schedules, since their types depend on the game's states.
+    pub fn of(running: &Running) -> Self {
+        let names = Vec::from_iter(running.iter().map(|it| format!("{it:?}")));
         let is_running = |start| names.iter().any(|it| it.starts_with(start));
         match (
             is_running("StateTransition"),
@@ -52,6 +63,14 @@ pub(crate) struct Graves {
     graves: EntityHashMap<Grave>,
     /// It has each list as it was before the first despawn.
     survey: Survey,
+    /// Whether any grave of this frame has gone on the shelf.
+    pub has_cleared: bool,
+}
+
+impl Graves {
+    pub fn is_empty(&self) -> bool {
+        self.graves.is_empty()
+    }
 }
 
 /// What the game has despawned.
@@ -166,38 +185,8 @@ pub(crate) fn shelve(world: &mut World, leaving: Option<&Home>) {
     if leaving.is_none() && graves.values().all(|it| it.moment == Moment::Play) {
         return;
     }
-    let arrivals = world.resource::<Arrivals>().entities();
-    let inhabited = inhabited(world, &arrivals);
-    let is_swept = leaving.is_some_and(|level| {
-        let here = graves.values().filter(|it| it.cleared.level == *level);
-        let count = |cause| here.clone().filter(|it| it.cause == cause).count();
-        // A single entity that goes as the level is left is more likely its last monster.
-        !inhabited.contains(level)
-            && (count(Cause::UnsavedAncestor) > 0 || count(Cause::Itself) > 1)
-    });
-    let mut ids = HashSet::<_>::from_iter(
-        world
-            .resource::<Shelf>()
-            .cleared()
-            .map(|it| it.1.saved.id()),
-    );
-    let is_cleared = |(entity, grave): &(&Entity, &Grave)| {
-        let (level, id) = (&grave.cleared.level, grave.cleared.saved.id());
-        let is_emptied = !inhabited.contains(level);
-        let twins = world.resource::<SavedEntities>().all(id);
-        (match grave.moment {
-            Moment::EndOfScope => true,
-            Moment::Transition => is_emptied || leaving == Some(level),
-            Moment::Play => is_emptied && is_swept,
-        }) && has_state(world.resource(), &grave.cleared)
-            && !twins.contains(*entity)
-            && twins.iter().all(|it| arrivals.contains(it))
-            && ids.insert(id)
-    };
-    // Of two graves with one id, the game's new copy has nothing to keep.
-    let mut candidates = Vec::from_iter(graves);
-    candidates.sort_by_key(|(entity, _)| arrivals.contains(*entity));
-    let cleared = Vec::from_iter(candidates.into_iter().filter(is_cleared).map(|it| *it.0));
+    let cleared = find_cleared(world, leaving);
+    world.resource_mut::<Graves>().has_cleared |= !cleared.is_empty();
     let mut all_severed = Vec::new();
     for entity in cleared {
         if let Some(mut grave) = world.resource_mut::<Graves>().graves.remove(&entity) {
@@ -212,6 +201,76 @@ pub(crate) fn shelve(world: &mut World, leaving: Option<&Home>) {
             Some(grave) => grave.shelved.put(id, value, position),
             None => Shelf::entry(world, source).put(id, value, position),
         }
+    }
+}
+
+fn find_cleared(world: &World, leaving: Option<&Home>) -> Vec<Entity> {
+    let Graves {
+        graves,
+        has_cleared,
+        ..
+    } = world.resource();
+    let arrivals = world.resource::<Arrivals>().entities();
+    let inhabited = inhabited(world, &arrivals);
+    let mut losses = HashMap::<&Home, Loss>::default();
+    for grave in graves.values() {
+        losses.entry(&grave.cleared.level).or_default().add(grave);
+    }
+    let is_swept = |level: &Home| losses.get(level).is_some_and(Loss::is_sweep);
+    let goes_with_level = |grave: &Grave| {
+        let level = &grave.cleared.level;
+        match (grave.moment, inhabited.get(level)) {
+            (Moment::Play, left) => left.is_none() && leaving.is_some_and(is_swept),
+            (_, None) => true,
+            (Moment::Transition, Some(left)) => {
+                // A cleanup easily misses a spawned entity, above all one that a load has made.
+                let is_missed = *left == Inhabitants::OnlySpawned && losses[level].has_placed;
+                leaving == Some(level) || is_missed && is_swept(level)
+            }
+            (Moment::EndOfScope, Some(Inhabitants::OnlySpawned)) => true,
+            (Moment::EndOfScope, Some(Inhabitants::SomePlaced)) => {
+                leaving.is_some() || grave.cleared.saved.id().is_placed()
+            }
+        }
+    };
+    // Otherwise the state was a phase of play, such as a fight, and what it had spawned is over.
+    let is_level_going = *has_cleared || graves.values().any(goes_with_level);
+    let shelved = world.resource::<Shelf>().cleared();
+    let mut ids = HashSet::<_>::from_iter(shelved.map(|it| it.1.saved.id()));
+    let is_cleared = |(entity, grave): &(&Entity, &Grave)| {
+        let id = grave.cleared.saved.id();
+        let twins = world.resource::<SavedEntities>().all(id);
+        (goes_with_level(grave) || grave.moment == Moment::EndOfScope && is_level_going)
+            && has_state(world.resource(), &grave.cleared)
+            && !twins.contains(*entity)
+            && twins.iter().all(|it| arrivals.contains(it))
+            && ids.insert(id)
+    };
+    // Of two graves with one id, the game's new copy has nothing to keep.
+    let mut candidates = Vec::from_iter(graves);
+    candidates.sort_by_key(|(entity, _)| arrivals.contains(*entity));
+    Vec::from_iter(candidates.into_iter().filter(is_cleared).map(|it| *it.0))
+}
+
+/// What a level has lost in this frame.
+#[derive(Default)]
+struct Loss {
+    /// How many entities the game has despawned one by one.
+    singles: usize,
+    has_unsaved_ancestor: bool,
+    has_placed: bool,
+}
+
+impl Loss {
+    fn add(&mut self, grave: &Grave) {
+        self.singles += usize::from(grave.cause == Cause::Itself);
+        self.has_unsaved_ancestor |= grave.cause == Cause::UnsavedAncestor;
+        self.has_placed |= grave.cleared.saved.id().is_placed();
+    }
+
+    /// A single entity is more likely the level's last monster.
+    fn is_sweep(&self) -> bool {
+        self.has_unsaved_ancestor || self.singles > 1
     }
 }
 
@@ -231,15 +290,31 @@ fn report_unsavable(world: &mut World, grave: &Grave) {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Inhabitants {
+    OnlySpawned,
+    SomePlaced,
+}
+
 /// The levels that still have an entity from before this frame's `arrivals`.
-pub(crate) fn inhabited(world: &World, arrivals: &EntityHashSet) -> HashSet<Home> {
-    let (mut homes, mut levels) = (Homes::new(world), HashSet::new());
+pub(crate) fn inhabited(world: &World, arrivals: &EntityHashSet) -> HashMap<Home, Inhabitants> {
+    let (mut homes, mut levels) = (Homes::new(world), HashMap::new());
     each_saved::<Saved>(world, |entity, saved, _| {
         if !arrivals.contains(&entity) {
-            levels.insert(&homes.leader(entity, saved).home);
+            let level = levels.entry(&homes.leader(entity, saved).home);
+            let inhabitants = level.or_insert(Inhabitants::OnlySpawned);
+            if saved.id().is_placed() {
+                *inhabitants = Inhabitants::SomePlaced;
+            }
         }
     });
-    levels.into_iter().cloned().collect()
+    (levels.into_iter().map(|it| (it.0.clone(), it.1))).collect()
+}
+
+/// Whether the game has cleared its map away.
+pub(crate) fn is_away(world: &World) -> bool {
+    (world.resource::<Shelf>().cleared()).any(|it| it.1.level == Home::Map)
+        && inhabited(world, &EntityHashSet::new()).get(&Home::Map) != Some(&Inhabitants::SomePlaced)
 }
 
 /// A level that was built and never entered has nothing to keep.

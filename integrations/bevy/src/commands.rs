@@ -11,7 +11,7 @@ use crate::resources::{Config, Maps, ONLY_MAP, SavedWorld, Saves, with_saved};
 use crate::restore::{self, Goal, Progress};
 use crate::sealed::Sealed;
 use crate::shelf::Shelf;
-use crate::{SaveAction, SaveMessage, Saved, homes, save};
+use crate::{SaveAction, SaveMessage, Saved, held, homes, save};
 use bevy_ecs::prelude::*;
 use savegame::manager::{Load, Save, SlotKind};
 use savegame::world::Home;
@@ -106,6 +106,8 @@ impl SaveCommands for Commands<'_, '_> {
             *world.resource_mut::<Graves>() = Graves::default();
             *world.resource_mut::<Baselines>() = Baselines::default();
             *world.resource_mut::<Arrivals>() = Arrivals::default();
+            held::forget(world);
+            save::forget_parting(world);
             let mut entities = Vec::new();
             each_saved::<Saved>(world, |entity, _, _| entities.push(entity));
             despawn(world, &entities);
@@ -139,6 +141,7 @@ impl SaveCommands for Commands<'_, '_> {
 
     fn leave_map(&mut self) {
         queue_leaving(self, Some(Home::Map), SaveAction::Travel, |world| {
+            save::note_parting(world);
             with_saved(world, |saved, world| saved.leave(world)).map(drop)
         });
     }

@@ -44,6 +44,7 @@ mod column;
 mod commands;
 mod delivery;
 mod entities;
+mod held;
 mod hierarchy;
 mod homes;
 mod link;

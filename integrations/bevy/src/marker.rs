@@ -1,9 +1,9 @@
 //! The component that makes an entity part of the save.
 
 use crate::SavedEntities;
-use crate::arrivals::{Arrival, Arrivals};
+use crate::arrivals::{self, Arrivals};
 use crate::baseline::Baselines;
-use crate::clearing::{self, Moment};
+use crate::clearing;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
@@ -96,25 +96,8 @@ pub(crate) fn announce(world: &mut DeferredWorld, entity: Entity) {
     };
     let (id, home) = (saved.id, (!saved.is_restored).then(|| saved.home.clone()));
     world.resource_mut::<SavedEntities>().insert(id, entity);
-    let Some(home) = home else {
-        return;
-    };
-    let moment = if id.is_placed() {
-        Moment::now(world)
-    } else {
-        Moment::Play
-    };
-    let Arrivals {
-        list, offspring, ..
-    } = &mut *world.resource_mut::<Arrivals>();
-    match offspring {
-        Some(offspring) => offspring.push(entity),
-        None => list.push(Arrival {
-            entity,
-            id,
-            home,
-            moment,
-        }),
+    if let Some(home) = home {
+        arrivals::note(world, entity, id, home);
     }
 }
 

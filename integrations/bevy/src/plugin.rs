@@ -96,6 +96,7 @@ impl Plugin for SavePlugin {
             .insert_resource(self.config.clone())
             .init_resource::<Progress>()
             .init_resource::<commands::Postponed>()
+            .init_resource::<save::Parting>()
             .add_message::<SaveMessage>()
             .add_message::<AppExit>();
         let receive = (arrivals::start_frame, restore::receive, commands::catch_up).chain();

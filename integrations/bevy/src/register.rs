@@ -1,6 +1,7 @@
 //! Saying what is saved.
 
 use crate::column::{Converted, Form, Plain, Storage};
+use crate::held;
 use crate::resources::{SavedWorld, install, tell_types, with_saved};
 use crate::sealed::Sealed;
 use crate::starting::InWorld;
@@ -58,6 +59,7 @@ impl SaveApp for App {
     #[track_caller]
     fn save_resource<R: Resource + FromSave>(&mut self, id: &str) -> &mut Self {
         register(self, |saved, world| {
+            held::register::<R>(world);
             saved.engine_resource(id, InWorld::<R>::register(world), world)
         })
     }

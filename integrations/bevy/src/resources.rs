@@ -6,6 +6,7 @@ use crate::baseline::Baselines;
 use crate::clearing::{self, Graves};
 use crate::column::Columns;
 use crate::entities::{BevyEntity, Entities};
+use crate::held::HeldResources;
 use crate::hierarchy::{BevyChildOf, BevyUnsavedParent, Displaced};
 use crate::homes::BevyOwnHome;
 use crate::order::{BevyPositions, Order};
@@ -140,6 +141,7 @@ pub(crate) fn install(world: &mut World) {
     world.init_resource::<Graves>();
     world.init_resource::<Baselines>();
     world.init_resource::<StartingValues>();
+    world.init_resource::<HeldResources>();
     world.init_resource::<Arrivals>();
     world.add_observer(clearing::note_parent_despawn);
     let mut earlier = world.query_filtered::<Entity, (With<Saved>, Allow<Disabled>)>();

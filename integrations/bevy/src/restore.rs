@@ -4,7 +4,7 @@ use crate::message::fail;
 use crate::order::Order;
 use crate::resources::{Config, Maps, SavedWorld, Saves, with_saved};
 use crate::shelf::Shelf;
-use crate::{SaveAction, SaveMessage, arrivals, clearing, delivery};
+use crate::{SaveAction, SaveMessage, arrivals, clearing, delivery, held, save};
 use bevy_ecs::prelude::*;
 use savegame::manager::{Event, Output, RequestKind, Snapshot};
 use savegame::world::{Restore, RestorePhase};
@@ -158,6 +158,7 @@ fn end(world: &mut World, purpose: Goal, result: Result<&Report>) {
         (Goal::Load(snapshot), Err(_)) => map_spawned_for(world, snapshot),
         _ => None,
     };
+    let has_loaded = matches!((&purpose, &result), (Goal::Load(_), Ok(_)));
     let (action, message) = match purpose {
         Goal::Enter(level) => {
             let report = result.cloned();
@@ -175,7 +176,14 @@ fn end(world: &mut World, purpose: Goal, result: Result<&Report>) {
         Ok(message) => drop(world.write_message(message)),
         Err(error) => fail(world, action, error),
     }
+    if has_loaded {
+        held::forget(world);
+        save::forget_parting(world);
+    }
     arrivals::note_entered(world);
+    if has_loaded {
+        held::await_setup(world);
+    }
     // The game goes on with the run that it had, which cannot be saved outside a map.
     if let Some(Err(error)) = stranded.map(|map| begin_enter(world, map)) {
         fail(world, SaveAction::Travel, error);

@@ -3,20 +3,42 @@
 use crate::message::fail;
 use crate::resources::{Config, SavedWorld, Saves, with_saved};
 use crate::restore::world_is_ready;
-use crate::{SaveAction, Saved, arrivals, restore};
+use crate::shelf::Shelf;
+use crate::{SaveAction, Saved, arrivals, held, restore};
 use bevy_ecs::prelude::*;
 use savegame::manager::{RequestKind, Save};
 use savegame::{Document, Result};
 use std::time::Duration;
 
+/// The game as it left its last map. An exit between maps saves that, since a save in no map would
+/// not say where to go on.
+#[derive(Resource, Default)]
+pub(crate) struct Parting(Option<Result<Document>>);
+
+/// Says that the game is about to leave its map, and may be in none for a while.
+pub(crate) fn note_parting(world: &mut World) {
+    if world.resource::<Config>().exit_wait.is_some() && is_in_map(world) {
+        let parting = (world_is_ready(world) && has_progress(world)).then(|| capture(world));
+        world.insert_resource(Parting(parting));
+    }
+}
+
+pub(crate) fn forget_parting(world: &mut World) {
+    world.insert_resource(Parting(None));
+}
+
 pub(crate) fn save(world: &mut World, to: impl FnOnce(Document) -> Save) -> Result<()> {
     let document = capture(world)?;
-    world.resource_mut::<Saves>().write(to(document)).map(drop)
+    world.resource_mut::<Saves>().write(to(document))?;
+    forget_parting(world);
+    Ok(())
 }
 
 fn capture(world: &mut World) -> Result<Document> {
     let mut document = world.resource::<Saves>().new_document();
-    with_saved(world, |saved, world| saved.capture(world, &mut document))?;
+    held::with_removed(world, |world| {
+        with_saved(world, |saved, world| saved.capture(world, &mut document))
+    })?;
     Ok(document)
 }
 
@@ -26,7 +48,9 @@ pub(crate) fn autosave(world: &mut World, mut failed_at: Local<Option<Duration>>
     let gap = Duration::from_secs(saves.options().autosave_gap_seconds.into());
     let now = saves.session().play_time();
     let is_resting = failed_at.is_some_and(|then| now.abs_diff(then) < gap);
-    if !saves.autosave_due() || is_resting || !is_playing(world) {
+    // A cleared level does not change, so its saves would only push the earlier ones out.
+    let is_playing = || is_in_map(world) && is_settled(world) && has_live_entity(world);
+    if !saves.autosave_due() || is_resting || !is_playing() {
         return;
     }
     if let Err(error) = save(world, Save::auto) {
@@ -41,7 +65,11 @@ pub(crate) fn on_exit(world: &mut World) {
     };
     restore::finish(world);
     arrivals::catch_up(world, None);
-    let document = is_playing(world).then(|| capture(world));
+    let document = match (is_settled(world), is_in_map(world)) {
+        (false, _) => None,
+        (true, true) => has_progress(world).then(|| capture(world)),
+        (true, false) => world.resource_mut::<Parting>().0.take(),
+    };
     let mut saves = world.resource_mut::<Saves>();
     let saved = match document {
         Some(Ok(document)) => saves.write_on_exit(Save::auto(document), wait),
@@ -53,13 +81,23 @@ pub(crate) fn on_exit(world: &mut World) {
     }
 }
 
-/// A menu, or a world that is about to be replaced, must not become the newest save.
-fn is_playing(world: &World) -> bool {
+/// A world that is about to be replaced must not become the newest save.
+fn is_settled(world: &World) -> bool {
     let mut requests = world.resource::<Saves>().pending();
+    world_is_ready(world) && !requests.any(|request| request.kind == RequestKind::Load)
+}
+
+pub(crate) fn is_in_map(world: &World) -> bool {
+    world.resource::<SavedWorld>().map().is_some()
+}
+
+/// A menu before any play must not become the newest save.
+fn has_progress(world: &World) -> bool {
+    has_live_entity(world) || world.resource::<Shelf>().cleared().next().is_some()
+}
+
+fn has_live_entity(world: &World) -> bool {
     let mut archetypes = world.archetypes().iter();
     let saved = world.component_id::<Saved>();
-    world_is_ready(world)
-        && world.resource::<SavedWorld>().map().is_some()
-        && !requests.any(|request| request.kind == RequestKind::Load)
-        && saved.is_some_and(|saved| archetypes.any(|it| it.contains(saved) && !it.is_empty()))
+    saved.is_some_and(|saved| archetypes.any(|it| it.contains(saved) && !it.is_empty()))
 }

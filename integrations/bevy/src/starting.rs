@@ -1,6 +1,7 @@
 //! What each saved resource was when play began, for a save from before that resource.
 
 use crate::column::Memento;
+use crate::held;
 use bevy_ecs::prelude::*;
 use savegame::FromSave;
 use savegame::world::engine;
@@ -89,10 +90,7 @@ impl<R: Resource + FromSave> engine::Resource<World> for InWorld<R> {
             .clone()
         {
             Some(Start::Absent) => self.set(world, None),
-            Some(Start::Present(start)) if world.contains_resource::<R>() => {
-                (start.stage().into_iter()).for_each(|it| self.modify(world, it));
-            }
-            Some(Start::Present(start)) => self.set(world, start.build().ok()),
+            Some(Start::Present(start)) => held::put::<R>(world, &start),
             Some(Start::Unsavable) | None => {}
         }
     }

@@ -1,7 +1,7 @@
 //! Levels that states or the game clear away, and levels that are spawned after their load.
 
 use crate::support::*;
-use bevy_app::App;
+use bevy_app::{App, AppExit};
 use bevy_ecs::prelude::*;
 use bevy_state::app::StatesPlugin;
 use bevy_state::prelude::*;
@@ -15,6 +15,13 @@ enum Screen {
     Menu,
     Loading,
     Playing,
+}
+
+#[derive(States, Default, Clone, Debug, PartialEq, Eq, Hash)]
+enum Weather {
+    #[default]
+    Sun,
+    Rain,
 }
 
 #[derive(Resource)]
@@ -57,7 +64,9 @@ fn despawn_level(level: Query<Entity, With<Sprite>>, mut commands: Commands) {
 
 fn with_states(plugin: SavePlugin, cleanup: Cleanup) -> App {
     let mut app = app_with(plugin);
-    app.add_plugins(StatesPlugin).init_state::<Screen>();
+    app.add_plugins(StatesPlugin)
+        .init_state::<Screen>()
+        .init_state::<Weather>();
     if cleanup == Cleanup::SystemOnExit {
         app.add_systems(OnExit(Screen::Playing), despawn_level);
     }
@@ -324,4 +333,201 @@ fn a_cleared_value_that_would_not_load_is_reported() {
         panic!("{messages:?}");
     };
     assert!(error.to_string().contains("`Speed`"), "{error}");
+}
+
+fn exit(mut app: App) {
+    app.succeed(|commands| _ = commands.write_message(AppExit::Success));
+}
+
+fn score(app: &App) -> Option<u32> {
+    app.world().get_resource().map(|it: &Score| it.0)
+}
+
+/// A homebody that has a score only while it is played.
+fn scorer(store: &Store, cleanup: Cleanup) -> App {
+    let mut app = homebody(store, cleanup);
+    app.add_systems(OnEnter(Screen::Playing), |mut commands: Commands| {
+        commands.insert_resource(Score(0))
+    });
+    app.add_systems(OnExit(Screen::Playing), |mut commands: Commands| {
+        commands.remove_resource::<Score>()
+    });
+    app
+}
+
+#[test]
+fn an_exit_saves_a_cleared_level_with_the_resources_that_went_with_it() {
+    for cleanup in CLEANUPS {
+        let store = store();
+        let mut app = scorer(&store, cleanup);
+        show(&mut app, Screen::Playing);
+        plunder(app.insert_resource(Score(50)));
+        show(&mut app, Screen::Menu);
+        app.succeed(|commands| _ = commands.write_message(AppExit::Success));
+        assert_eq!(score(&app), None);
+
+        let mut next = scorer(&store, cleanup);
+        next.succeed(|commands| commands.continue_game());
+        assert_eq!(next.healths(), [1, 2, 30], "{cleanup:?}");
+        assert_eq!(score(&next), Some(50), "{cleanup:?}");
+    }
+}
+
+#[test]
+fn a_resource_that_a_state_removes_while_the_level_stays_or_is_away_already_is_not_saved() {
+    for screen in [Screen::Playing, Screen::Menu] {
+        let mut app = homebody(&store(), Cleanup::ScopedEntities);
+        app.add_systems(OnEnter(Weather::Rain), |mut commands: Commands| {
+            commands.remove_resource::<Score>()
+        });
+        show(app.insert_resource(Score(50)), Screen::Playing);
+        if screen == Screen::Menu {
+            show(&mut app, Screen::Menu);
+        }
+        app.succeed(|commands| commands.set_state(Weather::Rain));
+        show(&mut app, Screen::Loading);
+        app.save();
+        app.load();
+        assert_eq!(score(&app), None, "{screen:?}");
+    }
+}
+
+#[test]
+fn an_exit_between_maps_saves_the_game_as_it_left_the_last_one() {
+    let store = store();
+    let mut app = traveller(&store, Cleanup::ScopedEntities);
+    go_to(&mut app, "town");
+    plunder(&mut app);
+    show(&mut app, Screen::Menu);
+    app.succeed(|commands| commands.leave_map());
+    exit(app);
+
+    let mut next = traveller(&store, Cleanup::ScopedEntities);
+    next.succeed(|commands| commands.continue_game());
+    assert_eq!(next.world().resource::<SavedWorld>().map(), Some("town"));
+    assert_eq!(next.healths(), [1, 2, 30]);
+}
+
+#[test]
+fn a_run_that_new_game_has_ended_is_not_saved_on_exit() {
+    for leaves_map in [false, true] {
+        let store = store();
+        let mut app = traveller(&store, Cleanup::ScopedEntities);
+        go_to(&mut app, "town");
+        show(&mut app, Screen::Menu);
+        if leaves_map {
+            app.succeed(|commands| commands.leave_map());
+        }
+        app.succeed(|commands| commands.new_game());
+        exit(app);
+        assert!(store.list().unwrap().is_empty());
+    }
+}
+
+#[test]
+fn setting_up_a_level_after_its_load_keeps_the_loaded_resources() {
+    let store = store();
+    let mut old = scorer(&store, Cleanup::ScopedEntities);
+    show(&mut old, Screen::Playing);
+    old.insert_resource(Score(50)).save();
+
+    let mut new = scorer(&store, Cleanup::ScopedEntities);
+    new.load();
+    new.world_mut().resource_mut::<Score>().0 += 1;
+    show(&mut new, Screen::Playing);
+    assert_eq!(score(&new), Some(51));
+
+    // Without a load, the resource is the game's to set.
+    show(&mut new, Screen::Menu);
+    show(&mut new, Screen::Playing);
+    assert_eq!(score(&new), Some(0));
+}
+
+#[test]
+fn a_spawned_entity_that_a_cleanup_misses_does_not_cost_the_level() {
+    let store = store();
+    let mut app = homebody(&store, Cleanup::SystemOnExit);
+    show(&mut app, Screen::Playing);
+    plunder(&mut app);
+    app.world_mut().spawn((Saved::spawned(), Health(4)));
+    show(&mut app, Screen::Menu);
+    app.save();
+
+    let mut loaded = homebody(&store, Cleanup::SystemOnExit);
+    loaded.load();
+    for mut app in [app, loaded] {
+        show(&mut app, Screen::Playing);
+        assert_eq!(app.healths(), [1, 2, 4, 30]);
+    }
+}
+
+#[test]
+fn a_spawned_entity_whose_state_ends_while_the_level_goes_on_stays_gone() {
+    let mut app = homebody(&store(), Cleanup::ScopedEntities);
+    show(&mut app, Screen::Playing);
+    app.succeed(|commands| commands.set_state(Weather::Rain));
+    let puddle = (Saved::spawned(), Health(1), DespawnOnExit(Weather::Rain));
+    app.world_mut().spawn(puddle);
+    app.succeed(|commands| commands.set_state(Weather::Sun));
+    app.save();
+    app.load();
+    assert_eq!(app.healths(), [10, 20, 30]);
+}
+
+#[test]
+fn a_level_that_a_state_clears_drops_no_loot() {
+    let mut app = homebody(&store(), Cleanup::ScopedEntities);
+    app.add_observer(|_: On<Despawn<Sprite>>, mut commands: Commands| {
+        commands.spawn((Saved::spawned(), Health(1)));
+    });
+    show(&mut app, Screen::Playing);
+    show(&mut app, Screen::Menu);
+    show(&mut app, Screen::Playing);
+    assert_eq!(app.healths(), [10, 20, 30]);
+}
+
+#[test]
+fn what_is_spawned_before_the_level_is_spawned_again_stays() {
+    let mut app = homebody(&store(), Cleanup::ScopedEntities);
+    show(&mut app, Screen::Playing);
+    show(&mut app, Screen::Menu);
+    app.add_systems(OnExit(Screen::Menu), |mut commands: Commands| {
+        commands.spawn((Saved::spawned(), Health(1)));
+    });
+    show(&mut app, Screen::Playing);
+    assert_eq!(app.healths(), [1, 10, 20, 30]);
+}
+
+#[test]
+fn spawning_the_hero_again_costs_a_new_map_none_of_its_spawned_entities() {
+    let mut app = traveller(&store(), Cleanup::ScopedEntities);
+    app.add_systems(OnEnter(Screen::Playing), |mut commands: Commands| {
+        let hero = Saved::placed("hero").with_home(Home::Persistent);
+        let hero = commands.spawn((hero, Health(99))).id();
+        commands.entity(hero).insert(DespawnOnExit(Screen::Playing));
+        commands.spawn((Saved::spawned(), Health(50), ChildOf(hero)));
+        commands.spawn((Saved::spawned(), Health(1), Target(hero)));
+    });
+    go_to(&mut app, "town");
+    app.entity("hero").insert(Health(70));
+    go_to(&mut app, "cave");
+    assert_eq!(app.healths(), [1, 10, 20, 30, 50, 70]);
+    let hero = app.find("hero").unwrap();
+    let mut targets = app.world_mut().query::<&Target>();
+    assert_eq!(targets.single(app.world()).unwrap(), &Target(hero));
+}
+
+#[test]
+fn entities_that_lose_their_marker_first_are_destroyed_even_as_the_level_is_left() {
+    let mut app = traveller(&store(), Cleanup::ScopedEntities);
+    go_to(&mut app, "town");
+    let all = ["town/chest", "town/rat", "town/bat"].map(|it| app.find(it).unwrap());
+    app.succeed(|commands| {
+        for entity in all {
+            commands.entity(entity).remove::<Saved>().despawn();
+        }
+        commands.travel("cave");
+    });
+    app.succeed(|commands| commands.travel("town"));
+    assert!(app.healths().is_empty());
 }

@@ -220,6 +220,14 @@ pub enum ReportEntry {
         /// How many records are gone, from all levels.
         count: usize,
     },
+    /// A step has made a new root of fields that moved into it.
+    #[non_exhaustive]
+    SplitOff {
+        /// The root.
+        root: String,
+        /// The name that it was loaded by, or else the one that it has until then.
+        section: String,
+    },
     /// A record cannot be used now. It is kept, apart from its level, in every later save.
     #[non_exhaustive]
     SetAside {
@@ -385,6 +393,7 @@ impl fmt::Display for ReportEntry {
             Self::RecordsRemoved { name, version, count } => {
                 write!(f, "version {version} removed {count} of `{name}`")
             }
+            Self::SplitOff { root, section } => write!(f, "split off a `{root}` as {section:?}"),
             Self::SetAside { actor, name, reason } => {
                 write!(f, "set the `{name}` of {} aside: {reason}", actor.label())
             }

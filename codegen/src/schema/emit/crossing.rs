@@ -113,9 +113,17 @@ impl Hop<'_> {
             }
             Deed::Drop => quote!(Drop),
         };
+        let condition = match &self.after.version.changes[crossing.change.0].condition {
+            Some(condition) => {
+                let text = condition.tokens.to_string();
+                quote!(rt::Some(#text))
+            }
+            None => quote!(rt::Option::None),
+        };
         quote! {
             rt::Crossing {
                 label: #label,
+                condition: #condition,
                 subject: #subject,
                 deed: rt::Deed::#deed,
                 read: |old, cx| rt::read_erased(old, cx, #reader),

@@ -2,14 +2,17 @@
 
 use super::document::within;
 use super::{Section, Usage};
-use crate::wire::migrate::crossing::{self, Departure, Place, Request, Stored};
+use crate::wire::migrate::crossing::{self, Departure, Holder, Place, Request, Stored};
 use crate::wire::migrate::{Change, Contents};
 use crate::wire::{Policy, Target};
 use crate::{Report, Result};
 use std::collections::BTreeMap;
 
 /// How the name of a section starts that a step has made, and that the game has yet to name.
-pub(super) const SPLIT_OFF: &str = "split-off.";
+const SPLIT_OFF: &str = "split-off.";
+
+/// How the name of a contributor's section starts.
+pub(super) const WORLD_DATA: &str = "world/data/";
 
 /// A section that a step across roots may be about.
 #[doc(hidden)]
@@ -52,6 +55,11 @@ impl Crossed {
                 shape,
                 place: part.place,
                 is_wanted: part.is_wanted,
+                holder: match &part.name {
+                    name if name.starts_with(WORLD_DATA) => Holder::Resource,
+                    name if name.starts_with(SPLIT_OFF) => Holder::Unnamed,
+                    _ => Holder::Named,
+                },
                 locate: Box::new(within(&part.name)),
             })
         });

@@ -1,6 +1,7 @@
 //! Steps across roots, in documents of sections and in worlds.
 
 mod actors;
+mod aside;
 mod branches;
 mod builds;
 mod ecs;

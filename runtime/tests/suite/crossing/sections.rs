@@ -232,3 +232,59 @@ fn each_branch_takes_its_own_way_across() {
     let hotfix = forked::hotfix::v2::Bank { gold: 500, gems: 2 };
     assert_eq!(vault(&|it| it.insert("bank", &hotfix).unwrap()), (500, 2));
 }
+
+const CALM: Wind = Wind {
+    gusts: 0,
+    is_calm: true,
+};
+
+/// The launch's save, and the same after the source's write-back.
+fn before_and_after_the_split() -> [Document; 2] {
+    let mut split = launch();
+    let options = LoadOptions::new();
+    split.upgrade::<Weather>("weather", &options).unwrap();
+    [launch(), through_a_file(&split)]
+}
+
+#[test]
+fn a_split_off_value_outlasts_others_of_its_type() {
+    for mut document in before_and_after_the_split() {
+        document.insert("moon-wind", &CALM).unwrap();
+        document.insert("weather", &Weather { rain: 1 }).unwrap();
+        let document = through_a_file(&document);
+        assert_eq!(document.get::<Wind>("moon-wind").unwrap().value, CALM);
+        assert_eq!(document.get::<Wind>("wind").unwrap().value.gusts, 12);
+    }
+}
+
+#[test]
+fn a_split_off_value_goes_to_one_name_and_the_report_says_which() {
+    for mut document in before_and_after_the_split() {
+        for _ in 0..2 {
+            let report = document.get::<Wind>("wind").unwrap().report.to_string();
+            assert!(report.contains(r#"`Wind` as "wind""#), "{report}");
+        }
+        let other = document.get::<Wind>("moon-wind").unwrap_err();
+        assert_eq!(other.kind(), ErrorKind::Missing);
+
+        document.insert("wind", &CALM).unwrap();
+        let document = through_a_file(&document);
+        document.get::<Weather>("weather").unwrap();
+        let other = document.get::<Wind>("moon-wind").unwrap_err();
+        assert_eq!(other.kind(), ErrorKind::Missing);
+    }
+}
+
+#[test]
+fn a_plain_load_names_the_half_of_a_split_that_it_leaves_in_the_slot() {
+    let folder = Folder::new();
+    let whole = towns::v1::Weather { rain: 6, wind: 12 };
+    folder.store.save("a", &whole).unwrap();
+    for _ in 0..2 {
+        let store = folder.launch();
+        let report = store.load::<Weather>("a").unwrap().report.to_string();
+        assert!(report.contains("split-off.towns.Wind"), "{report}");
+        let document = store.read("a").unwrap().value;
+        assert_eq!(document.get::<Wind>("wind").unwrap().value.gusts, 12);
+    }
+}

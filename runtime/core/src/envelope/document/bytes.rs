@@ -1,5 +1,6 @@
 //! A document to and from a file's bytes.
 
+use super::claims::Claims;
 use super::typed::within;
 use super::{Document, WriteBack};
 use crate::Result;
@@ -55,6 +56,7 @@ impl Document {
             origin: Some(Arc::clone(&header)),
             reading: Some((Arc::clone(&file), Line::starting_from(&file))),
             line: None,
+            claims: Claims::default(),
             write_back: match opened.trust {
                 Trust::AsExpected | Trust::Unprotected => WriteBack::Needless,
                 // Writing would put our signature on an edit, or take one off that we cannot make.

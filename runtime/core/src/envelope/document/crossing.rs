@@ -1,16 +1,15 @@
 //! The steps across roots that one section of a document needs.
 
 use super::Document;
-use crate::envelope::crossing::{Crossed, Part, SPLIT_OFF};
+use crate::envelope::crossing::{Crossed, Part, WORLD_DATA};
 use crate::envelope::{LoadOptions, Section, Usage};
 use crate::wire::migrate::crossing::Place;
 use crate::wire::migrate::{Change, Contents};
 use crate::wire::{Policy, Target};
-use crate::{Report, Result, SaveGame};
-use std::collections::{BTreeMap, HashMap};
+use crate::{Report, ReportEntry, Result, SaveGame};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 const WORLD: &str = "world";
-const WORLD_DATA: &str = "world/data/";
 
 /// What a step needs of a world's index, as `docs/world.md` specifies it.
 #[derive(SaveGame)]
@@ -67,10 +66,12 @@ impl Document {
             .iter()
             .map(|it| (parts[*it].name.clone(), None));
         let mut edits: BTreeMap<_, _> = taken.collect();
+        let mut split_off = BTreeSet::new();
         for (source, _, section) in
             (crossed.sections.into_iter()).filter(|it| it.1 == Place::Single)
         {
             let name = source.map_or_else(|| section.split_off_name(), |it| parts[it].name.clone());
+            split_off.extend(source.is_none().then(|| name.clone()));
             edits.insert(name, Some(section));
         }
         if own.is_none() {
@@ -82,17 +83,24 @@ impl Document {
                 it.is_split_off(name.strip_prefix(WORLD_DATA).unwrap_or(name), target)
             };
             let found = made.chain(stored).find(is_it);
+            let found = found.filter(|it| self.claims.claim(it.0, name));
             if let Some((former, section)) = found.map(|it| (it.0.to_owned(), it.1.clone())) {
                 edits.extend([(former, None), (name.to_owned(), Some(section))]);
+                split_off.insert(name.to_owned());
             }
         }
         let Some(section) = edits.get(name).cloned().flatten() else {
             return Ok(None);
         };
         let concerns_world = edits.keys().any(|it| is_of_world(it));
+        let mut report = crossed.report;
+        report.extend(split_off.into_iter().filter_map(|section| {
+            let root = edits.get(&section)?.as_ref()?.stamp()?.root().to_owned();
+            Some(ReportEntry::SplitOff { root, section })
+        }));
         Ok(Some(Arrival {
             section,
-            report: crossed.report,
+            report,
             edits: (!concerns_world).then(|| edits.into_iter().collect()),
             change: crossed.change.max(Change::Final),
         }))
@@ -110,22 +118,18 @@ impl Document {
             .collect()
     }
 
-    /// Before a section is replaced, the others take from it what their steps need.
+    /// Before a section is replaced, the others take from it what their steps need. A split-off value
+    /// is replaced only under the name that it was loaded by.
     pub(super) fn hand_over(&mut self, name: &str, target: &Target) {
         if !target.has_crossings() {
             return;
         }
         // A save must not fail for this. A section that is left behind is refused when it is loaded.
         let options = LoadOptions::new();
-        if self.section(name).is_some()
+        if (self.section(name).is_some() || self.claims.has(name))
             && let Ok(Some(arrival)) = self.cross(name, target, &options.policy(&self.limits))
         {
             self.replace_migrated(arrival.edits.unwrap_or_default(), arrival.change, &options);
-        }
-        let unnamed = self.sections.range(SPLIT_OFF.to_owned()..);
-        let mut unnamed = unnamed.take_while(|it| it.0.starts_with(SPLIT_OFF));
-        if let Some((outdated, _)) = unnamed.find(|it| it.1.is_split_off(it.0, target)) {
-            self.remove(&outdated.clone());
         }
     }
 

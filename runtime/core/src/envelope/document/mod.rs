@@ -1,6 +1,7 @@
 //! A save in memory.
 
 mod bytes;
+mod claims;
 mod crossing;
 mod descent;
 #[cfg(feature = "json")]
@@ -51,6 +52,7 @@ pub struct Document {
     write_back: WriteBack,
     reading: Option<(Arc<Uptake>, Line)>,
     line: Option<Line>,
+    claims: claims::Claims,
 }
 
 /// Whether the document should take the place of the file that it was read from.

@@ -10,6 +10,7 @@ use super::Policy;
 use super::described::Descriptions;
 use super::shape::{Definition, Shape};
 use crate::report::ReportEntry;
+use crate::wire::migrate::Contents;
 use crate::{Error, ErrorKind, Result};
 
 /// What a match did to the save's data, from least to most.
@@ -41,7 +42,7 @@ pub(crate) enum Spare {
 pub(super) fn match_by_name(
     payload: &[u8],
     descriptions: &mut Descriptions,
-    from: &Shape,
+    (from, contents): (&Shape, Contents),
     [to, last]: [&Shape; 2],
     lacking: &Lacking,
     policy: &Policy<'_>,
@@ -51,7 +52,7 @@ pub(super) fn match_by_name(
     if !policy.lossy && !plan.refusals.is_empty() {
         return Err(refuse(&plan.refusals));
     }
-    let (bytes, mut forced) = rewrite::rewrite(&plan, payload, descriptions, policy)?;
+    let (bytes, mut forced) = rewrite::rewrite(&plan, contents, payload, descriptions, policy)?;
     forced.extend(plan.refusals.into_iter().map(|refusal| refusal.reason));
     let is_dropped = |entry: &ReportEntry| matches!(entry, ReportEntry::Dropped { .. });
     let loss = if !forced.is_empty() {

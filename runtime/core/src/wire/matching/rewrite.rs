@@ -5,6 +5,7 @@ use super::{Refusal, Spare, refuse};
 use crate::path::Segment;
 use crate::wire::Policy;
 use crate::wire::described::{Descriptions, scope};
+use crate::wire::migrate::Contents;
 use crate::wire::shape::{Builder, Cursor};
 use crate::{Error, ErrorKind, Result};
 use std::collections::BTreeSet;
@@ -12,6 +13,7 @@ use std::collections::BTreeSet;
 /// Returns the new payload, and why a lossy load changed it. `descriptions` become its own.
 pub(super) fn rewrite(
     plan: &MatchPlan<'_>,
+    contents: Contents,
     payload: &[u8],
     descriptions: &mut Descriptions,
     policy: &Policy<'_>,
@@ -20,6 +22,7 @@ pub(super) fn rewrite(
         plan,
         out: Builder::new(&policy.limits),
         lossy: policy.lossy,
+        contents,
         droppable_holders: 0,
         unknown_variants: BTreeSet::new(),
         lacked: BTreeSet::new(),
@@ -68,6 +71,7 @@ struct Rewriter<'p> {
     plan: &'p MatchPlan<'p>,
     out: Builder,
     lossy: bool,
+    contents: Contents,
     /// How many collections and options are around the current value.
     droppable_holders: usize,
     unknown_variants: BTreeSet<&'p str>,
@@ -166,7 +170,13 @@ impl<'p> Rewriter<'p> {
             kept += usize::from(fit == Fit::Yes);
         }
         self.out.set_length(prefix, kept);
-        Ok(Fit::Yes)
+        // A batch is refused rather than lose a record, which its world then sets aside.
+        let is_batch = self.contents == Contents::Batch && self.droppable_holders == 0;
+        Ok(if is_batch && kept < length {
+            Fit::No
+        } else {
+            Fit::Yes
+        })
     }
 
     fn named(&mut self, named: &'p BodyPlan<'p>, input: &mut Cursor<'_>) -> Result<Fit> {

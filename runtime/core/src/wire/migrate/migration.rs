@@ -307,9 +307,15 @@ impl<'t> Migration<'t> {
             from.record_type()?;
         }
         let shapes = [&*self.contents.shape(to), &self.target.layout.shape];
-        let (matched, loss, entries) =
-            match_by_name(payload, descriptions, &from, shapes, lacking, policy)
-                .map_err(|error| error.at(Segment::Root(&to.name)))?;
+        let (matched, loss, entries) = match_by_name(
+            payload,
+            descriptions,
+            (&from, self.contents),
+            shapes,
+            lacking,
+            policy,
+        )
+        .map_err(|error| error.at(Segment::Root(&to.name)))?;
         let entries = entries.into_iter();
         report.extend(entries.filter(|it| !self.target.is_about_lacked(it)));
         *payload = matched.into();

@@ -5,7 +5,7 @@
 
 use super::records::{Finished, Records, Source};
 use super::round::{Made, Owner, Round};
-use super::way::{self, Entrant, Request, Stored, Way};
+use super::way::{self, Entrant, Holder, Request, Stored, Way};
 use super::{Crossing, Deed, Move, Place};
 use crate::path::Segment;
 use crate::wire::migrate::context::failed;
@@ -154,7 +154,8 @@ impl Lockstep<'_> {
     fn read(&mut self, round: &mut Round<'_>, index: usize, due: &[Records]) -> Result<()> {
         let crossing = &round.crossings[index];
         let (subject, is_move) = (crossing.subject, matches!(crossing.deed, Deed::Move(_)));
-        round.moving[index].is_out_of_reach = self.is_apart(round, subject, round.version - 1);
+        round.moving[index].is_out_of_reach =
+            !self.apart(round, subject, round.version - 1).is_empty();
         let subjects = due.iter().filter(|it| it.name() == subject);
         for records in subjects.filter(|it| is_move || it.place != Place::Single) {
             for &(id, ref value) in &records.values {
@@ -191,20 +192,21 @@ impl Lockstep<'_> {
         round.taken.contains(&(root, owner)) || self.gone.contains(&owner)
     }
 
-    /// Whether the save has a section that does not take this round's step, of the root that has
-    /// `name` in `version`.
-    fn is_apart(&self, round: &Round<'_>, name: &str, version: u32) -> bool {
+    /// What holds the sections that do not take this round's step, of the root that has `name` in
+    /// `version`.
+    fn apart(&self, round: &Round<'_>, name: &str, version: u32) -> Vec<Holder> {
         let Some(life) = round.line.life_of(name, version) else {
-            return false;
+            return Vec::new();
         };
         let in_step = self.entrants.iter().filter(|it| it.version < round.version);
         let in_step: HashSet<_> = in_step.map(|it| it.index).collect();
-        (self.sections.iter().enumerate()).any(|(index, it)| {
+        let apart = self.sections.iter().enumerate().filter(|(index, it)| {
             let name = life.name(it.stamp.version.min(life.until));
-            !in_step.contains(&index)
+            !in_step.contains(index)
                 && self.way.main().reads(it.stamp)
                 && name == Some(it.stamp.root())
-        })
+        });
+        apart.map(|it| it.1.holder).collect()
     }
 
     /// Whether the version keeps their type. Otherwise they go.
@@ -287,7 +289,11 @@ impl Lockstep<'_> {
                 || self.is_wanted_single(root, round.version)
                 || owners.iter().all(Option::is_none)
             {
-                let is_due = !owners.is_empty() && !self.is_apart(round, root, round.version);
+                // A section of the new type under one of the game's names may be any other value.
+                let is_from_sections = owners.iter().all(Option::is_none);
+                let is_another = |it: &Holder| is_from_sections && *it == Holder::Named;
+                let apart = self.apart(round, root, round.version);
+                let is_due = !owners.is_empty() && apart.iter().all(is_another);
                 owners = Vec::from_iter(is_due.then_some(None));
             } else {
                 let mut seen = HashSet::new();
@@ -345,13 +351,14 @@ impl Lockstep<'_> {
             let (Deed::Move(it), subject) = (&crossing.deed, crossing.subject) else {
                 continue;
             };
-            // A destination that a later version wrote has had its value already.
-            let may_discard = it.may_discard || self.is_apart(round, it.to, round.version);
+            let apart = self.apart(round, it.to, round.version);
             for owner in moving.left_over() {
                 if self.gone.contains(&owner) {
                     continue;
                 }
-                if may_discard {
+                // A later destination has had the value, but a resource not a set-aside actor's.
+                let has_had_it = |it: &Holder| owner.is_none() || *it != Holder::Resource;
+                if it.may_discard || apart.iter().any(has_had_it) {
                     let field = format!("{subject}.{}", it.field);
                     round.entries.push_once(ReportEntry::Dropped { field });
                     break;

@@ -12,11 +12,13 @@ mod way;
 pub(crate) use lockstep::run;
 pub use lockstep::{Departure, Reason};
 pub(super) use offers::Offers;
-pub(crate) use way::{Request, Stored};
+pub(crate) use way::{Holder, Request, Stored};
 
 use super::branch::Leg;
 use super::history::{Erased, links_from};
-use super::{Contents, History, Link, MigrationContext, Step, Target};
+use super::{Contents, History, Link, MigrationContext, Policy, Step, Target};
+use crate::wire::described::{Descriptions, scope};
+use crate::wire::root;
 use crate::{Error, ErrorKind, Result};
 use std::any::Any;
 
@@ -25,6 +27,8 @@ use std::any::Any;
 pub struct Crossing {
     /// As reports show it.
     pub label: &'static str,
+    /// The code of its `if`, from which samples learn what values to try.
+    pub condition: Option<&'static str>,
     /// The root that it reads, under its name in the version before.
     pub subject: &'static str,
     /// What it does with each value of that root.
@@ -189,6 +193,22 @@ impl Target {
         let versions = self.binding.history.versions.iter();
         let versions = versions.filter(move |it| it.number <= last);
         versions.flat_map(|it| it.crossings.iter().map(|crossing| (it.number, crossing)))
+    }
+
+    /// Whether a crossing of the next version acts on a payload in this version's layout.
+    pub fn meets_condition(
+        &self,
+        crossing: &Crossing,
+        (payload, descriptions): (&[u8], &Descriptions),
+        policy: &Policy<'_>,
+    ) -> Result<bool> {
+        let is_subject = |it: &&Link| (it.layout)().is_ok_and(|it| it.name == crossing.subject);
+        let Some(link) = self.chain.last().filter(is_subject) else {
+            return Ok(false);
+        };
+        let decode = || root::read(payload, &policy.limits, link.decode);
+        let value = scope::reading(payload, descriptions, false, decode).0?;
+        Ok((crossing.read)(&*value, &MigrationContext::new(policy))?.is_some())
     }
 
     /// Whether a step made this root from fields that moved into it.

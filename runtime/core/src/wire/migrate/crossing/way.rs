@@ -13,8 +13,20 @@ pub(crate) struct Stored<'a> {
     pub place: Place,
     /// Whether the load is for it. Any other takes part only as far as those need it.
     pub is_wanted: bool,
+    pub holder: Holder,
     /// Names it in an error.
     pub locate: Box<dyn Fn(Error) -> Error + 'a>,
+}
+
+/// What keeps a section, which says how it can have come by its version.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Holder {
+    /// The game or a level, which may have several of its type.
+    Named,
+    /// A world's contributor. It takes each step with all the actors that are not set aside.
+    Resource,
+    /// Nothing yet, since a step has split it off.
+    Unnamed,
 }
 
 impl Stored<'_> {

@@ -13,7 +13,7 @@ use savegame_codegen::schema::model::Schema;
 /// Check the schema against the code and the sample saves, for CI; it writes nothing
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also require that every version is sealed, and that every root has samples
+    /// Also require that every version is sealed, and has its samples and expected values
     #[arg(long)]
     release: bool,
     #[command(flatten)]
@@ -35,16 +35,17 @@ pub fn run(args: Args) -> Result<Outcome> {
     if findings > 0 {
         return Ok(Outcome::Finding);
     }
-    let task = Task::CheckSamples(survey.root_hashes());
+    let task = match args.release {
+        true => Task::AuditSamples(survey.root_hashes()),
+        false => Task::CheckSamples(survey.root_hashes()),
+    };
     let verdict = samples::run(&survey, &task, Show::Everything)?;
-    let lacks_samples = args.release && !verdict.without.is_empty();
-    if lacks_samples {
-        let roots = verdict.without.join("`, `");
-        tell(format_args!(
-            "{BAD}error:{BAD:#} there is no sample of `{roots}`; run `cargo savegame release`"
-        ));
+    for gap in &verdict.gaps {
+        tell(format_args!("{BAD}error:{BAD:#} {gap}"));
     }
-    Ok(Outcome::finding_if(verdict.has_failed || lacks_samples))
+    Ok(Outcome::finding_if(
+        verdict.has_failed || !verdict.gaps.is_empty(),
+    ))
 }
 
 impl Args {

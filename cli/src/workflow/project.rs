@@ -80,6 +80,8 @@ pub enum Task {
     Candidates,
     /// Load the sample saves of the roots with these hashes.
     CheckSamples(Vec<String>),
+    /// Checks them, and lists what a release has written and is gone.
+    AuditSamples(Vec<String>),
     /// The same before a release, which also tries whether new samples would load.
     RehearseSamples(Vec<String>),
     /// Add the generated values that are missing.
@@ -306,6 +308,7 @@ impl Project {
         match task {
             Task::Roots => &mut command,
             Task::Candidates => command.env("SAVEGAME_PROBE_CANDIDATES", "1"),
+            Task::AuditSamples(roots) => self.with_samples(&mut command, "audit", roots),
             Task::CheckSamples(roots) => self.with_samples(&mut command, "check", roots),
             Task::RehearseSamples(roots) => self.with_samples(&mut command, "rehearse", roots),
             Task::GenerateSamples(roots) => self.with_samples(&mut command, "generate", roots),

@@ -17,6 +17,7 @@ pub struct Samples {
     /// Known once they have passed.
     checked: Option<usize>,
     notes: Vec<String>,
+    gaps: Vec<String>,
     failure: Vec<String>,
 }
 
@@ -29,6 +30,7 @@ impl Samples {
             "checked" => self.checked = Some(text.parse().ok()?),
             "note" if self.notes.contains(&line) => {}
             "note" => self.notes.push(line),
+            "gap" => self.gaps.push(line),
             "failure" => self.failure.push(line),
             _ => return None,
         }
@@ -46,14 +48,14 @@ pub enum Show {
 /// How the samples of all roots did.
 pub struct Verdict {
     pub has_failed: bool,
-    /// The roots that have none.
-    pub without: Vec<String>,
+    /// What a release has written and is gone, each with its fix.
+    pub gaps: BTreeSet<String>,
 }
 
 pub fn run(survey: &Survey, task: &Task, show: Show) -> Result<Verdict> {
     let mut verdict = Verdict {
         has_failed: false,
-        without: Vec::new(),
+        gaps: BTreeSet::new(),
     };
     let mut written = BTreeMap::<_, BTreeSet<_>>::new();
     for root in survey.test(task)? {
@@ -64,6 +66,7 @@ pub fn run(survey: &Survey, task: &Task, show: Show) -> Result<Verdict> {
         for file in samples.written {
             written.entry(folder.clone()).or_default().insert(file);
         }
+        verdict.gaps.extend(samples.gaps);
         let Some(checked) = samples.checked else {
             ensure!(
                 !samples.failure.is_empty(),
@@ -93,7 +96,6 @@ pub fn run(survey: &Survey, task: &Task, show: Show) -> Result<Verdict> {
                 say(format_args!("  note: {note}"))?;
             }
         }
-        verdict.without.extend((checked == 0).then_some(name));
     }
     for (folder, files) in written {
         say(format_args!(

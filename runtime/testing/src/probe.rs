@@ -1,6 +1,6 @@
 //! Writes and checks a root's sample saves, when `cargo savegame` asks for it.
 
-use crate::samples::{Extent, Occasion, Resave, check, resave, write};
+use crate::samples::{Extent, Occasion, Resave, check, gaps, resave, write};
 use crate::{Summary, Unaided};
 use savegame_core::seam::say;
 use savegame_core::{FromSave, LoadOptions, Result, SaveGame};
@@ -36,6 +36,9 @@ fn run<T: SaveGame>(file: &str, hash: &str, resave: Option<Resave>) {
                 return Ok(());
             }
             "write" => tell(&write::<T>(&folder, &options, Extent::Everything)?),
+            "audit" => gaps::<T>(&folder, &options)?
+                .iter()
+                .for_each(|it| say_text("gap", it)),
             _ => {}
         }
         let occasion = match action {

@@ -1,4 +1,4 @@
-//! One world, through a launch, a demo, a hotfix, the next release, their merge and a component split.
+//! One world, through a launch, a demo, a hotfix, a release that splits a component, and their merge.
 
 use super::branches::copy;
 use super::{Project, WORKSPACE, package, workspace};
@@ -101,10 +101,22 @@ fn launch() -> Project {
     game
 }
 
+fn move_dice(game: &Project) {
+    game.edit(MAIN, "#[save(serde)] dice: Dice }", "}");
+    game.edit(
+        MAIN,
+        "rating: u32",
+        "rating: u32, #[save(serde)] dice: Dice",
+    );
+    game.edit(MAIN, "points: 9, dice", "points: 9");
+    game.edit(MAIN, "armor.into()", "armor.into(), dice");
+}
+
 fn split_health(game: &Project) {
+    game.edit(MAIN, "armor: u16, ", "");
     let armor =
-        "}\n#[derive(Clone, Debug, SaveGame)]\n#[save(schema = save)]\nstruct Armor { rating: u32,";
-    game.edit(MAIN, "armor: u16,", armor);
+        "#[derive(Clone, Debug, SaveGame)]\n#[save(schema = save)]\nstruct Armor { rating: u32 }";
+    game.edit(MAIN, "fn build()", &format!("{armor}\nfn build()"));
     game.edit(
         MAIN,
         ".component::<Health>()",
@@ -113,7 +125,7 @@ fn split_health(game: &Project) {
     game.edit(
         MAIN,
         ", armor, dice }",
-        " }); game.attach(name, Armor { rating: armor.into(), dice }",
+        ", dice }); game.attach(name, Armor { rating: armor.into() }",
     );
     let shown = r#"print!("{:?} ", game.component::<Armor>(name).unwrap());"#;
     game.edit(
@@ -145,15 +157,22 @@ fn a_save_from_each_build_and_branch_loads_in_the_end() {
 
     copy(&game, "launch", "schemas");
     game.write(MAIN, &CODE.replace("gold", "coins"));
-    game.savegame("release --rename Hero.gold=coins").exits(0);
+    split_health(&game);
+    game.savegame("release --rename Hero.gold=coins --move Health.armor=Armor.rating")
+        .exits(0);
     game.cargo("run next 4").exits(0);
     game.cargo("run").exits(0).says("Diverged");
 
     game.savegame("merge hotfix/saga.toml --name hotfix")
         .exits(0);
-    game.savegame("record").exits(0);
-    split_health(&game);
-    game.savegame("release --move Health.armor=Armor.rating --move Health.dice=Armor.dice")
+    game.savegame("release").exits(0);
+    // The hotfix joins at the last version, and its save has yet to be split.
+    game.cargo("run")
+        .exits(0)
+        .says("Hero { coins: 300, ships: 3 } Armor { rating: 3 }");
+
+    move_dice(&game);
+    game.savegame("release --move Health.dice=Armor.dice")
         .exits(0);
 
     // The hotfix left the dice as a tuple, which must not be read by these new positions.

@@ -42,6 +42,7 @@ fn a_save_of_each_release_loads_at_the_end() {
         format!("Game {{ best: {best}, lives: {lives}, {rest} }}\n")
     });
     assert_eq!(loaded, expected.concat());
+    deleted_samples_are_caught(&game);
     later_edits_are_caught(&game);
 }
 
@@ -143,6 +144,23 @@ fn third_release(game: &Project) {
         ),
         (3, 0)
     );
+}
+
+fn deleted_samples_are_caught(game: &Project) {
+    let files = game.files();
+    for (ending, findings) in [
+        (".expected.json", &["lacks expected values of `Game`"][..]),
+        (".sav", &["no sample of `Game` at v2", "which is gone"]),
+    ] {
+        let is_it = |name: &str| name.starts_with("v2-") && name.ends_with(ending);
+        let mut all = files.iter();
+        let found = all.find(|it| is_it(&it.0.file_name().unwrap().to_string_lossy()));
+        let (file, bytes) = found.unwrap();
+        std::fs::remove_file(file).unwrap();
+        let run = game.savegame("check --release").exits(1);
+        findings.iter().fold(run, |run, it| run.says(it));
+        std::fs::write(file, bytes).unwrap();
+    }
 }
 
 fn later_edits_are_caught(game: &Project) {

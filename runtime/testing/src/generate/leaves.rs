@@ -1,6 +1,6 @@
 //! The two styles of value: plausible for samples, and anything at all for finding panics.
 
-use super::Style;
+use super::{Aim, Style};
 use savegame_core::Result;
 use savegame_core::seam::methods::*;
 use savegame_core::seam::{Builder, Numeric, REQUEST, Scalar};
@@ -99,6 +99,7 @@ pub(crate) struct Plausible<'r> {
     retries: &'r Retries,
     leaves: usize,
     picks: usize,
+    aim: Option<Aim<'r>>,
     pub(crate) requests: Requests,
 }
 
@@ -113,8 +114,14 @@ impl<'r> Plausible<'r> {
             retries,
             leaves: root.bytes().map(usize::from).sum::<usize>() % 16,
             picks: sample,
+            aim: None,
             requests: Vec::new(),
         }
+    }
+
+    pub(crate) fn aiming(self, aim: Option<&Aim<'r>>) -> Self {
+        let aim = aim.cloned();
+        Self { aim, ..self }
     }
 
     /// Text that a serde field answers with a value of its type. No two in a payload are alike.
@@ -151,10 +158,14 @@ impl<'r> Plausible<'r> {
 impl Style for Plausible<'_> {
     fn pick(&mut self, count: usize) -> usize {
         self.picks += 1;
-        self.picks % count
+        let aimed = self.aim.as_mut().and_then(|it| it.pick(count));
+        aimed.unwrap_or(self.picks % count)
     }
 
     fn length(&mut self) -> usize {
+        if let Some(length) = self.aim.as_mut().and_then(|it| it.pick(5)) {
+            return length;
+        }
         let retries: usize = self.retries.counts.values().sum();
         match self.sample {
             1 if retries < RETRIES_BEFORE_SHORT => 0,
@@ -167,6 +178,10 @@ impl Style for Plausible<'_> {
     fn leaf(&mut self, ty: &Type, path: &[&str], out: &mut Builder) -> Result<()> {
         self.leaves += 1;
         let (count, retry) = (self.leaves, self.retries.under(path));
+        let aimed = self.aim.as_mut().and_then(|it| it.leaf(ty, path));
+        if let Some(value) = aimed.filter(|_| retry == 0) {
+            return out.scalar(ty, value);
+        }
         let may_request = retry <= MAX_REQUESTS && !self.retries.is_plain(path);
         let value = match ty {
             Type::Blob if may_request => Scalar::Blob(&self.request(path, retry).into_bytes()),
@@ -193,6 +208,7 @@ impl Style for Plausible<'_> {
 }
 
 /// SplitMix64. It is written out because a seed must give the same value in every release.
+#[derive(Clone)]
 pub(super) struct Random(u64);
 
 impl Random {

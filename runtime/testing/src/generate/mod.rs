@@ -1,8 +1,10 @@
 //! Payloads made from nothing but a shape. The same shape and seed always give the same bytes.
 
+mod aim;
 mod coverage;
 mod leaves;
 
+pub(super) use aim::{Aim, Condition};
 pub(super) use leaves::{Plausible, Retries};
 
 use coverage::Coverage;
@@ -50,9 +52,15 @@ impl<'s> Generator<'s> {
     }
 
     pub(super) fn random(&self, seed: u64) -> Result<Vec<u8>> {
-        let mut aimless = self.clone();
-        aimless.coverage.give_up();
-        aimless.next(&mut Random::new(seed))
+        self.clone()
+            .with_any_variants()
+            .next(&mut Random::new(seed))
+    }
+
+    /// Leaves the choice of variants to the style.
+    pub(super) fn with_any_variants(mut self) -> Self {
+        self.coverage.give_up();
+        self
     }
 
     /// Makes a payload with as many of the missing variants as fit.

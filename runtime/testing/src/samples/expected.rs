@@ -55,6 +55,11 @@ impl Sampler<'_> {
 }
 
 impl Entries {
+    /// The name of each entry's sample.
+    pub(super) fn samples(&self) -> impl Iterator<Item = &str> {
+        (self.0.keys()).filter_map(|key| Some(key.split_once(" in ")?.1))
+    }
+
     pub(super) fn has(&self, key: &str) -> bool {
         self.0.contains_key(key)
     }

@@ -2,6 +2,7 @@
 //!
 //! It has a batch for each version and root, named `v2-1a2b3c4d/Hero`. A schema does not say which
 //! root is a section and which a component, so documents are put together when they are checked.
+//! The values for the conditions of the next version are apart, in `v2-1a2b3c4d/Hero/if`.
 
 use super::folder::version_name;
 use savegame_core::seam::methods::*;
@@ -23,19 +24,57 @@ pub(super) type Payload = (Vec<u8>, Descriptions);
 /// The values of every root at one version. Each root has at least one.
 pub(super) type Values = Vec<Vec<Section>>;
 
-/// What a file holds, by the version's name.
+/// How the name of a batch for conditions ends.
+const CONDITIONS: &str = "/if";
+
+/// What a batch's values were made for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Version,
+    Conditions,
+}
+
+/// What a file holds, by the version's name, or by the batch's if it is for conditions.
 pub(super) fn read(file: &Document, limits: &Limits) -> Result<BTreeMap<String, Values>> {
     let mut versions = BTreeMap::<_, Values>::new();
-    for (_, batch) in file.sections() {
+    for (name, batch) in file.sections() {
         let values = Vec::from_iter(records(batch, limits)?.into_iter().map(|it| it.1));
-        let roots = versions.entry(version_name(batch.typed()?.0)).or_default();
+        let name = match purpose(name) {
+            Purpose::Version => version_name(batch.typed()?.0),
+            Purpose::Conditions => name.to_owned(),
+        };
+        let roots = versions.entry(name).or_default();
         roots.extend((!values.is_empty()).then_some(values));
     }
     Ok(versions)
 }
 
+pub(super) fn purpose(name: &str) -> Purpose {
+    match name.ends_with(CONDITIONS) {
+        true => Purpose::Conditions,
+        false => Purpose::Version,
+    }
+}
+
+/// Adds the first value of each root that `values` lacks, so that both ends of a step are there.
+pub(super) fn complete<'a>(values: &mut Values, others: impl Iterator<Item = &'a Vec<Section>>) {
+    for other in others {
+        let root = other[0].stamp().map(|it| it.root());
+        if values
+            .iter()
+            .all(|own| own[0].stamp().map(|it| it.root()) != root)
+        {
+            values.push(vec![other[0].clone()]);
+        }
+    }
+}
+
 /// The file with these values after those that it has.
-pub(super) fn extended(file: Option<&[u8]>, new: &[(&Target, Vec<Payload>)]) -> Result<Vec<u8>> {
+pub(super) fn extended(
+    file: Option<&[u8]>,
+    purpose: Purpose,
+    new: &[(&Target, Vec<Payload>)],
+) -> Result<Vec<u8>> {
     let mut document = Document::new();
     document.metadata_mut().build = BUILD.to_owned();
     if let Some(file) = file {
@@ -45,7 +84,12 @@ pub(super) fn extended(file: Option<&[u8]>, new: &[(&Target, Vec<Payload>)]) -> 
     }
     for (version, payloads) in new {
         let stamp = version.stamp();
-        let name = format!("{}/{}", version_name(stamp), stamp.root());
+        let ending = if purpose == Purpose::Conditions {
+            CONDITIONS
+        } else {
+            ""
+        };
+        let name = format!("{}/{}{ending}", version_name(stamp), stamp.root());
         let (mut out, mut count) = (Writer::new(&NO_LIMITS), 0);
         out.length(0);
         let mut start = |out: &mut Writer| {

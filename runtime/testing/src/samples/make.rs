@@ -2,7 +2,7 @@
 
 use super::Sampler;
 use super::generated::Payload;
-use crate::generate::{Generator, Plausible, Retries};
+use crate::generate::{Aim, Generator, Plausible, Retries};
 use crate::steps::{Stop, alone, guarded, migrate};
 use savegame_core::seam::methods::*;
 use savegame_core::seam::{Descriptions, NO_LIMITS, Target, Writer, collect_replacements};
@@ -51,12 +51,19 @@ impl Sampler<'_> {
         Ok(payloads)
     }
 
+    /// The value of this aim as the game's types take it, if they do.
+    pub(super) fn aimed(&self, version: &Target, aim: &Aim<'_>) -> Result<Option<Payload>> {
+        let mut generator = Generator::new(version.shape()).with_any_variants();
+        let made = self.accepted(version, &mut generator, (0, Some(aim)), Supplied::Unused)?;
+        Ok(made.ok())
+    }
+
     /// A type's own sample has this build's layout, which may lack some of its version's.
     fn supplied(&self, version: &Target) -> Result<Option<Payload>> {
         let is_whole_root = self.root.is_partial() && version.stamp() == self.root.stamp();
         let made_as = if is_whole_root { self.root } else { version };
         let mut generator = Generator::new(made_as.shape());
-        let payload = self.accepted(made_as, &mut generator, 0, Supplied::Used)?;
+        let payload = self.accepted(made_as, &mut generator, (0, None), Supplied::Used)?;
         let Ok((bytes, descriptions)) = payload else {
             return Ok(None);
         };
@@ -85,9 +92,9 @@ impl Sampler<'_> {
         generator: &mut Generator<'_>,
         sample: usize,
     ) -> Result<Result<Payload, Stop>> {
-        match self.accepted(version, generator, sample, Supplied::Unused)? {
+        match self.accepted(version, generator, (sample, None), Supplied::Unused)? {
             Err(_) if self.is_today(version) => {
-                self.accepted(version, generator, sample, Supplied::Used)
+                self.accepted(version, generator, (sample, None), Supplied::Used)
             }
             made => Ok(made),
         }
@@ -99,14 +106,14 @@ impl Sampler<'_> {
         &self,
         version: &Target,
         generator: &mut Generator<'_>,
-        sample: usize,
+        (sample, aim): (usize, Option<&Aim<'_>>),
         supplied: Supplied,
     ) -> Result<Result<Payload, Stop>> {
         let (mut retries, mut refusals) = (Retries::default(), HashMap::new());
         loop {
             let (mut trial, mut style) = (
                 generator.clone(),
-                Plausible::new(version.stamp().root(), sample, &retries),
+                Plausible::new(version.stamp().root(), sample, &retries).aiming(aim),
             );
             let (bytes, requests) = (trial.next(&mut style)?, style.requests);
             match self.complete(version, bytes, supplied) {

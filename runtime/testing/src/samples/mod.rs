@@ -1,9 +1,11 @@
 //! A folder of saves from earlier releases, with the values that they must load as.
 
 mod check;
+mod conditions;
 mod crossing;
 mod expected;
 mod folder;
+mod gaps;
 mod generated;
 mod make;
 mod record;
@@ -19,6 +21,7 @@ use savegame_core::seam::{Policy, Target};
 use savegame_core::{FromSave, Limits, LoadOptions, Result, SaveGame};
 #[cfg(feature = "world")]
 use savegame_world::seam::without_world;
+use std::collections::BTreeSet;
 use std::path::Path;
 pub(crate) use write::Extent;
 
@@ -88,6 +91,13 @@ pub(crate) fn check<T: SaveGame>(
     occasion: Occasion,
 ) -> Result<Summary> {
     Sampler::new::<T>(folder, options)?.check(resave, occasion)
+}
+
+pub(crate) fn gaps<T: SaveGame>(
+    folder: &Path,
+    options: &LoadOptions<'_>,
+) -> Result<BTreeSet<String>> {
+    Sampler::new::<T>(folder, options)?.gaps()
 }
 
 pub(crate) fn resave<T: FromSave>(payload: &[u8], limits: &Limits) -> Result<Vec<u8>> {

@@ -1,6 +1,7 @@
 //! The folder's saves as whole documents.
 
 use super::folder::version_name;
+use super::generated::Purpose;
 use super::{Sampler, generated};
 use crate::steps::Stop;
 use savegame_core::backend::FileBackend;
@@ -15,7 +16,7 @@ pub(super) struct Sample {
     pub(super) name: String,
     pub(super) document: Document,
     /// Where it is from, in case its stamps do not say.
-    branch: Option<Branch>,
+    pub(super) branch: Option<Branch>,
     pub(super) origin: Origin,
     /// The last version whose steps it is known to have had.
     pub(super) after: u32,
@@ -44,10 +45,16 @@ pub(super) struct Generation {
     pub(super) version: String,
     pub(super) is_from_branch: bool,
     branch: Option<Branch>,
-    values: generated::Values,
+    purpose: Purpose,
+    pub(super) values: generated::Values,
 }
 
 impl Generation {
+    /// Whether these are the values that stand for the main line's version of that name.
+    pub(super) fn is_all_of(&self, version: &str) -> bool {
+        self.version == version && !self.is_from_branch && self.purpose == Purpose::Version
+    }
+
     pub(super) fn values_of(&self, root: &Target) -> &[Section] {
         let is_admitted = |it: &Section| it.stamp().is_some_and(|it| root.admit(it).is_ok());
         let own = self.values.iter().find(|it| is_admitted(&it[0]));
@@ -82,18 +89,22 @@ impl Sampler<'_> {
                 self.stopped(&stem, Stop::Refused(error), true);
             }
         }
-        generations.sort_by_key(|it| it.values.first().map(|own| own[0].version()));
+        generations.sort_by_key(|it| {
+            let number = it.values.first().map(|own| own[0].version());
+            (number, it.purpose == Purpose::Conditions)
+        });
         Ok((samples, generations))
     }
 
     fn generations(&self, stem: &str, file: &Document) -> Result<Vec<Generation>> {
         let versions = generated::read(file, &self.policy.limits)?.into_iter();
-        let generation = |(version, values)| Generation {
-            name: match version == stem {
+        let generation = |(name, values): (String, _)| Generation {
+            name: match name == stem {
                 true => stem.to_owned(),
-                false => format!("{stem}/{version}"),
+                false => format!("{stem}/{name}"),
             },
-            version,
+            version: name.split('/').next().unwrap_or_default().to_owned(),
+            purpose: generated::purpose(&name),
             is_from_branch: stem.contains('@'),
             branch: self.branch_of(stem),
             values,
@@ -117,6 +128,18 @@ impl Sampler<'_> {
             let number = generation.values.first().map(|own| own[0].version());
             let after = number.filter(|_| is_on_main_line).unwrap_or(0);
             let is_crossed = self.is_crossed(after, self.root);
+            let mut values = generation.values.clone();
+            if generation.purpose == Purpose::Conditions {
+                if !is_crossed {
+                    continue;
+                }
+                let is_its = |it: &&Generation| {
+                    it.purpose == Purpose::Version
+                        && (&it.version, it.branch) == (&generation.version, generation.branch)
+                };
+                let others = generations.iter().filter(is_its).flat_map(|it| &it.values);
+                generated::complete(&mut values, others);
+            }
             let count = match is_crossed {
                 true => generation.values.iter().map(Vec::len).max().unwrap_or(0),
                 // A root that does not admit its values has yet to say why.
@@ -131,7 +154,7 @@ impl Sampler<'_> {
                 }
                 samples.push(Sample {
                     name: format!("{}#{}", generation.name, index + 1),
-                    document: generated::document(&generation.values, index)?,
+                    document: generated::document(&values, index)?,
                     branch: generation.branch,
                     origin: Origin::Assembled,
                     after,

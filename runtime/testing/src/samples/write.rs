@@ -3,6 +3,7 @@
 
 use super::expected::{self, Entry, Expected};
 use super::folder::version_name;
+use super::generated::{Payload, Purpose};
 use super::sample::{Generation, Origin, Sample};
 use super::{Sampler, generated};
 use crate::Summary;
@@ -28,6 +29,7 @@ impl Sampler<'_> {
         if let Some(last) = versions.last() {
             let release = version_name(last.stamp());
             self.write_values(&versions, &release)?;
+            self.write_for_conditions(&versions, &release)?;
             if extent == Extent::Everything {
                 self.write_expected(&release)?;
             }
@@ -40,8 +42,7 @@ impl Sampler<'_> {
         let mut new = Vec::new();
         for version in versions {
             let name = version_name(version.stamp());
-            let is_its = |it: &&Generation| it.version == name && !it.is_from_branch;
-            let known = generations.iter().filter(is_its);
+            let known = generations.iter().filter(|it| it.is_all_of(&name));
             let known = Vec::from_iter(known.flat_map(|it| it.values_of(version)));
             // The game may have supplied a sample since the values of this release were made.
             if known.is_empty() || name == release && !known.iter().any(|it| self.loads(it)) {
@@ -53,11 +54,34 @@ impl Sampler<'_> {
                 new.extend((!payloads.is_empty()).then_some((version, payloads)));
             }
         }
+        self.add_values(release, Purpose::Version, &new)
+    }
+
+    fn write_for_conditions(&mut self, versions: &[Target], release: &str) -> Result<()> {
+        let (_, generations) = self.read_saves()?;
+        let mut new = Vec::new();
+        // Only a draft's steps can follow the last version.
+        for version in versions.iter().take(versions.len() - 1) {
+            let name = version_name(version.stamp());
+            let is_its = |it: &&Generation| it.version == name && !it.is_from_branch;
+            let own = Vec::from_iter(generations.iter().filter(is_its));
+            let payloads = self.values_for_conditions(version, &own)?;
+            new.extend((!payloads.is_empty()).then_some((version, payloads)));
+        }
+        self.add_values(release, Purpose::Conditions, &new)
+    }
+
+    fn add_values(
+        &mut self,
+        release: &str,
+        purpose: Purpose,
+        new: &[(&Target, Vec<Payload>)],
+    ) -> Result<()> {
         if new.is_empty() {
             return Ok(());
         }
         self.extend_file(&format!("{release}.sav"), |old| {
-            generated::extended(old, &new)
+            generated::extended(old, purpose, new)
         })
     }
 
@@ -114,7 +138,7 @@ impl Sampler<'_> {
     }
 
     /// Gives `None` if there is nothing to add, or if a record does not get to the version.
-    fn entry(
+    pub(super) fn entry(
         &mut self,
         sample: &Sample,
         version: &Target,

@@ -1,7 +1,8 @@
 //! The checks that a game runs on its own saves and steps.
 
 mod builds;
-pub(crate) mod crossing;
+pub(crate) mod conditions;
+mod crossing;
 mod made;
 
 use savegame::testing::{

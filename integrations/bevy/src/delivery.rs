@@ -9,7 +9,7 @@ use crate::removal::without_offspring;
 use crate::repair::Expectations;
 use crate::shelf::Shelf;
 use crate::staging::{Change, Staging};
-use crate::{Link, baseline};
+use crate::{Link, SavedEntities, baseline};
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::prelude::*;
 
@@ -34,6 +34,9 @@ pub(crate) fn prepare(world: &mut World, restored: &[Entity]) {
             baseline::keep_required(world, entity);
         }
     }
+    let newcomers = world.resource::<Staging>().newcomer_count();
+    world.resource_mut::<SavedEntities>().reserve(newcomers);
+    world.resource_mut::<Expectations>().reserve(restored.len());
     world.resource_mut::<Staging>().line_up(restored);
     *world.resource_mut::<Finder>() = Finder::default();
 }
@@ -45,7 +48,7 @@ pub(crate) fn deliver_next(world: &mut World, hooks: Hooks) -> bool {
         return false;
     };
     if let Some(change) = staging.changes.remove(&entity) {
-        without_offspring(world, |world| deliver(world, entity, change, hooks));
+        without_offspring(world, |world| deliver(world, entity, *change, hooks));
     }
     true
 }

@@ -34,6 +34,10 @@ impl SavedEntities {
         self.0.get(&id).map_or(&[], |it| it)
     }
 
+    pub(crate) fn reserve(&mut self, more: usize) {
+        self.0.reserve(more);
+    }
+
     pub(crate) fn insert(&mut self, id: ActorId, entity: Entity) {
         self.0.entry(id).or_default().push(entity);
     }

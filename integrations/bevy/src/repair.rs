@@ -20,6 +20,10 @@ struct Expectation {
 }
 
 impl Expectations {
+    pub fn reserve(&mut self, more: usize) {
+        self.0.reserve(more);
+    }
+
     pub fn note(
         world: &mut World,
         entity: Entity,

@@ -46,7 +46,8 @@ impl Change {
 
 #[derive(Resource, Default)]
 pub(crate) struct Staging {
-    pub changes: EntityHashMap<Change>,
+    /// A change is boxed because it is large, and the map moves its entries each time it grows.
+    pub changes: EntityHashMap<Box<Change>>,
     /// The entities to deliver, last first.
     pub queue: Vec<Entity>,
     /// The levels that entities were last listed in, where those are not their own homes. The world
@@ -58,6 +59,11 @@ impl Staging {
     pub fn change(world: &mut World, entity: Entity) -> &mut Change {
         let staging = world.resource_mut::<Self>().into_inner();
         staging.changes.entry(entity).or_default()
+    }
+
+    pub fn newcomer_count(&self) -> usize {
+        let changes = self.changes.values();
+        changes.filter(|it| it.newcomer.is_some()).count()
     }
 
     pub fn newcomer(world: &World, entity: Entity) -> Option<&Saved> {

@@ -64,8 +64,8 @@ pub fn record_all(
         return Ok(Outcome::Finding);
     }
     answers.check_all_used()?;
-    for (file, live) in schemas.iter_mut() {
-        lines.extend(serde_fields::declare_changes(file, live)?);
+    for ((file, live), records) in schemas.iter_mut().zip(&records) {
+        lines.extend(serde_fields::declare_changes(file, live, records)?);
     }
     for ((file, live), records) in schemas.iter_mut().zip(records) {
         file.write()?;

@@ -170,10 +170,31 @@ fn variants_and_items_that_become_one_are_reported() {
 fn another_type_is_refused_with_its_path() {
     let narrower = refused::<HashMap<String, Vec<u8>>>(json!({ "hp": [1, 300] }));
     assert!(narrower.contains("at `hp[1]`"), "{narrower}");
-    assert!(refused::<f32>(json!(123_456_789_012_u64)).contains("would round"));
+    assert!(
+        report::<f32>(json!(123_456_789_012_u64))
+            .unwrap()
+            .starts_with("the precision of f32")
+    );
     assert_eq!(
         report::<[f32; 2]>(json!([7, 0.1])).unwrap(),
         "loaded as saved"
     );
     assert!(refused::<super::Stats>(json!([10, 999])).contains("no names in the save"));
+}
+
+#[test]
+fn a_type_that_tidies_its_values_as_it_loads_is_unchanged() {
+    #[derive(Serialize, Deserialize)]
+    #[serde(from = "(f64, HashMap<String, u8>, String)")]
+    struct Mixer(f64, HashMap<String, u8>, String);
+    impl From<(f64, HashMap<String, u8>, String)> for Mixer {
+        fn from((volume, levels, _): (f64, HashMap<String, u8>, String)) -> Self {
+            let levels = levels.into_iter().map(|it| (it.0.to_lowercase(), it.1));
+            Self(volume.min(1.0), levels.collect(), "2001-01-02".into())
+        }
+    }
+
+    let levels = (0..200).map(|it| (format!("Track{it}"), it)).collect();
+    let mixer = Mixer(1.0 + f64::EPSILON, levels, "2001-01-01".into());
+    assert_eq!(report::<Mixer>(mixer).unwrap(), "loaded as saved");
 }

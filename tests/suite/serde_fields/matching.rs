@@ -326,3 +326,26 @@ fn a_field_that_an_alias_fills_is_not_reported_beside_a_new_one() {
     assert_eq!(stats.health, 10);
     assert_eq!(report, "Stats.mana is not in the save: got its default");
 }
+
+#[test]
+fn a_value_that_goes_by_position_loads_when_its_type_drops_an_expired_item() {
+    #[derive(Serialize, Deserialize, Debug, PartialEq)]
+    struct Buff {
+        #[serde(rename(serialize = "out", deserialize = "in"))]
+        until: u8,
+    }
+    #[derive(Serialize, Deserialize, Debug, PartialEq)]
+    #[serde(transparent)]
+    struct Later(#[serde(deserialize_with = "unexpired")] Vec<Buff>);
+    fn unexpired<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<Buff>, D::Error> {
+        let buffs = Vec::<Buff>::deserialize(from)?.into_iter();
+        Ok(buffs.filter(|it| it.until > 5).collect())
+    }
+
+    let buffs = || vec![Buff { until: 3 }, Buff { until: 9 }];
+    let (later, report) = load::<Later>(buffs());
+    assert_eq!(later.0, [Buff { until: 9 }]);
+    assert!(report.starts_with("an item in Later"), "{report}");
+    let error = savegame::to_bytes(&held(Later(buffs()))).unwrap_err();
+    assert!(error.to_string().contains("fewer items"), "{error}");
+}

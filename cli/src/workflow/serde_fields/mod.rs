@@ -64,10 +64,13 @@ struct Undeclared<'a> {
 }
 
 fn read(file: &SchemaFile, schema: &Schema, version: &Version) -> Result<Option<SerdeFields>> {
-    let path = schema.serde_file(&file.path, version);
-    let text = match fs::read_to_string(&path) {
+    read_file(&schema.serde_file(&file.path, version))
+}
+
+fn read_file(path: &Path) -> Result<Option<SerdeFields>> {
+    let text = match fs::read_to_string(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        other => other.with_context(|| format!("cannot read {}", shown(&path)))?,
+        other => other.with_context(|| format!("cannot read {}", shown(path)))?,
     };
     let mut fields: Vec<(String, Structure)> = Vec::new();
     for line in text
@@ -97,7 +100,7 @@ fn read(file: &SchemaFile, schema: &Schema, version: &Version) -> Result<Option<
             }
             _ => anyhow::bail!(
                 "cannot read the line {line:?} of {}; restore the file",
-                shown(&path)
+                shown(path)
             ),
         }
     }
@@ -258,6 +261,30 @@ fn undeclared<'a>(
     Ok((0, Vec::new()))
 }
 
+/// The fields that a draft keeps with `field`, and that have since changed in a way that needs a word.
+fn outgrown<'a>(
+    file: &SchemaFile,
+    schema: &Schema,
+    live: &'a Live,
+    unsealed: &BTreeMap<u32, PathBuf>,
+) -> Result<Vec<Undeclared<'a>>> {
+    let version = last(schema);
+    let record = unsealed
+        .get(&version.number)
+        .filter(|_| is_open(file, version));
+    let recorded = record.map(|it| read_file(it)).transpose()?.flatten();
+    let changed = recorded.into_iter().flatten().filter_map(|(path, old)| {
+        let own = steps::own_changes(&path, std::slice::from_ref(version));
+        let is_kept = !own.is_empty() && own.into_iter().all(steps::keeps_the_value);
+        let new = live
+            .serde_fields
+            .get(&path)
+            .filter(|new| is_kept && new.lines != old.lines)?;
+        Some(Undeclared { path, old, new }).filter(|it| !it.keeps_old_values())
+    });
+    Ok(changed.collect())
+}
+
 impl Undeclared<'_> {
     fn gone(&self) -> impl Iterator<Item = &String> {
         (self.old.lines.iter()).filter(|it| !self.new.lines.contains(it))
@@ -297,9 +324,14 @@ pub fn have_changed(file: &SchemaFile, schema: &Schema, live: &Live) -> Result<b
 }
 
 /// Stages a `change` for each serde field that differs, and gives the lines that say so.
-pub fn declare_changes(file: &mut SchemaFile, live: &Live) -> Result<Vec<String>> {
+pub fn declare_changes(
+    file: &mut SchemaFile,
+    live: &Live,
+    unsealed: &BTreeMap<u32, PathBuf>,
+) -> Result<Vec<String>> {
     let schema = file.compile()?;
-    let (recorded, changed) = undeclared(file, &schema, live)?;
+    let (recorded, mut changed) = undeclared(file, &schema, live)?;
+    changed.extend(outgrown(file, &schema, live, unsealed)?);
     if changed.is_empty() {
         return Ok(Vec::new());
     }

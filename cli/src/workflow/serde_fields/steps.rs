@@ -42,7 +42,7 @@ pub fn report_missed_steps(file: &SchemaFile, schema: &Schema) -> Result<usize> 
 }
 
 /// The `change`s of a field in `versions`, under the names that it has there.
-fn own_changes<'s>(path: &str, versions: &'s [Version]) -> Vec<&'s Change> {
+pub fn own_changes<'s>(path: &str, versions: &'s [Version]) -> Vec<&'s Change> {
     let (mut path, mut own) = (path.to_owned(), Vec::new());
     for version in versions {
         path = renamed(path, std::slice::from_ref(version));
@@ -52,7 +52,7 @@ fn own_changes<'s>(path: &str, versions: &'s [Version]) -> Vec<&'s Change> {
     own
 }
 
-fn keeps_the_value(change: &Change) -> bool {
+pub fn keeps_the_value(change: &Change) -> bool {
     (change.code.as_ref()).is_some_and(|it| it.spelling().trim() == "field")
 }
 

@@ -212,3 +212,16 @@ fn what_serde_does_not_show_is_found_in_the_source() {
     let check = check.says("`Game.rewards`, which holds the type too; give that field");
     check.says("`Game.purse`, which holds the type too; convert it");
 }
+
+#[test]
+fn a_draft_s_field_does_not_cover_a_later_change_that_locks_out_old_saves() {
+    let game = adopted("heroes_drafted");
+    game.savegame("release").exits(0);
+    game.edit(MAIN, "{ Ghost,", "{ Ghost, Asleep,");
+    game.savegame("record --draft").exits(0);
+    game.edit(MAIN, "Alive(Stats)", "Alive(Stats, u8)");
+    game.edit(MAIN, "Alive(stats())", "Alive(stats(), 1)");
+    game.edit(MAIN, "[Hero::Alive(stats)]", "[Hero::Alive(stats, _)]");
+    (game.savegame("release").exits(1)).says("`Hero.Alive.1: u8` is only in the code");
+    (game.savegame("release --expr Game.party=field").exits(1)).says("do not load as they should");
+}

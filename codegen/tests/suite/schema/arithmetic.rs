@@ -18,6 +18,7 @@ fn what_can_wrap_unseen_is_pointed_out() {
     for (expr, start) in [
         ("field.iter().sum()", "`sum` wraps"),
         ("field.iter().product::<u8>()", "`product` wraps"),
+        ("(field >> 8) as u8", "this `as` fails the load"),
         ("field.pow(2)", "`pow` wraps"),
         ("u8::pow(field, 2)", "`pow` wraps"),
         ("Iterator::sum(field.iter())", "`sum` wraps"),
@@ -57,6 +58,7 @@ fn what_can_wrap_unseen_is_pointed_out() {
 fn what_is_checked_is_not() {
     for expr in [
         "field * 100",
+        "((field >> 8) & 0xff) as u8",
         "field as f32 / 2.0",
         "field as u64",
         "vec![(field * 2) as u8]",

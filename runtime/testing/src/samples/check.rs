@@ -42,21 +42,33 @@ impl Refusals {
     }
 }
 
-/// By a record's place: whether it loaded at the latest version that has an expected value for it,
-/// and that version's number.
-type Loads = HashMap<String, (bool, u32)>;
+/// By a record's place: whether it loaded at the latest version that has an expected value for it.
+type Loads = HashMap<String, bool>;
+
+/// Whether a generated sample may be refused, since its values can be nonsense. Its structure is
+/// that of real saves.
+fn is_excused(stop: &Stop, has_loaded: bool) -> bool {
+    let Stop::Refused(error) = stop else {
+        return false;
+    };
+    let cause = error.underlying().and_then(|it| it.downcast_ref::<Error>());
+    match cause.filter(|_| error.kind() == ErrorKind::Migration) {
+        Some(cause) => cause.kind() != ErrorKind::Mismatch,
+        None if error.kind() == ErrorKind::Migration => true,
+        None => !has_loaded && error.kind() != ErrorKind::Mismatch,
+    }
+}
 
 impl Sampler<'_> {
     pub(super) fn check(mut self, resave: Option<Resave>, occasion: Occasion) -> Result<Summary> {
         let (versions, entries) = (self.changing_versions()?, self.entries()?);
-        let today = versions.last().map(|version| version.stamp().version());
         let mut refusals = Refusals::default();
         for sample in self.samples()? {
             let mut loads = Loads::new();
             for version in &versions {
                 self.compare(&sample, version, &entries, &mut loads);
             }
-            refusals.has_loaded |= loads.values().any(|it| it.0);
+            refusals.has_loaded |= loads.values().any(|it| *it);
             let records = self
                 .records(&sample, self.root)
                 .unwrap_or_else(|stop| Records {
@@ -80,11 +92,9 @@ impl Sampler<'_> {
                     }
                     Err(stop) => {
                         refusals.add(&record.name, &stop);
-                        // Only today's version says anything about today's types.
-                        let has_loaded = loads
-                            .get(&record.place)
-                            .is_some_and(|it| it.0 && Some(it.1) == today);
-                        self.stopped(&record.name, stop, has_loaded || !sample.is_generated());
+                        let has_loaded = loads.get(&record.place) == Some(&true);
+                        let is_required = !sample.is_generated() || !is_excused(&stop, has_loaded);
+                        self.stopped(&record.name, stop, is_required);
                     }
                 }
             }
@@ -171,7 +181,7 @@ impl Sampler<'_> {
             }
         }
         for (record, expected) in pairs {
-            loads.insert(record.place.clone(), (expected.loads, number));
+            loads.insert(record.place.clone(), expected.loads);
             match self.migrate(sample, record, version) {
                 Ok(actual) => {
                     let heading = format!("{}: at version {number}, expected -> now", record.name);

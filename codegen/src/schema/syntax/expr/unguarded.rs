@@ -1,4 +1,4 @@
-//! Code in an `expr` that can give a wrong number, and that no macro can check.
+//! Code in an `expr` that can give a wrong number or refuse a right one, and that no macro can judge.
 
 use std::fmt;
 
@@ -20,6 +20,8 @@ pub enum Unguarded {
     Macro(String),
     /// An operator in an `impl`, a module, a `const fn` or a macro that the `expr` defines.
     Item,
+    /// An `as` straight after `>>`, which takes bits out in plain Rust and is checked here.
+    ShiftedCast,
 }
 
 impl Unguarded {
@@ -27,6 +29,7 @@ impl Unguarded {
     pub(super) fn in_expr(expr: &Expr, names_ops: bool) -> Option<Self> {
         let found = match expr {
             Expr::MethodCall(call) if !names_float(&call.turbofish) => Self::of_call(&call.method),
+            Expr::Cast(cast) if is_right_shift(&cast.expr) => Some(Self::ShiftedCast),
             Expr::Path(it) if !names_float(it) => {
                 let mut names = it.path.segments.iter().rev().map(|it| &it.ident);
                 let (function, owner) = (names.next()?, names.next().map(ToString::to_string));
@@ -64,6 +67,7 @@ impl Unguarded {
             Self::UntypedClosure => "give each parameter a type".into(),
             Self::Macro(_) => "compute the value in a `let` first".into(),
             Self::Item => "use a plain `fn`, or `checked_add` and its like".into(),
+            Self::ShiftedCast => "to take bits out, mask them: `((rgb >> 8) & 0xff) as u8`".into(),
         }
     }
 }
@@ -78,7 +82,16 @@ impl fmt::Display for Unguarded {
             Self::UntypedClosure => f.write_str("overflow is not checked in this closure"),
             Self::Macro(name) => write!(f, "overflow is not checked inside `{name}!`"),
             Self::Item => f.write_str("overflow is not checked in an item that the `expr` defines"),
+            Self::ShiftedCast => f.write_str("this `as` fails the load if higher bits are set"),
         }
+    }
+}
+
+fn is_right_shift(expr: &Expr) -> bool {
+    match expr {
+        Expr::Paren(it) => is_right_shift(&it.expr),
+        Expr::Binary(it) => matches!(it.op, syn::BinOp::Shr(_)),
+        _ => false,
     }
 }
 

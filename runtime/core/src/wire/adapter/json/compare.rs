@@ -2,17 +2,18 @@
 //!
 //! A set has no order, so items are never paired. All values at one path are compared as a group.
 
-use crate::wire::adapter::serde::{DECLARE_IT, Differences, lost_items, short_name};
+use crate::wire::adapter::serde::{DECLARE_IT, Differences, Outline, lost_items, short_name};
 use crate::{ReportEntry, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-/// Each takes one more parse of the text. What is left untested counts as dropped.
+/// Each takes one more parse of the text.
 const MAX_TESTS: usize = 128;
 /// A key may be an alias in one variant and unknown in another, so several of its uses are tested.
 const MAX_TESTS_OF_A_KEY: usize = 4;
+const MAX_TESTED_TEXTS: usize = 16;
 /// No variant has this name.
 const UNKNOWN_NAME: &str = "_0_1_2_";
 
@@ -34,6 +35,7 @@ pub(super) fn with_text<T: Serialize + DeserializeOwned>(
         saved: &saved,
         rewrite: |text| serde_json::to_string(&serde_json::from_str::<T>(text).ok()?).ok(),
         root: short_name::<T>(),
+        has_f32: Outline::of(value).is_ok_and(|it| it.has_f32),
         path: Vec::new(),
         differences: Differences::new(is_lossy),
         losses: Vec::new(),
@@ -52,6 +54,7 @@ struct Comparison<'v> {
     /// Loads a text as today's type, and writes it again.
     rewrite: fn(&str) -> Option<String>,
     root: String,
+    has_f32: bool,
     /// The keys that lead to the group.
     path: Vec<&'v str>,
     differences: Differences,
@@ -77,7 +80,9 @@ impl<'v> Comparison<'v> {
             let reason = format!("the fields of `{}` have no names in the save", self.place());
             return self.differences.force(reason, DECLARE_IT);
         }
-        self.numbers(old, new)?;
+        if self.has_f32 {
+            self.numbers(old, new);
+        }
         self.texts(old, new);
         let [old_items, new_items] =
             [old_arrays, new_arrays].map(|it| Vec::from_iter(it.into_iter().flatten()));
@@ -88,8 +93,8 @@ impl<'v> Comparison<'v> {
         self.objects(&old_objects, &new_objects)
     }
 
-    /// Refuses a number that an `f32` has rounded.
-    fn numbers(&mut self, old: &[&Value], new: &[&Value]) -> Result<()> {
+    /// Reports a number that an `f32` has rounded. It is not refused, since a clamp may look the same.
+    fn numbers(&mut self, old: &[&Value], new: &[&Value]) {
         let floats = new
             .iter()
             .filter(|it| it.is_f64())
@@ -106,25 +111,24 @@ impl<'v> Comparison<'v> {
             .filter_map(|it| it.as_number())
             .filter(|it| !kept.contains(it));
         if gone.filter_map(|it| it.as_f64()).any(is_rounded) {
-            let reason = format!(
-                "`{}` holds a number that an `f32` would round",
-                self.place()
-            );
-            self.differences.force(reason, DECLARE_IT)?;
+            let field = format!("the precision of {}", self.place());
+            self.lose(ReportEntry::Dropped { field });
         }
-        Ok(())
     }
 
     /// Reports a variant that `#[serde(other)]` has swallowed.
     fn texts(&mut self, old: &[&'v Value], new: &[&Value]) {
         let kept: HashSet<_> = new.iter().filter_map(|it| it.as_str()).collect();
-        let is_gone = |it: &&&Value| it.as_str().is_some_and(|it| !kept.contains(it));
+        let is_gone = |it: &&&Value| {
+            it.as_str()
+                .is_some_and(|it| !kept.contains(it) && is_name(it))
+        };
         let mut seen = HashSet::new();
         let gone = old
             .iter()
             .filter(is_gone)
             .filter(|it| seen.insert(it.as_str()));
-        for text in gone.take(MAX_TESTS_OF_A_KEY) {
+        for text in gone.take(MAX_TESTED_TEXTS) {
             if self.is_swallowed(text) {
                 let field = format!("{text} in {}", self.place());
                 self.lose(ReportEntry::Dropped { field });
@@ -136,7 +140,7 @@ impl<'v> Comparison<'v> {
     fn is_swallowed(&mut self, text: &'v Value) -> bool {
         let id = (self.path.len(), text.as_str().unwrap_or_default());
         let is_swallowed = self.swallowed.get(&id).copied().unwrap_or_else(|| {
-            // Aliases need the other half, since one that is untested refuses the load.
+            // The other half is for aliases.
             if self.tests_left < MAX_TESTS / 2 {
                 return false;
             }
@@ -208,6 +212,10 @@ impl<'v> Comparison<'v> {
     fn is_alias(&mut self, key: &'v str, uses: &[&'v Object]) -> bool {
         let id = (self.path.len(), key);
         let is_alias = self.aliases.get(&id).copied().unwrap_or_else(|| {
+            // That many keys are a map's, which today's type spells in its own way.
+            if self.tests_left < 2 * MAX_TESTS_OF_A_KEY {
+                return self.differences.dropped.is_empty();
+            }
             // A tag is among the texts, so uses with other texts or keys may be of other variants.
             let mut seen = BTreeSet::new();
             let kind =
@@ -289,6 +297,14 @@ fn lost_uses<'v>(key: &str, count: usize, old: &[&'v Object], new: &[&Object]) -
         true => lost,
         false => Vec::from_iter(old.iter().copied().filter(|it| it.contains_key(key))),
     }
+}
+
+/// Whether a variant could have this name. A date that is written anew each time has not.
+fn is_name(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic)
+        && text
+            .chars()
+            .all(|it| it.is_alphanumeric() || "_-".contains(it))
 }
 
 fn same_kind(a: &Value, b: &Value) -> bool {

@@ -36,7 +36,9 @@ impl<T: Serialize + DeserializeOwned> Adapter<T> for Json {
             .map_err(|cause| unsavable("the value cannot be written as JSON", cause))?;
         let again: T = serde_json::from_str(&text)
             .map_err(|cause| unsavable("the value's JSON would not load again", cause))?;
-        if discriminant(&again) != discriminant(value) || Outline::of(&again)? != outline {
+        let loaded = Outline::of(&again)?;
+        outline.check_items(&loaded)?;
+        if discriminant(&again) != discriminant(value) || loaded != outline {
             let message = "the value's JSON would load as another value, as with look-alike \
                 `untagged` variants or `Some(None)`";
             let hint = "derive `SaveGame` for the type";

@@ -21,7 +21,8 @@ pub(super) fn make<T: Serialize + DeserializeOwned>(seed: u64) -> Result<T> {
             Ok(read) => read.err().map(|it| it.to_string()),
             Err(panic) => Some(panic.to_string()),
         },
-        seed: seed as usize % MAX_TRIES,
+        // Seeds may come in even steps, which would pick the same variant each time.
+        seed: crc32fast::hash(&seed.to_le_bytes()) as usize % MAX_TRIES,
         tries_left: MAX_TRIES,
     };
     let grown = growth
@@ -193,6 +194,6 @@ mod tests {
     #[test]
     fn types_that_hide_their_structure_get_values_of_each_variant() {
         let is_xp = |seed| matches!(make::<Quest>(seed).unwrap().rewards[0], Reward::Xp { .. });
-        assert_eq!(BTreeSet::from_iter((0..2).map(is_xp)).len(), 2);
+        assert_eq!(BTreeSet::from_iter((0..8).map(is_xp)).len(), 2);
     }
 }

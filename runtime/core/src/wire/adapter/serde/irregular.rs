@@ -2,11 +2,11 @@
 //!
 //! They are read by position, and only while their types write what they wrote at the save.
 
-use super::differences::DECLARE_IT;
+use super::differences::{DECLARE_IT, lost_items, short_name};
 use super::outline::Outline;
 use crate::wire::described::{Origin, Structure};
 use crate::wire::shape::{Body, Definition, Number, Shape, Type};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, ReportEntry, Result};
 use serde::Serialize;
 
 /// The blob as plain bytes, beside a definition that is named after the value's outline.
@@ -21,10 +21,19 @@ pub(super) fn structure(outline: &Outline, size: usize) -> Structure {
     Structure::new(shape, Origin::Irregular)
 }
 
-/// Refuses a value that was read under other names or positions than it was saved with.
-pub(super) fn check(value: &impl Serialize, size: usize, saved: &Structure) -> Result<()> {
+/// Refuses a value that was read under other names or positions than it was saved with. Gives
+/// the report's entry for one that has lost items as it loaded, which hides any other change.
+pub(super) fn check<T: Serialize>(
+    value: &T,
+    size: usize,
+    saved: &Structure,
+) -> Result<Option<ReportEntry>> {
     if structure(&Outline::of(value)?, size).shape == saved.shape {
-        return Ok(());
+        return Ok(None);
+    }
+    let bytes = bincode::serde::encode_to_vec(value, bincode::config::standard());
+    if bytes.is_ok_and(|it| it.len() < size) {
+        return Ok(Some(lost_items(&short_name::<T>())));
     }
     let message = "the serde value's types have changed, and it can only be read by position";
     Err(Error::new(ErrorKind::Mismatch, message).with_hint(DECLARE_IT))

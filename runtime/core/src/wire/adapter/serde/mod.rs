@@ -117,8 +117,9 @@ fn write<T: Serialize + DeserializeOwned>(
         _ => unreadable(&error),
     })?;
     // A field that was left out shifts those after it, which may still parse.
-    let outline = Outline::of(value)?;
-    if outline != Outline::of(&again)? {
+    let (outline, loaded) = (Outline::of(value)?, Outline::of(&again)?);
+    outline.check_items(&loaded)?;
+    if outline != loaded {
         return Err(unreadable(&"it comes back with other fields"));
     }
     drop(again);
@@ -175,7 +176,8 @@ fn described<T: Serialize + DeserializeOwned>(
 ) -> Result<(T, Option<Vec<ReportEntry>>)> {
     if *origin == Origin::Irregular {
         let value = by_position(bytes, budget).map_err(does_not_fit)?;
-        return irregular::check(&value, bytes.len(), structure).map(|()| (value, None));
+        return irregular::check(&value, bytes.len(), structure)
+            .map(|lost| (value, lost.map(|it| vec![it])));
     }
     let is_own = *origin != Origin::StandIn;
     let mut matcher = Matcher::new(reader(bytes, budget), shape, is_own, scope::is_lossy());

@@ -2,6 +2,7 @@
 
 use super::Failure;
 use super::raw_entity::Suspects;
+use crate::{Error, ErrorKind};
 use serde::ser::{self, Serialize, Serializer};
 
 type Result<T = ()> = std::result::Result<T, Failure>;
@@ -18,6 +19,7 @@ pub(in crate::wire::adapter) struct Outline {
     /// That of the next field in its struct.
     position: u32,
     pub(in crate::wire::adapter) has_non_finite: bool,
+    pub(in crate::wire::adapter) has_f32: bool,
     pub(in crate::wire::adapter) suspects: Suspects,
     /// The Rust type of the part that is being serialized.
     part: &'static str,
@@ -34,6 +36,16 @@ impl Outline {
         let mut outline = Self::default();
         outline.visit(value).map_err(|Failure(e)| e)?;
         Ok(outline)
+    }
+
+    /// Refuses to save a value whose type leaves out items as it loads, as it has in `again`.
+    pub(in crate::wire::adapter) fn check_items(&self, again: &Self) -> crate::Result<()> {
+        if again.items >= self.items {
+            return Ok(());
+        }
+        let message = "the serde value would load with fewer items than it has";
+        let hint = "remove them before saving, or filter them in `after_load`";
+        Err(Error::new(ErrorKind::Unsavable, message).with_hint(hint))
     }
 
     #[inline]
@@ -121,6 +133,7 @@ impl Serializer for &mut Outline {
     }
 
     fn serialize_f32(self, value: f32) -> Result {
+        self.has_f32 = true;
         self.serialize_f64(value.into())
     }
 

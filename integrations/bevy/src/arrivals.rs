@@ -3,7 +3,7 @@
 use crate::address::Finder;
 use crate::clearing::{self, Graves, Moment, Running};
 use crate::delivery::{self, Hooks};
-use crate::held::{self, HeldResources};
+use crate::held;
 use crate::hierarchy::Displaced;
 use crate::homes::Homes;
 use crate::message::fail;
@@ -12,7 +12,7 @@ use crate::resources::{SavedWorld, Saves, with_saved};
 use crate::restore::Progress;
 use crate::shelf::Shelf;
 use crate::staging::Staging;
-use crate::{SaveAction, Saved, SavedEntities, baseline, removal, save, starting};
+use crate::{SaveAction, Saved, SavedEntities, baseline, copies, removal, save, starting};
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
@@ -39,7 +39,7 @@ pub(crate) struct Arrival {
     pub home: Home,
     pub moment: Moment,
     /// It counts the schedules that have spawned the arrivals before this one's.
-    batch: usize,
+    pub batch: usize,
 }
 
 impl Arrivals {
@@ -85,7 +85,7 @@ pub(crate) fn catch_up(world: &mut World, leaving: Option<&Home>) {
     let is_rebuilt = arrivals.iter().any(|it| has_original(world, it, &cleared))
         || are_set_up_again(world, &arrivals);
     let copies = match is_rebuilt {
-        true => copies_among(world, &arrivals),
+        true => copies::among(world, &arrivals),
         false => EntityHashSet::new(),
     };
     for it in arrivals.iter().filter(|it| !copies.contains(&it.entity)) {
@@ -115,22 +115,6 @@ fn despawn_loot(world: &mut World) {
         list.retain(|it| it.moment != Moment::EndOfScope);
         removal::despawn(world, &loot);
     }
-}
-
-/// The live arrivals that build a level again. What came in an earlier schedule than the first placed
-/// one is play, and so is what is spawned into a level which is not being set up.
-fn copies_among(world: &World, arrivals: &[Arrival]) -> EntityHashSet {
-    let placed = arrivals.iter().filter(|it| it.id.is_placed());
-    let start = placed.clone().next().map_or(0, |it| it.batch);
-    let cleared = world.resource::<Shelf>().cleared().map(|it| &it.1.level);
-    let levels = HashSet::<&Home>::from_iter(placed.map(|it| &it.home).chain(cleared));
-    let is_after_load = world.resource::<HeldResources>().awaits_setup;
-    let is_copy = |it: &&Arrival| {
-        it.batch >= start
-            && (is_after_load || levels.contains(&it.home))
-            && world.get::<Saved>(it.entity).is_some()
-    };
-    (arrivals.iter().filter(is_copy).map(|it| it.entity)).collect()
 }
 
 pub(crate) fn catch_up_system(world: &mut World) {

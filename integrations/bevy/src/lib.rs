@@ -42,6 +42,7 @@ mod baseline;
 mod clearing;
 mod column;
 mod commands;
+mod copies;
 mod delivery;
 mod entities;
 mod held;

@@ -45,6 +45,14 @@ pub enum SaveMessage {
         /// Their paths, in order.
         paths: Vec<String>,
     },
+    /// The game has spawned placed entities of a level that is loaded already, and spawned ones with them.
+    #[non_exhaustive]
+    SpawnedAgain {
+        /// The spawned ones that count as made by play, and stay.
+        kept: Vec<Entity>,
+        /// The spawned ones that count as part of the level, and give way to those that were saved.
+        dropped: Vec<Entity>,
+    },
     /// Something failed.
     #[non_exhaustive]
     Failed {

@@ -531,3 +531,48 @@ fn entities_that_lose_their_marker_first_are_destroyed_even_as_the_level_is_left
     app.succeed(|commands| commands.travel("town"));
     assert!(app.healths().is_empty());
 }
+
+/// A launch that has loaded a hero, a rat and a bat with the healths 7, 8 and 9, and has built none.
+fn loaded_and_unbuilt() -> App {
+    let store = store();
+    let mut old = app(&store);
+    for (name, health) in [("hero", 7), ("rat", 8), ("bat", 9)] {
+        old.place(name, Health(health));
+    }
+    old.save();
+    let mut new = app(&store);
+    new.load();
+    new
+}
+
+#[test]
+fn what_play_spawns_beside_a_lazily_built_entity_stays_and_what_is_tied_to_that_gives_way() {
+    let mut app = loaded_and_unbuilt();
+    let world = app.world_mut();
+    let [crafted, prey] = [1, 2].map(|it| world.spawn((Saved::spawned(), Health(it))).id());
+    let bat = world.spawn((Saved::placed("bat"), Target(prey))).id();
+    let claw = world.spawn(ChildOf(bat)).id();
+    let ring = (world.spawn((Saved::spawned(), Health(3), ChildOf(claw)))).id();
+    let fan = (world.spawn((Saved::spawned(), Health(4), Target(ring)))).id();
+    let messages = app.play(|_| {});
+    assert_eq!(app.healths(), [1, 7, 8, 9]);
+    let [SaveMessage::SpawnedAgain { kept, dropped, .. }] = &messages[..] else {
+        panic!("{messages:?}");
+    };
+    assert_eq!((kept, dropped), (&vec![crafted], &vec![prey, ring, fan]));
+}
+
+#[test]
+fn what_gives_way_when_most_of_a_level_is_spawned_again_is_reported() {
+    let mut app = loaded_and_unbuilt();
+    let goblin = app.world_mut().spawn((Saved::spawned(), Health(1))).id();
+    app.place("hero", Health(100));
+    app.place("rat", Health(100));
+    let messages = app.play(|_| {});
+    assert_eq!(app.healths(), [7, 8, 9]);
+    assert_eq!(messages.len(), 1);
+    let SaveMessage::SpawnedAgain { kept, dropped, .. } = &messages[0] else {
+        panic!("{messages:?}");
+    };
+    assert_eq!((kept, dropped), (&vec![], &vec![goblin]));
+}

@@ -12,7 +12,9 @@ use crate::resources::{SavedWorld, Saves, with_saved};
 use crate::restore::Progress;
 use crate::shelf::Shelf;
 use crate::staging::Staging;
-use crate::{SaveAction, Saved, SavedEntities, baseline, copies, removal, save, starting};
+use crate::{
+    SaveAction, Saved, SavedEntities, baseline, copies, defeat, idle, removal, save, starting,
+};
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
@@ -119,11 +121,13 @@ fn despawn_loot(world: &mut World) {
 
 pub(crate) fn catch_up_system(world: &mut World) {
     catch_up(world, None);
+    idle::note_first_level(world);
 }
 
 /// The graves that are left when a frame ends are those of destroyed entities.
 pub(crate) fn start_frame(world: &mut World) {
-    catch_up(world, None);
+    catch_up_system(world);
+    defeat::end_frame(world);
     if !std::mem::take(&mut *world.resource_mut::<Graves>()).is_empty() {
         held::stop_awaiting(world);
     }

@@ -71,6 +71,10 @@ impl Graves {
     pub fn is_empty(&self) -> bool {
         self.graves.is_empty()
     }
+
+    pub fn markers(&self) -> impl Iterator<Item = &Saved> {
+        self.graves.values().map(|it| &it.cleared.saved)
+    }
 }
 
 /// What the game has despawned.

@@ -4,6 +4,7 @@ use crate::arrivals::{self, Arrivals};
 use crate::baseline::Baselines;
 use crate::clearing::Graves;
 use crate::entities::each_saved;
+use crate::idle::Idle;
 use crate::message::fail;
 use crate::order::Order;
 use crate::removal::despawn;
@@ -107,7 +108,7 @@ impl SaveCommands for Commands<'_, '_> {
             *world.resource_mut::<Baselines>() = Baselines::default();
             *world.resource_mut::<Arrivals>() = Arrivals::default();
             held::forget(world);
-            save::forget_parting(world);
+            save::start_over(world, Idle::Unbuilt);
             let mut entities = Vec::new();
             each_saved::<Saved>(world, |entity, _, _| entities.push(entity));
             despawn(world, &entities);

@@ -10,6 +10,7 @@ use bevy_ecs::entity::{EntityHashMap, EntityIndex};
 use bevy_ecs::prelude::*;
 use savegame::SaveGame;
 use savegame::world::{ActorId, Home, engine};
+use std::collections::BTreeSet;
 
 /// Shows each live, listed entity that has a `C`. Unlike a query, it also finds disabled ones.
 pub(crate) fn each_saved<'w, C: Component>(
@@ -20,18 +21,24 @@ pub(crate) fn each_saved<'w, C: Component>(
         return;
     };
     let (archetypes, shelf) = (world.archetypes().iter(), world.resource::<Shelf>());
-    for archetype in archetypes.filter(|it| it.contains(saved) && it.contains(wanted)) {
-        let entities = archetype.entities().iter().map(|it| it.id());
-        for entity in entities
-            .filter(|it| shelf.is_listed(*it))
-            .map(|it| world.entity(it))
-        {
-            if let Some((saved, component)) = entity.get().zip(entity.get()) {
-                visit(entity.id(), saved, component);
-            }
+    let entities = (archetypes.filter(|it| it.contains(saved) && it.contains(wanted)))
+        .flat_map(|it| it.entities().iter().map(|it| it.id()))
+        .filter(|it| shelf.is_listed(*it));
+    let show = |entity: Entity| {
+        let entity = world.entity(entity);
+        if let Some((saved, component)) = entity.get().zip(entity.get()) {
+            visit(entity.id(), saved, component);
         }
+    };
+    match world.contains_resource::<SteadyOrder>() {
+        true => BTreeSet::from_iter(entities).into_iter().for_each(show),
+        false => entities.for_each(show),
     }
 }
+
+/// While it is there, entities are shown in an order that their unsaved components do not change.
+#[derive(Resource)]
+pub(crate) struct SteadyOrder;
 
 /// Shows each listed entity, live or cleared, and the level that it is saved with.
 pub(crate) fn each_listed(world: &World, mut visit: impl FnMut(Entity, &Saved, &Home)) {

@@ -2,7 +2,7 @@
 
 use crate::resources::{Config, Maps, SavedWorld, Saves, install, tell_types};
 use crate::restore::{self, Progress};
-use crate::{SaveMessage, arrivals, commands, save};
+use crate::{SaveMessage, arrivals, commands, defeat, idle, save};
 use bevy_app::{
     App, AppExit, First, Last, OnAppExitSystems, Plugin, RunFixedMainLoop, RunFixedMainLoopSystems,
 };
@@ -97,6 +97,8 @@ impl Plugin for SavePlugin {
             .init_resource::<Progress>()
             .init_resource::<commands::Postponed>()
             .init_resource::<save::Parting>()
+            .init_resource::<defeat::Falls>()
+            .init_resource::<idle::Idle>()
             .add_message::<SaveMessage>()
             .add_message::<AppExit>();
         let receive = (arrivals::start_frame, restore::receive, commands::catch_up).chain();

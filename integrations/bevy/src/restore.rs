@@ -1,5 +1,6 @@
 //! From the manager's events to a restored world.
 
+use crate::idle::Idle;
 use crate::message::fail;
 use crate::order::Order;
 use crate::resources::{Config, Maps, SavedWorld, Saves, with_saved};
@@ -178,7 +179,7 @@ fn end(world: &mut World, purpose: Goal, result: Result<&Report>) {
     }
     if has_loaded {
         held::forget(world);
-        save::forget_parting(world);
+        save::start_over(world, Idle::No);
     }
     arrivals::note_entered(world);
     if has_loaded {

@@ -1,5 +1,7 @@
 //! Capturing: on request, for autosaves and on exit.
 
+use crate::defeat::{self, Falls};
+use crate::idle::{self, Idle};
 use crate::message::fail;
 use crate::resources::{Config, SavedWorld, Saves, with_saved};
 use crate::restore::world_is_ready;
@@ -18,7 +20,8 @@ pub(crate) struct Parting(Option<Result<Document>>);
 /// Says that the game is about to leave its map, and may be in none for a while.
 pub(crate) fn note_parting(world: &mut World) {
     if world.resource::<Config>().exit_wait.is_some() && is_in_map(world) {
-        let parting = (world_is_ready(world) && has_progress(world)).then(|| capture(world));
+        let is_worthy = world_is_ready(world) && !is_game_over(world) && has_progress(world);
+        let parting = is_worthy.then(|| capture(world));
         world.insert_resource(Parting(parting));
     }
 }
@@ -27,10 +30,17 @@ pub(crate) fn forget_parting(world: &mut World) {
     world.insert_resource(Parting(None));
 }
 
+/// Forgets all that has happened before a save, a load or a new game.
+pub(crate) fn start_over(world: &mut World, idle: Idle) {
+    forget_parting(world);
+    world.insert_resource(Falls::default());
+    world.insert_resource(idle);
+}
+
 pub(crate) fn save(world: &mut World, to: impl FnOnce(Document) -> Save) -> Result<()> {
     let document = capture(world)?;
     world.resource_mut::<Saves>().write(to(document))?;
-    forget_parting(world);
+    start_over(world, Idle::No);
     Ok(())
 }
 
@@ -42,19 +52,22 @@ fn capture(world: &mut World) -> Result<Document> {
     Ok(document)
 }
 
-/// `failed_at` is the play time of a failure, which must not be repeated in every frame.
-pub(crate) fn autosave(world: &mut World, mut failed_at: Local<Option<Duration>>) {
+/// `missed_at` is the play time of a capture that led to no save, which must not be repeated in every frame.
+pub(crate) fn autosave(world: &mut World, mut missed_at: Local<Option<Duration>>) {
     let saves = world.resource::<Saves>();
     let gap = Duration::from_secs(saves.options().autosave_gap_seconds.into());
+    let interval = Duration::from_secs(saves.options().autosave_interval_seconds.into());
     let now = saves.session().play_time();
-    let is_resting = failed_at.is_some_and(|then| now.abs_diff(then) < gap);
+    let is_resting = missed_at.is_some_and(|then| now.abs_diff(then) < gap);
     // A cleared level does not change, so its saves would only push the earlier ones out.
-    let is_playing = || is_in_map(world) && is_settled(world) && has_live_entity(world);
-    if !saves.autosave_due() || is_resting || !is_playing() {
+    if !saves.autosave_due() || is_resting || !is_playing(world) {
         return;
     }
-    if let Err(error) = save(world, Save::auto) {
-        *failed_at = Some(now);
+    let is_requested = interval.is_zero() || now < interval;
+    if !is_requested && idle::is_idle(world) {
+        *missed_at = Some(now);
+    } else if let Err(error) = save(world, Save::auto) {
+        *missed_at = Some(now);
         fail(world, SaveAction::Save, error);
     }
 }
@@ -67,6 +80,7 @@ pub(crate) fn on_exit(world: &mut World) {
     arrivals::catch_up(world, None);
     let document = match (is_settled(world), is_in_map(world)) {
         (false, _) => None,
+        (true, true) if !has_live_entity(world) && is_game_over(world) => None,
         (true, true) => has_progress(world).then(|| capture(world)),
         (true, false) => world.resource_mut::<Parting>().0.take(),
     };
@@ -91,12 +105,26 @@ pub(crate) fn is_in_map(world: &World) -> bool {
     world.resource::<SavedWorld>().map().is_some()
 }
 
-/// A menu before any play must not become the newest save.
-fn has_progress(world: &World) -> bool {
-    has_live_entity(world) || world.resource::<Shelf>().cleared().next().is_some()
+pub(crate) fn is_playing(world: &World) -> bool {
+    is_in_map(world) && is_settled(world) && has_live_entity(world)
 }
 
-fn has_live_entity(world: &World) -> bool {
+/// A menu before any play must not become the newest save.
+fn has_progress(world: &mut World) -> bool {
+    let has_entity = has_live_entity(world) || world.resource::<Shelf>().cleared().next().is_some();
+    has_entity && !idle::is_idle(world)
+}
+
+/// Nor must a world without its hero.
+fn is_game_over(world: &World) -> bool {
+    let is_over = defeat::has_lost_hero(world);
+    if is_over {
+        log::info!(target: "savegame", "the hero seems to be destroyed, so an exit saves nothing");
+    }
+    is_over
+}
+
+pub(crate) fn has_live_entity(world: &World) -> bool {
     let mut archetypes = world.archetypes().iter();
     let saved = world.component_id::<Saved>();
     saved.is_some_and(|saved| archetypes.any(|it| it.contains(saved) && !it.is_empty()))

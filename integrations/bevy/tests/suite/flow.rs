@@ -38,6 +38,8 @@ fn the_last_save_can_be_turned_off() {
     let store = store();
     let mut game = app_with(SavePlugin::new(store.clone()).with_exit_save(None));
     game.place("hero", Health(10));
+    game.update();
+    game.entity("hero").insert(Health(9));
     game.play(|commands| _ = commands.write_message(AppExit::Success));
     game.play(|_| {});
     assert!(store.list().unwrap().is_empty());
@@ -72,9 +74,21 @@ fn an_autosave_is_made_when_its_time_has_come() {
         .place("hero", Health(10));
     game.update();
     assert!(game.play(|_| {}).is_empty());
+    game.entity("hero").insert(Health(9));
     clock.advance(Duration::from_secs(301));
     game.update();
     assert!(matches!(game.play(|_| {})[..], [SaveMessage::Saved { .. }]));
+    assert_eq!(continued(&store), [9]);
+}
+
+#[test]
+fn an_autosave_that_the_game_asks_for_is_made_before_any_play() {
+    let store = store();
+    let mut game = app(&store);
+    game.place("hero", Health(10));
+    game.world_mut().resource_mut::<Saves>().request_autosave();
+    game.update();
+    game.play(|_| {});
     assert_eq!(continued(&store), [10]);
 }
 

@@ -75,6 +75,11 @@ fn baseline_of(world: &World, entity: Entity) -> Option<&Baseline> {
         .get(&marker(world, entity)?.id())
 }
 
+pub(crate) fn built_value(world: &World, id: ActorId, component: ComponentId) -> Option<Memento> {
+    let baseline = world.resource::<Baselines>().by_id.get(&id)?;
+    baseline.value(world, component)
+}
+
 /// Notes a placed entity that the game has just built.
 pub(crate) fn note_built(world: &mut World, entity: Entity, id: ActorId) {
     let mut values = world.resource::<Columns>().mementos(world, entity);

@@ -4,14 +4,14 @@
 //! graves of a cleared level go on the shelf, and are saved like live entities.
 
 use crate::arrivals::Arrivals;
-use crate::column::{Columns, Memento, find};
+use crate::column::{Columns, Memento, find, take};
 use crate::entities::each_saved;
 use crate::hierarchy::{Parentage, Survey};
 use crate::homes::Homes;
 use crate::message::fail;
 use crate::removal::ties_into;
 use crate::shelf::{Cleared, Shelf, Shelved};
-use crate::{SaveAction, Saved, SavedEntities, SavedWorld};
+use crate::{SaveAction, Saved, SavedEntities, SavedWorld, baseline};
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
@@ -19,7 +19,8 @@ use bevy_ecs::schedule::InternedScheduleLabel;
 use bevy_ecs::world::DeferredWorld;
 use bevy_platform::collections::{HashMap, HashSet};
 use savegame::world::Home;
-use savegame::{Error, ErrorKind};
+use savegame::world::engine::SavedName;
+use savegame::{Error, ErrorKind, Result};
 
 /// When an entity is spawned or despawned.
 #[derive(Clone, Copy, PartialEq)]
@@ -168,6 +169,7 @@ fn dig(world: &mut DeferredWorld, mut doomed: Vec<(Entity, Cause)>) {
             cleared: Cleared {
                 saved: saved.duplicate(),
                 level: homes.leader(next, saved).home.clone(),
+                unsavable: None,
             },
             shelved: Shelved {
                 values,
@@ -194,7 +196,7 @@ pub(crate) fn shelve(world: &mut World, leaving: Option<&Home>) {
     let mut all_severed = Vec::new();
     for entity in cleared {
         if let Some(mut grave) = world.resource_mut::<Graves>().graves.remove(&entity) {
-            report_unsavable(world, &grave);
+            replace_unsavable(world, &mut grave);
             all_severed.append(&mut grave.severed);
             grave.shelved.cleared = Some(grave.cleared);
             *Shelf::entry(world, entity) = grave.shelved;
@@ -278,20 +280,35 @@ impl Loss {
     }
 }
 
-/// A live value that would not load fails the save. A cleared one has no later chance.
-fn report_unsavable(world: &mut World, grave: &Grave) {
-    let columns = Columns::of(world);
+/// Bevy drops a component with its entity, so one that cannot be saved cannot be given back either.
+fn replace_unsavable(world: &mut World, grave: &mut Grave) {
+    let (columns, values) = (Columns::of(world), &mut grave.shelved.values);
     for column in grave.components.iter().filter_map(|id| columns.get(*id)) {
-        if !find(&grave.shelved.values, column.id).is_some_and(column.is_loadable) {
-            let name = column.name.as_str();
-            let message = format!(
-                "an entity was cleared with a `{name}` that cannot be saved, and comes back without it"
-            );
-            let hint = "keep the value such that `save_game` takes it";
-            let error = Error::new(ErrorKind::Unsavable, message).with_hint(hint);
-            fail(world, SaveAction::Travel, error);
+        if !find(values, column.id).is_some_and(column.is_loadable) {
+            take(values, column.id);
+            let built = baseline::built_value(world, grave.cleared.saved.id(), column.id);
+            values.extend(built.map(|it| (column.id, it)));
+            grave.cleared.unsavable = Some(column.name.clone());
+            fail(world, SaveAction::Travel, unsavable(&column.name));
         }
     }
+}
+
+/// Fails as the values of the cleared entities would if those were live.
+pub(crate) fn check_savable(world: &World) -> Result<()> {
+    let mut cleared = world.resource::<Shelf>().cleared();
+    let name = cleared.find_map(|it| it.1.unsavable.as_ref());
+    name.map_or(Ok(()), |it| Err(unsavable(it)))
+}
+
+fn unsavable(component: &SavedName) -> Error {
+    let name = component.as_str();
+    let message = format!(
+        "an entity was cleared with a `{name}` that cannot be saved, so saves fail until the entity is \
+         back, with the one that it was built with if any, or its level is left"
+    );
+    Error::new(ErrorKind::Unsavable, message)
+        .with_hint("keep the value such that `save_game` takes it")
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -322,7 +339,7 @@ pub(crate) fn is_away(world: &World) -> bool {
 }
 
 /// A level that was built and never entered has nothing to keep.
-fn has_state(saved_world: &SavedWorld, Cleared { saved, level }: &Cleared) -> bool {
+fn has_state(saved_world: &SavedWorld, Cleared { saved, level, .. }: &Cleared) -> bool {
     let has_walked = || !saved.id().is_placed() || saved_world.has_past(&saved.mark, level);
     saved_world.is_loaded(level) || *level != Home::Map && has_walked()
 }

@@ -6,7 +6,7 @@ use crate::message::fail;
 use crate::resources::{Config, SavedWorld, Saves, with_saved};
 use crate::restore::world_is_ready;
 use crate::shelf::Shelf;
-use crate::{SaveAction, Saved, arrivals, held, restore};
+use crate::{SaveAction, Saved, arrivals, clearing, held, restore};
 use bevy_ecs::prelude::*;
 use savegame::manager::{RequestKind, Save};
 use savegame::{Document, Result};
@@ -45,6 +45,7 @@ pub(crate) fn save(world: &mut World, to: impl FnOnce(Document) -> Save) -> Resu
 }
 
 fn capture(world: &mut World) -> Result<Document> {
+    clearing::check_savable(world)?;
     let mut document = world.resource::<Saves>().new_document();
     held::with_removed(world, |world| {
         with_saved(world, |saved, world| saved.capture(world, &mut document))

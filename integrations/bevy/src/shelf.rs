@@ -11,6 +11,7 @@ use bevy_ecs::component::ComponentId;
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
 use savegame::world::Home;
+use savegame::world::engine::SavedName;
 
 #[derive(Resource, Default)]
 pub(crate) struct Shelf {
@@ -35,6 +36,8 @@ pub(crate) struct Cleared {
     pub saved: Saved,
     /// Its own home, or its owner's.
     pub level: Home,
+    /// A component whose value could not be kept.
+    pub unsavable: Option<SavedName>,
 }
 
 impl Shelved {

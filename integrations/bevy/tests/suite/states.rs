@@ -316,27 +316,6 @@ fn a_change_of_state_gives_a_hero_another_life_but_does_not_refill_a_level() {
     assert_eq!(app.healths(), [99]);
 }
 
-#[test]
-fn a_cleared_value_that_would_not_load_is_reported() {
-    #[derive(Component, savegame::SaveGame)]
-    #[save(validate = is_finite)]
-    struct Speed(f32);
-
-    fn is_finite(speed: &SpeedSave) -> Result<(), &'static str> {
-        speed.0.is_finite().then_some(()).ok_or("it is no number")
-    }
-
-    let mut app = homebody(&store(), Cleanup::ScopedEntities);
-    show(app.save_component::<Speed>(), Screen::Playing);
-    app.entity("town/rat").insert(Speed(1.0));
-    app.entity("town/bat").insert(Speed(f32::NAN));
-    let messages = app.play(|commands| commands.set_state(Screen::Menu));
-    let [SaveMessage::Failed { error, .. }] = &messages[..] else {
-        panic!("{messages:?}");
-    };
-    assert!(error.to_string().contains("`Speed`"), "{error}");
-}
-
 fn exit(mut app: App) {
     app.succeed(|commands| _ = commands.write_message(AppExit::Success));
 }
@@ -696,5 +675,44 @@ fn a_level_behind_the_title_screen_is_saved_on_exit_only_once_it_has_changed() {
             let exit_saves = store.list().unwrap().len() - usize::from(is_second_run);
             assert_eq!(exit_saves, index.min(1), "{index} {is_second_run}");
         }
+    }
+}
+
+#[test]
+fn a_cleared_value_that_cannot_be_saved_fails_each_save_until_it_is_back_as_it_was_built() {
+    #[derive(Component, savegame::SaveGame, Debug, PartialEq)]
+    struct Prey(#[save(serde)] Option<Entity>);
+
+    #[derive(Component, savegame::SaveGame, Debug, PartialEq)]
+    #[save(validate = is_finite)]
+    struct Speed(f32);
+
+    fn is_finite(speed: &SpeedSave) -> Result<(), &'static str> {
+        speed.0.is_finite().then_some(()).ok_or("it is no number")
+    }
+
+    for name in ["`Prey`", "`Speed`"] {
+        let mut app = homebody(&store(), Cleanup::ScopedEntities);
+        app.save_component::<Prey>().save_component::<Speed>();
+        app.add_systems(OnEnter(Screen::Playing), |mut commands: Commands| {
+            let scope = DespawnOnExit(Screen::Playing);
+            commands.spawn((Saved::placed("wolf"), Prey(None), Speed(1.0), scope));
+        });
+        show(&mut app, Screen::Playing);
+        match name {
+            "`Prey`" => app.entity("wolf").insert(Prey(Some(Entity::PLACEHOLDER))),
+            _ => app.entity("wolf").insert(Speed(f32::NAN)),
+        };
+        let clearing = app.play(|commands| commands.set_state(Screen::Menu));
+        for messages in [clearing, app.play(|commands| commands.save_game("Slot"))] {
+            let [SaveMessage::Failed { error, .. }] = &messages[..] else {
+                panic!("{name} {messages:?}");
+            };
+            assert!(error.to_string().contains(name), "{error}");
+        }
+        show(&mut app, Screen::Playing);
+        assert_eq!(app.get("wolf"), Some(&Prey(None)));
+        assert_eq!(app.get("wolf"), Some(&Speed(1.0)));
+        app.save();
     }
 }

@@ -3,7 +3,7 @@
 use crate::address::Finder;
 use crate::clearing::{self, Graves, Moment, Running};
 use crate::delivery::{self, Hooks};
-use crate::held;
+use crate::held::{self, HeldResources};
 use crate::hierarchy::Displaced;
 use crate::homes::Homes;
 use crate::message::fail;
@@ -13,14 +13,15 @@ use crate::restore::Progress;
 use crate::shelf::Shelf;
 use crate::staging::Staging;
 use crate::{
-    SaveAction, Saved, SavedEntities, baseline, copies, defeat, idle, removal, save, starting,
+    SaveAction, SaveMessage, Saved, SavedEntities, baseline, copies, defeat, idle, removal, save,
+    starting,
 };
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use bevy_platform::collections::HashSet;
 use savegame::world::{ActorId, Home};
-use savegame::{ErrorKind, Result};
+use savegame::{ErrorKind, Report, Result};
 
 #[derive(Resource, Default)]
 pub(crate) struct Arrivals {
@@ -31,6 +32,8 @@ pub(crate) struct Arrivals {
     pub offspring: Option<Vec<Entity>>,
     /// Whether the cleared entities are to come back even if the game builds none of them.
     pub wants_revival: bool,
+    /// The loaded levels that have come back or were built again, and that the game may enter once more.
+    returned: HashSet<Home>,
     /// The schedules in which the last of the list was spawned.
     running: Running,
 }
@@ -93,6 +96,8 @@ pub(crate) fn catch_up(world: &mut World, leaving: Option<&Home>) {
     for it in arrivals.iter().filter(|it| !copies.contains(&it.entity)) {
         (world.resource_mut::<SavedWorld>()).note_placed(it.id, &it.home);
     }
+    let rebuilt = arrivals.iter().filter(|it| copies.contains(&it.entity));
+    (world.resource_mut::<Arrivals>().returned).extend(rebuilt.map(|it| it.home.clone()));
     world.resource_mut::<Shelf>().copies.extend(copies);
     if is_rebuilt {
         held::undo_setup(world);
@@ -104,6 +109,28 @@ pub(crate) fn catch_up(world: &mut World, leaving: Option<&Home>) {
         take_over(world);
     }
     find_late_parents(world, has_arrivals);
+    if let Some(level) = leaving {
+        world.resource_mut::<Arrivals>().returned.remove(level);
+    }
+}
+
+/// Enters a level that is still loaded, if that was cleared or built again. Tells whether it was.
+pub(crate) fn enter_again(world: &mut World, level: &Home, name: &str) -> bool {
+    let saved = world.resource::<SavedWorld>();
+    if !saved.is_loaded(level) || *level == Home::Map && saved.map() != Some(name) {
+        return false;
+    }
+    let is_cleared = (world.resource::<Shelf>().cleared()).any(|it| it.1.level == *level);
+    if is_cleared {
+        world.resource_mut::<Arrivals>().wants_revival = true;
+        take_over(world);
+    }
+    let has_returned = world.resource_mut::<Arrivals>().returned.remove(level) || is_cleared;
+    if has_returned {
+        let (level, report) = (name.to_owned(), Report::default());
+        world.write_message(SaveMessage::Entered { level, report });
+    }
+    has_returned
 }
 
 /// Despawns what observers have spawned for the entities that a state has cleared, since none has died.
@@ -195,8 +222,9 @@ fn has_original(world: &World, arrival: &Arrival, cleared: &HashSet<ActorId>) ->
 
 /// Whether arrivals that their level has lost only set it up. Otherwise play brings them back.
 ///
-/// Their first build after a load is a setup. So is a change of state that refills an empty level,
-/// unless that is with a single entity, which is more likely a hero who gets another life.
+/// Their first build in a launch is a setup, and so is the game's answer to a load. So is a change of
+/// state that refills an empty level, unless that is with a single entity, which is more likely a hero
+/// who gets another life.
 fn are_set_up_again(world: &World, arrivals: &[Arrival]) -> bool {
     let (saved, entities) = (
         world.resource::<SavedWorld>(),
@@ -204,7 +232,13 @@ fn are_set_up_again(world: &World, arrivals: &[Arrival]) -> bool {
     );
     let is_lost = |it: &&Arrival| entities.all(it.id) == [it.entity] && saved.knows_placed(it.id);
     let mut lost = Vec::from_iter(arrivals.iter().filter(is_lost));
-    if lost.iter().any(|it| !saved.has_built(it.id)) {
+    let held = world.resource::<HeldResources>();
+    let answers_load = |it: &Arrival| {
+        held.awaits_setup
+            && world.resource::<Graves>().is_empty()
+            && (held.has_just_loaded || it.moment != Moment::Play)
+    };
+    if (lost.iter()).any(|it| !saved.has_built(it.id) || answers_load(it)) {
         return true;
     }
     if lost.len() > 1 && world.resource::<Shelf>().cleared().next().is_none() {
@@ -247,6 +281,9 @@ fn reload(world: &mut World) -> Result<()> {
             .for_each(|(entity, id, _)| saved.note_key(*id, *entity));
         saved.capture(world, &mut document)
     })?;
+    let cleared = world.resource::<Shelf>().cleared();
+    let revived = HashSet::<_>::from_iter(cleared.map(|it| it.1.level.clone()));
+    world.resource_mut::<Arrivals>().returned.extend(revived);
     clearing::supersede(world, None);
     let copies = std::mem::take(&mut world.resource_mut::<Shelf>().copies);
     let twins = placed

@@ -136,7 +136,10 @@ impl SaveCommands for Commands<'_, '_> {
                     Err(error) => fail(world, SaveAction::Load, error),
                 }
             }
-            restore::begin_enter(world, name)
+            match arrivals::enter_again(world, &Home::Map, &name) {
+                true => Ok(()),
+                false => restore::begin_enter(world, name),
+            }
         });
     }
 
@@ -163,6 +166,9 @@ impl SaveCommands for Commands<'_, '_> {
     fn stream_in(&mut self, name: &str) {
         let name = name.to_owned();
         queue(self, SaveAction::Travel, move |world| {
+            if arrivals::enter_again(world, &Home::Streamed(name.as_str().into()), &name) {
+                return Ok(());
+            }
             let restore = with_saved(world, |saved, world| saved.begin_stream_in(&name, world))?;
             restore::start(world, restore, Goal::Enter(name));
             Ok(())

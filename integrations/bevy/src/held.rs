@@ -12,6 +12,8 @@ pub(crate) struct HeldResources {
     entries: Vec<Entry>,
     /// Whether the game has spawned and destroyed nothing since a load, and so may yet set its level up.
     pub awaits_setup: bool,
+    /// Whether a load has ended in this frame.
+    pub has_just_loaded: bool,
 }
 
 struct Entry {
@@ -68,6 +70,7 @@ fn entries(world: &mut World) -> &mut Vec<Entry> {
 /// Says that a load has ended.
 pub(crate) fn await_setup(world: &mut World) {
     world.resource_mut::<HeldResources>().awaits_setup = true;
+    world.resource_mut::<HeldResources>().has_just_loaded = true;
     note_loaded(world);
 }
 
@@ -82,6 +85,7 @@ pub(crate) fn forget(world: &mut World) {
 }
 
 pub(crate) fn start_frame(world: &mut World) {
+    world.resource_mut::<HeldResources>().has_just_loaded = false;
     if entries(world).iter().any(|it| it.removed.is_some()) && !clearing::is_away(world) {
         entries(world).iter_mut().for_each(|it| it.removed = None);
     }

@@ -716,3 +716,68 @@ fn a_cleared_value_that_cannot_be_saved_fails_each_save_until_it_is_back_as_it_w
         app.save();
     }
 }
+
+#[test]
+fn a_level_that_a_state_has_cleared_may_be_entered_again() {
+    let mut app = with_states(
+        SavePlugin::new(store()).with_maps(),
+        Cleanup::ScopedEntities,
+    );
+    app.add_systems(OnEnter(Screen::Playing), |world: &mut World| {
+        build(world, "town", Cleanup::ScopedEntities);
+        let cat = Saved::placed("cat").with_home(Home::Streamed("inn".into()));
+        let mut commands = world.commands();
+        commands.enter_map("town");
+        commands.spawn((cat, Health(9), DespawnOnExit(Screen::Playing)));
+        commands.stream_in("inn");
+        commands.stream_in("cellar");
+    });
+    show(&mut app, Screen::Playing);
+    plunder(&mut app);
+    app.entity("cat").insert(Health(8));
+    let wine = Saved::spawned().with_home(Home::Streamed("cellar".into()));
+    app.world_mut()
+        .spawn((wine, Health(7), DespawnOnExit(Screen::Playing)));
+    show(&mut app, Screen::Menu);
+    let messages = app.play(|commands| commands.set_state(Screen::Playing));
+    let is_entered = |it: &SaveMessage| matches!(it, SaveMessage::Entered { .. });
+    assert!(
+        messages.len() == 3 && messages.iter().all(is_entered),
+        "{messages:?}"
+    );
+    assert_eq!(app.healths(), [1, 2, 7, 8, 30]);
+
+    let messages = app.play(|commands| commands.stream_in("inn"));
+    assert!(matches!(messages[..], [SaveMessage::Failed { .. }]));
+    let keg = Saved::spawned().with_home(Home::Streamed("cellar".into()));
+    app.world_mut()
+        .spawn((keg, Health(6), DespawnOnExit(Screen::Playing)));
+    show(&mut app, Screen::Menu);
+    assert!(!app.healths().contains(&6));
+    app.succeed(|commands| commands.stream_in("cellar"));
+    assert!(app.healths().contains(&6));
+}
+
+#[test]
+fn a_destroyed_entity_that_answers_a_load_in_mid_game_stays_dead_and_a_later_one_is_new() {
+    for (frames, by_state, healths) in [(0, false, &[1][..]), (5, true, &[1]), (5, false, &[1, 3])]
+    {
+        let mut app = with_states(SavePlugin::new(store()), Cleanup::ScopedEntities);
+        let rat = || (Saved::placed("rat"), Health(3));
+        app.add_systems(OnEnter(Screen::Playing), move |mut commands: Commands| {
+            commands.spawn(rat());
+        });
+        app.place("hero", Health(1));
+        app.world_mut().spawn(rat());
+        app.update();
+        app.entity("rat").despawn();
+        app.save();
+        app.load();
+        (0..frames).for_each(|_| app.update());
+        app.succeed(|commands| match by_state {
+            true => commands.set_state(Screen::Playing),
+            false => _ = commands.spawn(rat()),
+        });
+        assert_eq!(app.healths(), healths, "{frames} {by_state}");
+    }
+}

@@ -134,3 +134,12 @@ fn records_that_a_build_only_carried_keep_their_structures() {
     assert_eq!(units.len(), 300);
     assert!(units.iter().all(|it| it.stats == STATS));
 }
+
+#[test]
+fn a_section_s_malformed_shape_is_not_taken_for_the_descriptions() {
+    let mut document = Document::new();
+    document.insert("sound", &7_u8).unwrap();
+    let stamp = document.section("sound").unwrap().stamp().unwrap().clone();
+    document.insert_section("unsound", Section::from_parts(stamp, &[255, 9], Vec::new()));
+    assert_eq!(reread(&document).get::<u8>("sound").unwrap().value, 7);
+}

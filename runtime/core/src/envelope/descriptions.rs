@@ -1,6 +1,6 @@
 //! Where a file keeps the descriptions of its serde values, unseen by the first release.
 
-use super::header::Contents;
+use super::header::{Contents, Label, SectionInfo};
 use super::{Document, Metadata, Section};
 use crate::wire::described::Descriptions;
 use crate::wire::{Limits, Reader, Writer};
@@ -32,7 +32,10 @@ pub(super) fn part(document: &Document) -> Option<Vec<u8>> {
 /// Those of each section, in the header's order.
 pub(super) fn of_sections(contents: &Contents, shapes: &[Arc<[u8]>]) -> Result<Vec<Descriptions>> {
     let mut all = vec![Descriptions::default(); contents.sections.len()];
-    if let Some([MARK, part @ ..]) = shapes.last().map(|last| &**last) {
+    let names_last = |it: &SectionInfo| matches!(it.label, Label::Typed { shape, .. } if shape + 1 == shapes.len());
+    if let Some([MARK, part @ ..]) = shapes.last().map(|last| &**last)
+        && !contents.sections.iter().any(names_last)
+    {
         let mut input = Reader::new(part, &Limits::NONE);
         while !input.rest.is_empty() {
             let place = all.get_mut(input.length()?);

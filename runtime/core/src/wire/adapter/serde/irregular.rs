@@ -31,8 +31,7 @@ pub(super) fn check<T: Serialize>(
     if structure(&Outline::of(value)?, size).shape == saved.shape {
         return Ok(None);
     }
-    let bytes = bincode::serde::encode_to_vec(value, bincode::config::standard());
-    if bytes.is_ok_and(|it| it.len() < size) {
+    if super::is_smaller(value, size) {
         return Ok(Some(lost_items(&short_name::<T>())));
     }
     let message = "the serde value's types have changed, and it can only be read by position";

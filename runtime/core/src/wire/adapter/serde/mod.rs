@@ -118,8 +118,10 @@ fn write<T: Serialize + DeserializeOwned>(
     })?;
     // A field that was left out shifts those after it, which may still parse.
     let (outline, loaded) = (Outline::of(value)?, Outline::of(&again)?);
-    outline.check_items(&loaded)?;
     if outline != loaded {
+        if is_smaller(&again, bytes.len()) {
+            outline.check_items(&loaded)?;
+        }
         return Err(unreadable(&"it comes back with other fields"));
     }
     drop(again);
@@ -143,6 +145,12 @@ fn goes_by_name<T: Serialize + DeserializeOwned>(
 ) -> bool {
     let mut matcher = Matcher::new(reader(bytes, budget), shape, true, false);
     matches!(matched::<T>(&mut matcher), Ok((_, entries)) if entries.is_empty())
+}
+
+/// Whether a value that was read from `size` bytes writes fewer, as when its type filters items.
+fn is_smaller(value: &impl Serialize, size: usize) -> bool {
+    let bytes = bincode::serde::encode_to_vec(value, bincode::config::standard());
+    bytes.is_ok_and(|it| it.len() < size)
 }
 
 fn unreadable(cause: &dyn fmt::Display) -> Error {

@@ -3,7 +3,7 @@
 use savegame_core::seam::methods::*;
 use savegame_core::seam::{block_on, join_all};
 use savegame_core::{Error, ErrorKind, Result};
-use savegame_core::{backend::Backend, backend::Chunk, backend::Condition};
+use savegame_core::{backend::Backend, backend::Chunk, backend::Condition, backend::Rotation};
 use std::fmt::Debug;
 
 const FOLDER: &str = "conformance/";
@@ -49,6 +49,7 @@ pub async fn check_backend_async(backend: &dyn Backend) -> Result<()> {
     check_sizes(backend).await?;
     check_names(backend).await?;
     check_link(backend).await?;
+    check_rotation(backend).await?;
     let race = Race(backend);
     let racers = (0..RACERS).map(|racer| race.count(racer)).collect();
     race.judge(join_all(racers).await).await
@@ -187,6 +188,39 @@ async fn check_link(backend: &dyn Backend) -> Result<()> {
     let found = whole(backend, SECOND).await?.map(|chunk| chunk.bytes);
     expect("a second name keeps what was linked", found, expected)?;
     backend.delete(SECOND, Condition::Any).await
+}
+
+async fn check_rotation(backend: &dyn Backend) -> Result<()> {
+    const BACKUP: &str = "conformance/backup";
+    backend.write(KEY, b"old", Condition::Any).await?;
+    let rotation = Rotation {
+        key: KEY,
+        bytes: b"newer",
+        old: &existing(backend).await?.revision,
+        backup: BACKUP,
+        backup_condition: Condition::Absent,
+    };
+    backend.write(BACKUP, b"other", Condition::Any).await?;
+    let rotated = backend.rotate(rotation).await;
+    expect_conflict("a rotation over another backup", rotated)?;
+    backend.delete(BACKUP, Condition::Any).await?;
+    backend.rotate(rotation).await?;
+    let outdated = Rotation {
+        backup_condition: Condition::Any,
+        ..rotation
+    };
+    let rotated = backend.rotate(outdated).await;
+    expect_conflict("a rotation at an old revision", rotated)?;
+    for (key, bytes) in [(KEY, &b"newer"[..]), (BACKUP, b"old")] {
+        let found = whole(backend, key).await?.map(|chunk| chunk.bytes);
+        let rule = "a rotation makes the old object the backup";
+        expect(rule, found.as_deref(), Some(bytes))?;
+        let twin = format!("{FOLDER}{}", key[FOLDER.len()..].to_uppercase());
+        let has_twin = backend.has_exactly(&twin).await?;
+        expect("no other spelling is there exactly", has_twin, false)?;
+        backend.delete(key, Condition::Any).await?;
+    }
+    Ok(())
 }
 
 /// Each racer appends its number to one object. A write that is not atomic loses one.

@@ -194,6 +194,10 @@ impl Backend for FaultyBackend {
         })
     }
 
+    fn has_exactly<'a>(&'a self, key: &'a str) -> BackendFuture<'a, bool> {
+        self.inner.has_exactly(key)
+    }
+
     fn free_space(&self) -> BackendFuture<'_, Option<u64>> {
         self.inner.free_space()
     }

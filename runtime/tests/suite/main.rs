@@ -9,6 +9,7 @@ mod dice;
 mod documents;
 mod earlier;
 mod format;
+mod growth;
 mod kept;
 mod large;
 #[cfg(unix)]

@@ -140,3 +140,17 @@ fn several_sections_also_after_a_rewrite() {
         }
     }
 }
+
+#[test]
+fn sections_that_share_their_marks() {
+    let document = Document::from_bytes(&bytes("shared-marks.sav")).unwrap();
+    let json = document.value.to_json().unwrap().to_string();
+    let json: serde_json::Value = serde_json::from_str(&json).unwrap();
+    let marks = Vec::from_iter((2..202).map(|version| [version, version * 7]));
+    for index in 0..260 {
+        let section = &json["sections"][index.to_string()];
+        assert_eq!(section["marks"], serde_json::json!(marks));
+        assert_eq!(section["version"], 201);
+        assert_eq!(section["value"]["points"], index);
+    }
+}

@@ -93,6 +93,7 @@ const FILES: &[(&str, usize, u32)] = &[
     ("settings/serde.toml", 92, 0x6216_de66),
     ("settings/types.toml", 408, 0xfb4f_7009),
     ("settings/v1.toml", 26, 0x08c5_5b62),
+    ("shared-marks.sav", 10331, 0x48a0_0098),
     ("signed.sav", 311, 0xf236_d327),
     ("store/history/Slot 1.sav", 120, 0x66c2_c49f),
     ("store/history/Slot 1.sav.3e92a20f.damaged", 10, 0x3e92_a20f),

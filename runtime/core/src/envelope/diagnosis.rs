@@ -145,7 +145,7 @@ pub fn rebuild_checksums(file: &mut [u8]) {
         for extent in header.contents.extents_mut() {
             extent.checksum = extent.of(file).map_or(extent.checksum, crc32fast::hash);
         }
-        // A value has one encoding, so the new table is as long as the old one.
+        // A writer has one encoding for a value, so the new table is as long as its old one.
         let table = super::fields::contents_field(&header.contents);
         if let Some(old) = file[super::frame::FIELDS_AT..header_end].get_mut(..table.len()) {
             old.copy_from_slice(&table);

@@ -4,9 +4,10 @@ use super::frame::{self, FIELDS_AT, Frame, too_new};
 use super::header::{Contents, Extent, Label};
 use super::protection::Signature;
 use super::section::Payload;
-use super::{Ancestry, Header, Metadata, SaveId, Section, SectionInfo};
+use super::{Ancestry, Header, Metadata, SaveId, Section, SectionInfo, shared_marks};
 use crate::wire::{Limits, Reader, Stamp, Writer};
 use crate::{Error, ErrorKind, Result};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 const CONTENTS: u8 = 0;
@@ -19,6 +20,8 @@ const BUILD: u8 = 11;
 const GAME_FIELDS: u8 = 13;
 /// The last tag, so that a signature's final bytes can cover all before them.
 const SIGNATURE: u8 = 254;
+/// The kind of a section's label that names an earlier section in place of its marks.
+const SHARES_MARKS: u8 = 2;
 
 /// Writes a header that lacks only its checksum, and its signature's last step.
 pub(super) fn write(
@@ -129,7 +132,7 @@ fn read_field(header: &mut Header, tag: u8, reader: &mut Reader<'_>) -> Result<(
         LOCATION => metadata.location = read_text(reader)?,
         BUILD => metadata.build = read_text(reader)?,
         GAME_FIELDS => {
-            let label = read_label(reader, |reader| Ok(reader.bytes()?.into()))?;
+            let label = read_label(reader, &[], |reader| Ok(reader.bytes()?.into()))?;
             let payload = Payload::plain(reader.bytes()?.to_vec());
             metadata.fields = Some(Section::carried(label, payload));
         }
@@ -157,9 +160,18 @@ fn write_contents(writer: &mut Writer, contents: &Contents) {
         write_extent(writer, shape);
     }
     writer.length(contents.sections.len());
+    let mut lenders = shared_marks::lenders(&contents.sections).into_iter();
     for section in &contents.sections {
         writer.str(&section.name);
-        write_label(writer, &section.label, |w, &index| w.length(index));
+        match (&section.label, lenders.next().flatten()) {
+            (Label::Typed { stamp, shape }, Some(lender)) => {
+                writer.byte(SHARES_MARKS);
+                stamp.write_without_marks(writer);
+                writer.length(lender);
+                writer.length(*shape);
+            }
+            (label, _) => write_label(writer, label, |w, &index| w.length(index)),
+        }
         write_extent(writer, &section.extent);
     }
     writer.byte(contents.thumbnail.is_some().into());
@@ -178,9 +190,11 @@ fn read_contents(reader: &mut Reader<'_>) -> Result<Contents> {
         if contents.sections.last().is_some_and(|it| it.name >= name) {
             return Err(Error::damaged("the sections are out of order"));
         }
-        let label = read_label(reader, |reader| match reader.length()? {
-            index if index < contents.shapes.len() => Ok(index),
-            index => Err(Error::damaged(format!("there is no shape {index}"))),
+        let label = read_label(reader, &contents.sections, |reader| {
+            match reader.length()? {
+                index if index < contents.shapes.len() => Ok(index),
+                index => Err(Error::damaged(format!("there is no shape {index}"))),
+            }
         })?;
         let extent = read_extent(reader)?;
         contents.sections.push(SectionInfo {
@@ -208,6 +222,7 @@ fn write_label<S>(writer: &mut Writer, label: &Label<S>, write_shape: fn(&mut Wr
 
 fn read_label<S>(
     reader: &mut Reader<'_>,
+    earlier: &[SectionInfo],
     read_shape: impl FnOnce(&mut Reader<'_>) -> Result<S>,
 ) -> Result<Label<S>> {
     Ok(match reader.byte()? {
@@ -216,6 +231,14 @@ fn read_label<S>(
         },
         1 => Label::Typed {
             stamp: Stamp::read(reader)?,
+            shape: read_shape(reader)?,
+        },
+        SHARES_MARKS => Label::Typed {
+            stamp: Stamp::read_with(reader, |reader| {
+                let lender = earlier.get(reader.length()?).and_then(SectionInfo::stamp);
+                let marks = lender.map(|stamp| Arc::clone(&stamp.marks));
+                marks.ok_or_else(|| Error::damaged("a section shares marks that are not there"))
+            })?,
             shape: read_shape(reader)?,
         },
         kind => return Err(too_new(&format!("a section of kind {kind}"))),

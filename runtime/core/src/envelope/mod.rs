@@ -22,6 +22,7 @@ mod prepared;
 mod protection;
 mod rank;
 mod section;
+mod shared_marks;
 mod uptake;
 
 pub use ancestry::{Ancestry, Relation, SaveId};

@@ -58,6 +58,7 @@ expose! {
         fn list_by(self: &Self, check: impl Fn(&Header) -> Result<()>)
             -> impl Future<Output = Result<Vec<SlotInfo>>>;
         fn list_for(self: &Self, target: &Target) -> impl Future<Output = Result<Vec<SlotInfo>>>;
+        fn listed_once(self: &Self) -> impl Future<Output = Result<Self>>;
         fn open_document(self: &Self, bytes: &[u8]) -> Result<Document>;
         fn peek(self: &Self, name: &str) -> impl Future<Output = Result<Found>>;
         fn read_earlier(self: &Self, save: &EarlierSave) -> impl Future<Output = Result<Vec<u8>>>;

@@ -1,6 +1,7 @@
 //! A store's settings, and the reads that all of its operations share.
 
 use super::backend::{Backend, Chunk};
+use super::file_names::FileNames;
 use super::names;
 use super::record::SlotRecords;
 use crate::envelope::{Opened, header_end};
@@ -36,6 +37,8 @@ pub struct AsyncStore {
     pub(super) folder: String,
     pub(super) options: SaveOptions,
     pub(super) detects_conflicts: bool,
+    /// The listing that stands for the folder, in a store that is [listed once](Self::listed_once).
+    pub(super) listed: Option<Arc<FileNames>>,
     /// By folder. Clones share them.
     records: Arc<Mutex<HashMap<String, SlotRecords>>>,
     clock: Option<Arc<Now>>,
@@ -50,6 +53,7 @@ impl AsyncStore {
             folder: String::new(),
             options: SaveOptions::new(),
             detects_conflicts: false,
+            listed: None,
             records: Arc::default(),
             clock: has_clock.then(|| Arc::new(SystemTime::now) as Arc<Now>),
         }

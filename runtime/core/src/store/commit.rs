@@ -3,7 +3,7 @@
 //! Everything that the slot holds is made safe first, and the last write puts the new save in
 //! place. Each write is atomic, so stopping anywhere leaves a slot that loads.
 
-use super::backend::{Chunk, Condition, Revision};
+use super::backend::{Chunk, Condition, Revision, Rotation};
 use super::examine::{Held, Holdings};
 use super::fate::{self, Fate, New};
 use super::record::Doubt;
@@ -37,6 +37,12 @@ pub(super) enum Arrival<'a> {
     Earlier(&'a [u8]),
 }
 
+/// The backup that the backend is to make of the slot's file, in the step that replaces it.
+struct DueBackup {
+    key: String,
+    revision: Option<Revision>,
+}
+
 impl AsyncStore {
     /// Gives the header of the new file.
     pub(super) async fn commit(&self, name: &str, incoming: Incoming<'_>) -> Result<Header> {
@@ -63,6 +69,7 @@ impl AsyncStore {
                 // The save is durable. What cannot be pruned now goes when the next file is kept.
                 drop(self.prune(&slot, Some(&header)).await);
             }
+            self.mend_refusal_flag(&slot).await;
             return Ok(header);
         }
         let message = "other writers keep changing the slot";
@@ -86,9 +93,9 @@ impl AsyncStore {
             is_protected,
         };
         let revision = held.main.as_ref().map(|main| main.revision.clone());
-        if lost_race(self.secure(slot, held, new).await)?.is_none() {
+        let Some(backup) = lost_race(self.secure(slot, held, new).await)? else {
             return Ok(None);
-        }
+        };
 
         let bytes = match incoming.source {
             Arrival::File(bytes, _) | Arrival::Earlier(bytes) => Cow::Borrowed(bytes),
@@ -104,11 +111,22 @@ impl AsyncStore {
             line.note_unconfirmed(header.id());
             own_id = Some(header.id());
         }
-        let written = match &revision {
+        let written = match (&revision, &backup) {
             // The file cannot be read at all, so no change to it can be seen either.
-            Some(None) => self.backend.write(&slot.main, &bytes, Condition::Any).await,
-            Some(Some(old)) => self.install(&slot.main, &bytes, Some(old), own_id).await,
-            None => self.install(&slot.main, &bytes, None, own_id).await,
+            (Some(None), _) => self.backend.write(&slot.main, &bytes, Condition::Any).await,
+            (Some(Some(old)), Some(backup)) => {
+                let rotation = Rotation {
+                    key: &slot.main,
+                    bytes: &bytes,
+                    old,
+                    backup: &backup.key,
+                    backup_condition: Condition::still(backup.revision.as_ref()),
+                };
+                let written = self.backend.rotate(rotation).await;
+                (self.confirm(written, &slot.main, &bytes, Some(old), own_id)).await
+            }
+            (Some(Some(old)), None) => self.install(&slot.main, &bytes, Some(old), own_id).await,
+            (None, _) => self.install(&slot.main, &bytes, None, own_id).await,
         };
         let written = lost_race(written);
         if let (Err(_), Replace::Only(expected)) = (&written, incoming.replace) {
@@ -159,9 +177,14 @@ impl AsyncStore {
     }
 
     /// Copies what the slot holds to wherever it belongs once the main file is replaced.
-    async fn secure(&self, slot: &mut Slot, held: Holdings, new: New<'_>) -> Result<()> {
+    async fn secure(
+        &self,
+        slot: &mut Slot,
+        held: Holdings,
+        new: New<'_>,
+    ) -> Result<Option<DueBackup>> {
         let Some(main) = &held.main else {
-            return self.retire_backup(slot, held.backup).await;
+            return self.retire_backup(slot, held.backup).await.map(|()| None);
         };
         if let Some(spare) = &held.spare {
             self.keep_as_decided(slot, spare, new).await?;
@@ -178,11 +201,15 @@ impl AsyncStore {
             self.keep_backup(slot).await?;
         }
         if matches!(fate, Fate::Kept(_)) {
-            return Ok(());
+            return Ok(None);
         }
-        let unchanged = Condition::still(held.backup.as_ref().map(|backup| &backup.revision));
-        let key = slot.backup();
-        self.backend.write(&key, &main.bytes, unchanged).await
+        let (key, revision) = (slot.backup(), held.backup.map(|it| it.revision));
+        if self.backend.can_rotate() {
+            return Ok(Some(DueBackup { key, revision }));
+        }
+        let unchanged = Condition::still(revision.as_ref());
+        self.backend.write(&key, &main.bytes, unchanged).await?;
+        Ok(None)
     }
 
     async fn keep_as_decided(&self, slot: &mut Slot, held: &Held, new: New<'_>) -> Result<Fate> {
@@ -239,7 +266,19 @@ impl AsyncStore {
         old: Option<&Revision>,
         own_id: Option<SaveId>,
     ) -> Result<()> {
-        let Err(error) = self.backend.write(key, bytes, Condition::still(old)).await else {
+        let written = self.backend.write(key, bytes, Condition::still(old)).await;
+        self.confirm(written, key, bytes, old, own_id).await
+    }
+
+    async fn confirm(
+        &self,
+        written: Result<()>,
+        key: &str,
+        bytes: &[u8],
+        old: Option<&Revision>,
+        own_id: Option<SaveId>,
+    ) -> Result<()> {
+        let Err(error) = written else {
             return Ok(());
         };
         let is_conflict = error.kind() == ErrorKind::Conflict;
@@ -261,7 +300,7 @@ impl AsyncStore {
     }
 }
 
-fn lost_race(written: Result<()>) -> Result<Option<()>> {
+fn lost_race<T>(written: Result<T>) -> Result<Option<T>> {
     match written {
         Err(error) if error.kind() == ErrorKind::Conflict => Ok(None),
         written => written.map(Some),

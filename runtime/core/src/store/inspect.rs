@@ -43,8 +43,8 @@ impl AsyncStore {
 
     /// Gives `None` where it takes the whole file: to check a signature, or to get past damage.
     async fn thumbnail_alone(&self, name: &str) -> Result<Option<Option<Vec<u8>>>> {
-        let slot = self.find(name).await?;
-        let head = self.read_head(&slot.main).await?.ok_or_else(missing)?;
+        let main = self.find_main(name).await?;
+        let head = self.read_head(&main).await?.ok_or_else(missing)?;
         let mut header = None;
         let is_sound = self.check_head(&head, &mut header).is_ok();
         let Some(header) = header.filter(|it| is_sound && it.protection().is_none()) else {
@@ -53,7 +53,7 @@ impl AsyncStore {
         let Some(extent) = header.thumbnail_extent() else {
             return Ok(Some(None));
         };
-        let part = self.backend.read(&slot.main, extent.range.clone()).await?;
+        let part = self.backend.read(&main, extent.range.clone()).await?;
         let sound_part = part.filter(|part| extent.matches(&part.bytes));
         Ok(sound_part.map(|part| Some(part.bytes)))
     }

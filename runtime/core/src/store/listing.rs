@@ -1,14 +1,14 @@
 //! What slots there are, from their headers alone.
 
+use super::AsyncStore;
 use super::backend::Chunk;
 use super::executor::join_all;
-use super::slot::{Slot, backup_of, is_damage, main_of, missing, on};
-use super::{AsyncStore, names};
+use super::slot::{backup_of, is_damage, main_of, missing, on};
 use crate::envelope::Rank;
 use crate::wire::Target;
 use crate::{Error, ErrorKind, Header, Result, SaveGame};
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 /// Hides a remote backend's latency without flooding it.
@@ -105,13 +105,9 @@ impl Rank {
 impl AsyncStore {
     /// See [`Store::list`](crate::Store::list).
     pub async fn list(&self) -> Result<Vec<SlotInfo>> {
-        let files = self.backend.list(&self.folder).await?;
-        let with_others: HashSet<_> = files
-            .iter()
-            .filter_map(|it| main_of(it))
-            .map(str::to_owned)
-            .collect();
-        let slots = main_files(files);
+        let files = self.file_names().await?;
+        let with_others: HashSet<_> = files.starting_with("").filter_map(main_of).collect();
+        let slots = Vec::from_iter(files.slots());
         let mut rows = Vec::with_capacity(slots.len());
         for batch in slots.chunks(READS_AT_ONCE) {
             let mut reads = Vec::with_capacity(batch.len());
@@ -121,7 +117,7 @@ impl AsyncStore {
             rows.extend(join_all(reads).await);
         }
         for (row, (_, file)) in rows.iter_mut().zip(&slots) {
-            row.has_earlier_saves = with_others.contains(file);
+            row.has_earlier_saves = with_others.contains(file.as_str());
         }
         rows.retain(SlotInfo::exists);
         // The sort is stable, so equals stay in order of their names.
@@ -145,9 +141,8 @@ impl AsyncStore {
         &self,
         check: impl Fn(&Header) -> Result<()>,
     ) -> Result<Vec<SlotInfo>> {
-        let mut rows = self.list().await?;
-        // One more listing serves every row that needs the slot's other files.
-        let mut files = None;
+        let listed = self.listed_once().await?;
+        let mut rows = listed.list().await?;
         for row in &mut rows {
             let was_ready = row.status == SlotStatus::Ready;
             row.check_by(&check);
@@ -158,14 +153,7 @@ impl AsyncStore {
             else {
                 continue;
             };
-            if files.is_none() {
-                files = Some(self.backend.list(&self.folder).await?);
-            }
-            let Ok(slot) = Slot::among(
-                files.as_deref().unwrap_or_default(),
-                &self.folder,
-                &row.name,
-            ) else {
+            let Ok(slot) = listed.find(&row.name).await else {
                 continue;
             };
             let mut originals = self.originals(&slot, header).await.into_iter();
@@ -221,20 +209,4 @@ impl AsyncStore {
         header.check_file_size(head.size)?;
         header.check_signature(&head.bytes, &self.options.access())
     }
-}
-
-/// Each slot with its file, in order of their names. Of two files that spell one name, the one
-/// that a load would read counts.
-fn main_files(mut files: Vec<String>) -> Vec<(String, String)> {
-    files.sort_unstable();
-    let mut slots = BTreeMap::new();
-    for file in files {
-        let Some(name) = names::slot_of(&file) else {
-            continue;
-        };
-        if !slots.contains_key(&name) || names::file_name(&name).is_ok_and(|usual| usual == file) {
-            slots.insert(name, file);
-        }
-    }
-    slots.into_iter().collect()
 }

@@ -1,6 +1,6 @@
 //! Loading, with the fall back to the backup and the write-back.
 
-use super::slot::{Slot, is_damage, missing, on};
+use super::slot::{Slot, backup_of, is_damage, missing, on};
 use super::{AsyncStore, Replace};
 use crate::envelope::{Access, Opened};
 use crate::seam::entries;
@@ -167,18 +167,29 @@ impl AsyncStore {
             self.records(|it| it.note_failed_read(name, &error));
             error.in_slot(name)
         };
-        let slot = self.find(name).await.map_err(failed)?;
+        // The folder is listed only once the slot's other files matter.
+        let (main, mut slot) = match self.usual_main(name).await {
+            Some(main) if !self.may_have_refused().await => (main, None),
+            _ => {
+                let slot = self.find(name).await.map_err(failed)?;
+                (slot.main.clone(), Some(slot))
+            }
+        };
         // The backup is read first, so that a save in between cannot make it the newer one.
-        let backup = match slot.has_backup() {
-            true => self.sound_header(&slot.backup()).await,
+        let backup = match slot.as_ref().is_none_or(Slot::has_backup) {
+            true => self.sound_header(&backup_of(&main)).await,
             false => None,
         };
-        let found = self.find_save(&slot, access, target).await;
+        let found = self.find_save(&main, access, target).await;
         let mut passed = found.and_then(|it| pass(it, &mut check));
+        if passed.is_err() && slot.is_none() {
+            slot = Some(self.find(name).await.map_err(failed)?);
+        }
         // An edit is refused as such, whatever else the slot has.
         let is_edit = |it: &Error| matches!(it.kind(), ErrorKind::Tampered | ErrorKind::Unsigned);
         if passed.as_ref().is_err_and(|error| !is_edit(error))
-            && let Some(original) = self.find_original(&slot, access, target, &mut check).await
+            && let Some(slot) = &slot
+            && let Some(original) = self.find_original(slot, access, target, &mut check).await
         {
             passed = Ok(original);
         }
@@ -190,7 +201,10 @@ impl AsyncStore {
                     (Some(target), Some(header)) => header.check_for(target),
                     _ => check(it).map(drop),
                 };
-                return Err(failed(self.with_earlier_save(error, &slot, trial).await));
+                return Err(failed(match &slot {
+                    Some(slot) => self.with_earlier_save(error, slot, trial).await,
+                    None => error,
+                }));
             }
         };
         let Some((uptake, _)) = file.value.reading() else {
@@ -199,13 +213,19 @@ impl AsyncStore {
         let header = &uptake.header;
         let lacks_own_save = self.records(|it| it.note_read(name, uptake));
         // A store that replaces a save without continuing it keeps it, and a sync client does not.
-        let is_stray = |it: &Header| !header.ancestry().includes(it.id()) && !slot.keeps(it);
+        let passed_over = (backup.as_ref()).filter(|it| !header.ancestry().includes(it.id()));
+        if passed_over.is_some() && slot.is_none() {
+            slot = self.find(name).await.ok();
+        }
+        let is_stray = |it: &Header| !slot.as_ref().is_some_and(|slot| slot.keeps(it));
         let is_from_backup = backup.as_ref().is_some_and(|it| it.id() == header.id());
-        if lacks_own_save && !is_from_backup || backup.as_ref().is_some_and(is_stray) {
+        if lacks_own_save && !is_from_backup || passed_over.is_some_and(is_stray) {
             file.report.push(ReportEntry::ReplacedElsewhere);
         }
-        let refused = self.refused_after(&slot, Some(header)).await;
-        file.report.extend(refused);
+        if let Some(slot) = &slot {
+            let refused = self.refused_after(slot, Some(header)).await;
+            file.report.extend(refused);
+        }
         Ok((file, checked))
     }
 
@@ -233,23 +253,23 @@ impl AsyncStore {
 
     /// Reads a slot's save without counting that as a load.
     pub(crate) async fn peek(&self, name: &str) -> Result<Found> {
-        let slot = self.find(name).await?;
-        self.find_save(&slot, &self.options.access(), None).await
+        let main = self.find_main(name).await?;
+        self.find_save(&main, &self.options.access(), None).await
     }
 
     /// Reads the main file, or the backup if that is damaged. It writes nothing.
     async fn find_save(
         &self,
-        slot: &Slot,
+        key: &str,
         access: &Access,
         target: Option<&Target>,
     ) -> Result<Found> {
-        let main = self.read_whole(&slot.main).await?.ok_or_else(missing)?;
+        let main = self.read_whole(key).await?.ok_or_else(missing)?;
         let damage = match open(main.bytes, access, target) {
             Err(error) if is_damage(&error) => error,
             found => return found,
         };
-        let Some(backup) = self.read_whole(&slot.backup()).await? else {
+        let Some(backup) = self.read_whole(&backup_of(key)).await? else {
             return Err(damage.with_hint(format!("it has no backup, {START_ANEW}")));
         };
         match open(backup.bytes, access, target) {

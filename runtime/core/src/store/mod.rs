@@ -11,6 +11,7 @@ mod earlier;
 mod examine;
 mod executor;
 mod fate;
+mod file_names;
 #[cfg(any(unix, windows))]
 mod folders;
 mod guard;

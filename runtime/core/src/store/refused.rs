@@ -1,9 +1,13 @@
 //! States that would not load: set aside by a save, and named by the next load.
 
+use super::backend::Condition;
 use super::slot::Slot;
 use super::{AsyncStore, KeptReason};
 use crate::envelope::{Line, Rank};
 use crate::{Document, Error, Header, ReportEntry};
+
+/// An empty file in a folder that has a refused state, so that a load need not list the others.
+pub(super) const REFUSAL_FLAG: &str = ".savegame.refused";
 
 impl AsyncStore {
     /// Sets aside a document that would not load, and adds the outcome to the reason why.
@@ -17,6 +21,9 @@ impl AsyncStore {
         let kept = async {
             let mut slot = self.claim(name).await?;
             let bytes = self.render(document, &line.heritage(Some(document)))?;
+            if !slot.has_refusal_flag {
+                self.set_refusal_flag(true).await;
+            }
             self.keep(&mut slot, KeptReason::Refused, &bytes).await?;
             line.advance(&Header::from_bytes(&bytes)?);
             // The state is safe. What cannot be pruned now goes when the next file is kept.
@@ -28,6 +35,27 @@ impl AsyncStore {
             Ok(()) => "the slot is as it was, and `earlier_saves` lists this state".to_owned(),
             Err(error) => format!("the slot is as it was, and this state was not kept: {error}"),
         })
+    }
+
+    /// Makes the flag agree with the listing that `slot` is from.
+    pub(super) async fn mend_refusal_flag(&self, slot: &Slot) {
+        if slot.has_refusal_flag == slot.refused_in_folder.is_empty() {
+            self.set_refusal_flag(!slot.has_refusal_flag).await;
+        }
+    }
+
+    /// The flag holds no progress, and after a failure the next save tries again.
+    async fn set_refusal_flag(&self, is_raised: bool) {
+        let key = format!("{}{REFUSAL_FLAG}", self.folder);
+        drop(match is_raised {
+            true => self.backend.write(&key, &[], Condition::Any).await,
+            false => self.backend.delete(&key, Condition::Any).await,
+        });
+    }
+
+    pub(super) async fn may_have_refused(&self) -> bool {
+        let key = format!("{}{REFUSAL_FLAG}", self.folder);
+        !matches!(self.backend.read(&key, 0..0).await, Ok(None))
     }
 
     /// The refused states after `loaded`, in its slot or of its playthrough.
@@ -45,8 +73,8 @@ impl AsyncStore {
 
     /// The refused states after `loaded`, in any slot.
     pub(crate) async fn all_refused_after(&self, loaded: Option<&Header>) -> Vec<ReportEntry> {
-        let files = self.backend.list(&self.folder).await.unwrap_or_default();
-        let refused = super::slot::refused_files(&files);
+        let files = self.file_names().await;
+        let refused = files.map(|it| it.refused.clone()).unwrap_or_default();
         self.refused_among(&refused, loaded, |_, _| true).await
     }
 

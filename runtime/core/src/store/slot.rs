@@ -1,12 +1,15 @@
 //! The files of one slot.
 //!
-//! A slot is found through a listing, never by asking for its file: Windows and macOS would
-//! answer for `slot.sav` with `Slot.sav`.
+//! A slot is never found by just reading its file: Windows and macOS would answer for `slot.sav`
+//! with `Slot.sav`.
 
+use super::file_names::FileNames;
 use super::inspect::FileRole;
 use super::kept::KeptLabel;
+use super::refused::REFUSAL_FLAG;
 use super::{AsyncStore, KeptReason, names};
 use crate::{Error, ErrorKind, Header, Result};
+use std::sync::Arc;
 
 const BACKUP: &str = "bak";
 pub(super) const KEPT: &str = "kept";
@@ -22,7 +25,8 @@ pub(super) struct Slot {
     /// Whether a file has been kept since the listing, so that the bound may be passed.
     pub(super) has_grown: bool,
     /// The slot and the file name of each refused state, which a load of any slot may report.
-    pub(super) refused_in_folder: Vec<(String, String)>,
+    pub(super) refused_in_folder: Arc<[(String, String)]>,
+    pub(super) has_refusal_flag: bool,
 }
 
 /// A file beside the slot's own.
@@ -36,29 +40,38 @@ pub(super) struct OtherFile {
 impl AsyncStore {
     /// Finds a slot to write to. Fails if it is new and cannot have that name.
     pub(super) async fn claim(&self, name: &str) -> Result<Slot> {
-        let files = self.backend.list(&self.folder).await?;
-        Slot::among(&files, &self.folder, name)
+        Slot::among(&*self.file_names().await?, &self.folder, name)
     }
 
     /// Finds a slot to read from. One that cannot have that name is missing.
     pub(super) async fn find(&self, name: &str) -> Result<Slot> {
-        let files = self.backend.list(&self.folder).await?;
-        Slot::among(&files, &self.folder, name).map_err(|_| missing())
+        Slot::among(&*self.file_names().await?, &self.folder, name).map_err(|_| missing())
+    }
+
+    /// Finds the key of a slot's own file, without a listing where the backend allows.
+    pub(super) async fn find_main(&self, name: &str) -> Result<String> {
+        match self.usual_main(name).await {
+            Some(main) => Ok(main),
+            None => Ok(self.find(name).await?.main),
+        }
+    }
+
+    /// The usual key of a slot's own file, if the backend vouches for it.
+    pub(super) async fn usual_main(&self, name: &str) -> Option<String> {
+        let main = format!("{}{}", self.folder, names::file_name(name).ok()?);
+        self.backend.has_exactly(&main).await.ok()?.then_some(main)
     }
 }
 
 impl Slot {
-    pub(super) fn among(files: &[String], folder: &str, name: &str) -> Result<Self> {
+    pub(super) fn among(files: &FileNames, folder: &str, name: &str) -> Result<Self> {
         let listed = match names::file_name(name) {
-            Ok(usual) if files.contains(&usual) => Some(usual),
-            _ => {
-                let is_ours = |file: &&String| names::slot_of(file).is_some_and(|it| it == name);
-                files.iter().filter(is_ours).min().cloned()
-            }
+            Ok(usual) if files.has(&usual) => Some(usual),
+            _ => files.slots().get(name).cloned(),
         };
         let is_listed = listed.is_some();
         let file = listed.map_or_else(|| new_file_name(files, name), Ok)?;
-        let suffixes = files.iter().filter_map(|it| it.strip_prefix(&file));
+        let suffixes = files.starting_with(&file);
         let mut others: Vec<_> = suffixes.filter_map(OtherFile::of).collect();
         others.sort_by_cached_key(|it| (it.role, it.label.map(|it| it.number), it.suffix.clone()));
         Ok(Self {
@@ -67,7 +80,8 @@ impl Slot {
             is_listed,
             others,
             has_grown: false,
-            refused_in_folder: refused_files(files),
+            refused_in_folder: Arc::clone(&files.refused),
+            has_refusal_flag: files.has(REFUSAL_FLAG),
         })
     }
 
@@ -149,9 +163,9 @@ pub(super) fn backup_of(main: &str) -> String {
     format!("{main}.{BACKUP}")
 }
 
-fn new_file_name(files: &[String], name: &str) -> Result<String> {
+fn new_file_name(files: &FileNames, name: &str) -> Result<String> {
     let folded = names::fold(name);
-    let mut slots = files.iter().filter_map(|file| names::slot_of(file));
+    let mut slots = files.slots().keys();
     if let Some(twin) = slots.find(|slot| names::fold(slot) == folded) {
         let message = format!(
             "the slot {twin:?} exists, and differs only by case or Unicode form, \

@@ -100,6 +100,7 @@ impl LoadJob {
         kind: Option<SlotKind>,
         notes: &mut Notes,
     ) -> Result<Option<Snapshot>> {
+        let store = &store.listed_once().await?;
         let mut listed = list_newest_first(store, None).await?;
         let order = |header: Option<&Header>| match kind {
             None => (Rank::standing_of(header), Rank::of(header)),

@@ -73,6 +73,10 @@ impl Folder {
     }
 
     fn log(&self, key: &str, bytes: Option<&[u8]>, is_by_store: bool) {
+        // The flag of refused states belongs to no slot, and holds no progress.
+        if key == ".savegame.refused" {
+            return;
+        }
         self.changes.lock().unwrap().push(Change {
             key: key.to_owned(),
             bytes: bytes.map(<[u8]>::to_vec),

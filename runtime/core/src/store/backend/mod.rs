@@ -64,6 +64,27 @@ pub trait Backend: MaybeSync + 'static {
         Box::pin(async { Ok(false) })
     }
 
+    /// Whether [`rotate`](Self::rotate) usually gets by without reading the old object. A store
+    /// calls it only then, and otherwise writes the backup from the bytes that it has read.
+    fn can_rotate(&self) -> bool {
+        false
+    }
+
+    /// Replaces an object, and makes the old one its backup, if both conditions hold.
+    ///
+    /// Whatever happens, each of the two is then all old or all new. Success means that both are
+    /// durable. The default reads the old object and writes twice.
+    fn rotate<'a>(&'a self, rotation: Rotation<'a>) -> BackendFuture<'a, ()> {
+        Box::pin(rotation.by_copying(self))
+    }
+
+    /// Whether [`list`](Self::list) would name `key` in just this spelling, which spares a load the
+    /// listing. Gives `false` if only a listing can tell, which is the default.
+    fn has_exactly<'a>(&'a self, key: &'a str) -> BackendFuture<'a, bool> {
+        let _ = key;
+        Box::pin(async { Ok(false) })
+    }
+
     /// How many more bytes there is room for, if that can be known.
     fn free_space(&self) -> BackendFuture<'_, Option<u64>> {
         Box::pin(async { Ok(None) })
@@ -108,6 +129,33 @@ impl Chunk {
             size,
             revision,
         }
+    }
+}
+
+/// What a [rotation](Backend::rotate) is asked to do.
+#[derive(Clone, Copy, Debug)]
+pub struct Rotation<'a> {
+    /// The object to replace.
+    pub key: &'a str,
+    /// Its new bytes.
+    pub bytes: &'a [u8],
+    /// The revision that it has to be at.
+    pub old: &'a Revision,
+    /// The object that gets its old bytes.
+    pub backup: &'a str,
+    /// What the backup has to be.
+    pub backup_condition: Condition<'a>,
+}
+
+impl Rotation<'_> {
+    async fn by_copying(self, backend: &(impl Backend + ?Sized)) -> Result<()> {
+        let unchanged = Condition::At(self.old);
+        let old = backend.read(self.key, 0..u64::MAX).await?;
+        unchanged.check(old.as_ref().map(|it| &it.revision))?;
+        if let Some(old) = old {
+            (backend.write(self.backup, &old.bytes, self.backup_condition)).await?;
+        }
+        backend.write(self.key, self.bytes, unchanged).await
     }
 }
 

@@ -4,11 +4,16 @@ use super::origin::diverged;
 use super::{Binding, History, Maturity};
 use crate::wire::{Reader, Writer};
 use crate::{FromSave, Result};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 /// No version up to 1 has a mark, and the first release skips such entries. So these two hold the
 /// version's identity, and stay with the section whichever release copies it.
 const ID: u32 = 0;
 const MATURITY: u32 = 1;
+
+/// Versions, each with its mark. A world has a stamp for each class in each level, so they share.
+pub(crate) type Marks = Arc<[(u32, u32)]>;
 
 /// The schema, version and root type that a section was saved with.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,7 +26,7 @@ pub struct Stamp {
     pub(crate) since: u32,
     /// The marks of later versions. They are kept apart, not folded into one hash, so that a game
     /// can drop its oldest versions and still recognise the rest.
-    pub(crate) marks: Vec<(u32, u32)>,
+    pub(crate) marks: Marks,
 }
 
 impl Stamp {
@@ -74,43 +79,58 @@ impl Stamp {
             version: binding.version,
             root: root.to_owned(),
             since: history.first(),
-            marks: entries,
+            marks: entries.into(),
         }
     }
 
-    pub(crate) fn write(&self, out: &mut Writer) {
+    pub(crate) fn write_without_marks(&self, out: &mut Writer) {
         out.str(&self.schema);
         out.varint(self.version.into());
         out.str(&self.root);
         out.varint(self.since.into());
+    }
+
+    pub(crate) fn write(&self, out: &mut Writer) {
+        self.write_without_marks(out);
         out.length(self.marks.len());
-        for &(version, mark) in &self.marks {
+        for &(version, mark) in self.marks.iter() {
             out.varint(version.into());
             out.raw(&mark.to_le_bytes());
         }
     }
 
     pub(crate) fn read(input: &mut Reader<'_>) -> Result<Self> {
+        Self::read_with(input, |input| {
+            let marks = Vec::<(u32, [u8; 4])>::decode(input)?.into_iter();
+            Ok(marks
+                .map(|(version, mark)| (version, u32::from_le_bytes(mark)))
+                .collect())
+        })
+    }
+
+    pub(crate) fn read_with(
+        input: &mut Reader<'_>,
+        read_marks: impl FnOnce(&mut Reader<'_>) -> Result<Marks>,
+    ) -> Result<Self> {
         Ok(Self {
             schema: String::decode(input)?,
             version: input.narrow()?,
             root: String::decode(input)?,
             since: input.narrow()?,
-            marks: Vec::<(u32, [u8; 4])>::decode(input)?
-                .into_iter()
-                .map(|(version, mark)| (version, u32::from_le_bytes(mark)))
-                .collect(),
+            marks: read_marks(input)?,
         })
     }
 
     /// Refuses a save that went through other value-changing steps than `history` has.
     pub(super) fn check_lineage(&self, history: &History) -> Result<()> {
         let since = self.since.max(history.first());
-        let ours: Vec<_> = marks(history, since, self.version).collect();
-        let theirs = || self.marks.iter().filter(|(version, _)| *version > since);
-        let only_ours = ours.iter().filter(|mark| !self.marks.contains(mark));
-        let only_theirs = theirs().filter(|mark| !ours.contains(mark));
-        let Some((version, _)) = only_ours.chain(only_theirs).min() else {
+        let ours = || marks(history, since, self.version);
+        let theirs = || self.marks.iter().copied().filter(|it| it.0 > since);
+        if ours().eq(theirs()) {
+            return Ok(());
+        }
+        let (ours, theirs): (HashSet<_>, HashSet<_>) = (ours().collect(), theirs().collect());
+        let Some((version, _)) = ours.symmetric_difference(&theirs).min() else {
             return Ok(());
         };
         Err(diverged(format!(

@@ -104,7 +104,7 @@ fn section(json: Json<'_>, limits: &Limits) -> Result<Section> {
         version,
         root: fields.read("root", Json::string)?,
         since: fields.read("since", Json::u32)?,
-        marks: fields.read("marks", |json| pairs(json, Json::u32))?,
+        marks: fields.read("marks", |json| pairs(json, Json::u32))?.into(),
     };
     let shape = fields.read("shape", Json::hex)?;
     let serde = fields

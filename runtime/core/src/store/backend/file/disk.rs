@@ -36,11 +36,13 @@ pub(super) trait Disk: Send + Sync + 'static {
     /// The path with every link in it followed.
     fn real_path(&self, path: &Path) -> Result<PathBuf>;
     fn is_file(&self, path: &Path) -> bool;
+    /// Whether a file surely has this name, and not one that differs by case.
+    fn is_spelled(&self, path: &Path) -> bool;
 
     fn is_folder(&self, path: &Path) -> bool;
     fn create_folder(&self, path: &Path) -> Result<()>;
-    /// Opens a folder for a sync.
-    fn open_folder(&self, path: &Path) -> Result<Self::File>;
+    /// Opens a folder or a file for a sync.
+    fn open_to_sync(&self, path: &Path) -> Result<Self::File>;
     /// The names of the files and of the links that lead nowhere, but not of the folders.
     fn list(&self, folder: &Path) -> Result<Vec<String>>;
     /// Keeps other threads and processes out, until it is dropped or the process dies.

@@ -3,7 +3,7 @@
 use super::disk::{Disk, LOCK_FILE};
 use super::links;
 use super::writer::{FileWriter, Stay};
-use crate::backend::{Backend, BackendFuture, Chunk, Condition, Revision};
+use crate::backend::{Backend, BackendFuture, Chunk, Condition, Revision, Rotation};
 use crate::{Error, ErrorKind, Result};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind as Os};
@@ -147,20 +147,63 @@ impl<D: Disk> Files<D> {
 
     fn replace(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         let folder = folder_of(path);
-        let unique = RandomState::new().hash_one(path);
-        let temporary = folder.join(format!("{TEMPORARY_PREFIX}{unique:016x}{TEMPORARY_SUFFIX}"));
+        let temporary = temporary_beside(path);
         let replaced = self
             .write_new(&temporary, bytes)
             .map_err(failed("write", path));
-        let replaced = replaced.and_then(|()| {
-            let renamed = self.patiently(|| self.disk.rename(&temporary, path));
-            renamed.map_err(failed("replace", path))
-        });
+        let replaced = replaced.and_then(|()| self.rename(&temporary, path));
         if replaced.is_err() {
             drop(self.disk.remove(&temporary));
         }
         replaced?;
         self.sync_folder(folder)
+    }
+
+    fn rename(&self, temporary: &Path, path: &Path) -> Result<()> {
+        let renamed = self.patiently(|| self.disk.rename(temporary, path));
+        renamed.map_err(failed("replace", path))
+    }
+
+    /// Gives `false` and changes nothing if the old file cannot be hard-linked as the backup.
+    fn rotate_by_link(&self, rotation: Rotation<'_>) -> Result<bool> {
+        let (path, backup) = (self.path(rotation.key)?, self.path(rotation.backup)?);
+        let folder = folder_of(&path);
+        if folder != folder_of(&backup) || !self.disk.is_folder(folder) {
+            return Ok(false);
+        }
+        let _lock = self.claim(&path, &[(folder, Stay::Resident)])?;
+        // A write goes through a symbolic link, and a rename would replace it.
+        if self.disk.read_link(&path).is_some() || self.disk.read_link(&backup).is_some() {
+            return Ok(false);
+        }
+        let (old, new) = (temporary_beside(&backup), temporary_beside(&path));
+        let rotate = || {
+            // Whoever put the old file there may not have synced it.
+            let linked = (self.disk.hard_link(&path, &old))
+                .and_then(|()| self.disk.sync_plainly(&self.disk.open_to_sync(&old)?));
+            if linked.is_err() {
+                return Ok(false);
+            }
+            // The backup changes only after the long write, which a full disk may fail.
+            let written = self.write_new(&new, rotation.bytes);
+            written.map_err(failed("write", &path))?;
+            self.check(&old, Condition::At(rotation.old))?;
+            self.check(&path, Condition::At(rotation.old))?;
+            self.check(&backup, rotation.backup_condition)?;
+            self.rename(&old, &backup)?;
+            // A power cut must not keep the second rename alone, which would lose the old file.
+            self.sync_folder(folder)?;
+            self.rename(&new, &path).map(|()| true)
+        };
+        let rotated = rotate();
+        // A rename leaves both names if the backup was this very file, as after a crash.
+        for temporary in [old, new].iter().filter(|it| self.disk.is_file(it)) {
+            drop(self.disk.remove(temporary));
+        }
+        match rotated {
+            Ok(true) => self.sync_folder(folder).map(|()| true),
+            other => other,
+        }
     }
 
     fn write_new(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -257,7 +300,7 @@ impl<D: Disk> Files<D> {
             Os::PermissionDenied,
             Os::ReadOnlyFilesystem,
         ];
-        match self.disk.open_folder(folder).and_then(|it| self.sync(&it)) {
+        match self.disk.open_to_sync(folder).and_then(|it| self.sync(&it)) {
             Err(error) if refusals.contains(&error.kind()) => Ok(()),
             Err(error) if self.is_in_use(&error) => Ok(()),
             synced => synced.map_err(failed("sync the folder", folder)),
@@ -316,12 +359,34 @@ impl<D: Disk> Backend for Files<D> {
         Box::pin(async move { self.link_path(&self.path(from)?, &self.path(to)?) })
     }
 
+    fn can_rotate(&self) -> bool {
+        true
+    }
+
+    fn rotate<'a>(&'a self, rotation: Rotation<'a>) -> BackendFuture<'a, ()> {
+        Box::pin(async move {
+            match self.rotate_by_link(rotation)? {
+                true => Ok(()),
+                false => rotation.by_copying(self).await,
+            }
+        })
+    }
+
+    fn has_exactly<'a>(&'a self, key: &'a str) -> BackendFuture<'a, bool> {
+        Box::pin(async move { Ok(self.disk.is_spelled(&self.path(key)?)) })
+    }
+
     fn free_space(&self) -> BackendFuture<'_, Option<u64>> {
         Box::pin(async move {
             let free = self.disk.free_space(&self.root);
             free.map_err(failed("measure", &self.root))
         })
     }
+}
+
+fn temporary_beside(path: &Path) -> PathBuf {
+    let unique = RandomState::new().hash_one(path);
+    folder_of(path).join(format!("{TEMPORARY_PREFIX}{unique:016x}{TEMPORARY_SUFFIX}"))
 }
 
 fn is_temporary(name: &str) -> bool {

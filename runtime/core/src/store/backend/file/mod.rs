@@ -10,7 +10,7 @@ mod single;
 mod tests;
 mod writer;
 
-use super::{Backend, BackendFuture, Chunk, Condition};
+use super::{Backend, BackendFuture, Chunk, Condition, Rotation};
 use crate::Result;
 use files::Files;
 use os::OsDisk;
@@ -66,6 +66,18 @@ impl Backend for FileBackend {
 
     fn link<'a>(&'a self, from: &'a str, to: &'a str) -> BackendFuture<'a, bool> {
         self.0.link(from, to)
+    }
+
+    fn can_rotate(&self) -> bool {
+        self.0.can_rotate()
+    }
+
+    fn rotate<'a>(&'a self, rotation: Rotation<'a>) -> BackendFuture<'a, ()> {
+        self.0.rotate(rotation)
+    }
+
+    fn has_exactly<'a>(&'a self, key: &'a str) -> BackendFuture<'a, bool> {
+        self.0.has_exactly(key)
     }
 
     fn free_space(&self) -> BackendFuture<'_, Option<u64>> {

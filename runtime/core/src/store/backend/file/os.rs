@@ -91,6 +91,23 @@ impl Disk for OsDisk {
         path.is_file()
     }
 
+    fn is_spelled(&self, path: &Path) -> bool {
+        let Some(name) = path.file_name().filter(|_| path.is_file()) else {
+            return false;
+        };
+        let mut twins = [name.to_ascii_uppercase(), name.to_ascii_lowercase()].into_iter();
+        let twin = twins
+            .find(|it| it != name)
+            .map(|it| path.with_file_name(it));
+        let minds_case = twin.is_some_and(|it| it.try_exists().is_ok_and(|exists| !exists));
+        // These systems give a real path as the disk spells it. Linux repeats what it was asked.
+        let gives_spelling = cfg!(any(windows, target_os = "macos"));
+        minds_case
+            || gives_spelling
+                && !path.is_symlink()
+                && fs::canonicalize(path).is_ok_and(|real| real.file_name() == Some(name))
+    }
+
     fn is_folder(&self, path: &Path) -> bool {
         path.is_dir()
     }
@@ -99,7 +116,7 @@ impl Disk for OsDisk {
         fs::create_dir(path)
     }
 
-    fn open_folder(&self, path: &Path) -> Result<File> {
+    fn open_to_sync(&self, path: &Path) -> Result<File> {
         let mut options = File::options();
         #[cfg(windows)]
         {

@@ -348,6 +348,10 @@ impl Disk for SimDisk {
         }
         let node = state.node(from)?;
         let to = state.resolve(to);
+        // As in POSIX, a rename between two names of one file leaves both.
+        if matches!((node, state.node(&to)), (Node::File(a), Ok(Node::File(b))) if a == b) {
+            return Ok(());
+        }
         state.change(vec![(from.to_owned(), None), (to, Some(node))]);
         Ok(())
     }
@@ -386,6 +390,10 @@ impl Disk for SimDisk {
         matches!(self.state().node(path), Ok(Node::File(_)))
     }
 
+    fn is_spelled(&self, path: &Path) -> bool {
+        matches!(self.state().names.get(path), Some(Node::File(_)))
+    }
+
     fn is_folder(&self, path: &Path) -> bool {
         matches!(self.state().node(path), Ok(Node::Folder))
     }
@@ -396,7 +404,7 @@ impl Disk for SimDisk {
             .map(drop)
     }
 
-    fn open_folder(&self, path: &Path) -> Result<Handle> {
+    fn open_to_sync(&self, path: &Path) -> Result<Handle> {
         self.open(path)
     }
 

@@ -65,18 +65,27 @@ fn first_save() {
 
 #[test]
 fn save_that_continues() {
-    Scenario {
+    let scenario = Scenario {
         run: |store| {
             let score = store.load::<Game>("a")?.value.score + 1;
             store.save("a", &Game { score })
         },
-        also: |disk, _| {
+        also: |disk, has_succeeded| {
             let kept = files_of(disk, "a", Some(FileRole::Kept));
-            require(kept.is_empty(), "a file is kept for no reason")
+            require(kept.is_empty(), "a file is kept for no reason")?;
+            let backup = files_of(disk, "a", Some(FileRole::Backup)).concat();
+            let score = crate::from_bytes::<Game>(&backup).map(|it| it.value.score);
+            let is_right = matches!((score, has_succeeded), (Ok(2), _) | (Ok(1), false));
+            require(is_right, "the backup is not the save before")
         },
         ..SAVE
-    }
-    .holds();
+    };
+    scenario.holds();
+    let quirks = Quirks {
+        lacks_hard_links: true,
+        ..Quirks::default()
+    };
+    scenario.search(quirks).unwrap();
 }
 
 #[test]

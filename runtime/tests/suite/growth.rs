@@ -1,0 +1,104 @@
+//! Costs that must not grow faster than their job, in calls and bytes.
+
+use crate::support::*;
+use savegame::backend::FileBackend;
+use savegame::manager::Manager;
+use savegame::testing::{FaultyBackend, Operation};
+use savegame::{Document, ErrorKind, Header, Limits, SaveGame, Section, Store, to_bytes};
+use std::time::Duration;
+
+fn watched(folder: &Folder) -> (Store, impl Fn() -> usize + use<>) {
+    let backend = FaultyBackend::new(FileBackend::open(folder.root()).unwrap());
+    let store = Store::new(backend.clone());
+    let listings = move || {
+        let calls = backend.take_calls().into_iter();
+        calls.filter(|it| it.operation == Operation::List).count()
+    };
+    (store, listings)
+}
+
+#[test]
+fn reading_a_sound_slot_lists_nothing() {
+    let folder = Folder::with_saves(&[1, 2]);
+    let (store, listings) = watched(&folder);
+    assert_eq!(score(&store, "a"), 2);
+    assert!(store.read("a").unwrap().report.is_clean());
+    assert_eq!(store.export("a").unwrap(), folder.read("a.sav"));
+    assert_eq!(store.thumbnail("a").unwrap(), None);
+    assert_eq!(listings(), 0);
+}
+
+#[test]
+fn continue_lists_as_often_past_any_number_of_saves_that_do_not_load() {
+    #[derive(SaveGame)]
+    struct Other(u32);
+
+    let listings_past = |slots: usize| {
+        let (folder, file) = (Folder::new(), to_bytes(&Other(1)).unwrap());
+        (0..slots).for_each(|slot| folder.write(&format!("{slot}.sav"), &file));
+        let (store, listings) = watched(&folder);
+        let mut saves = Manager::new(store);
+        let _ticket = saves.continue_game::<Game>();
+        drop(saves.flush(Duration::from_secs(120)));
+        listings()
+    };
+    assert_eq!((listings_past(2), listings_past(20)), (1, 1));
+}
+
+/// A section from a schema of 200 versions, which `branch` tells from others.
+fn with_long_history(branch: u32) -> Section {
+    let marks = Vec::from_iter((2..202).map(|version| [version, version + branch]));
+    let document = Document::of(&game(1)).unwrap();
+    let json = document.to_json().unwrap().to_string();
+    let json = json.replace("\"marks\": []", &format!("\"marks\": {marks:?}"));
+    let document = Document::from_json(&json, &Limits::default()).unwrap();
+    document.section(Document::MAIN).unwrap().clone()
+}
+
+fn file_with_long_histories(sections: usize) -> (Document, Vec<u8>) {
+    let kinds = [
+        Section::opaque(1, vec![1]),
+        with_long_history(1),
+        with_long_history(2),
+        with_long_history(1),
+    ];
+    let mut document = Document::new();
+    for (index, section) in kinds.iter().cycle().take(sections).enumerate() {
+        document.insert_section(&index.to_string(), section.clone());
+    }
+    let file = document.to_bytes().unwrap();
+    (document, file)
+}
+
+#[test]
+fn many_sections_share_the_marks_of_a_long_history() {
+    let (document, file) = file_with_long_histories(1000);
+    assert!(file.len() < 1000 * 100, "{} bytes", file.len());
+    let header = Header::from_bytes(&file).unwrap();
+    for (name, section) in document.sections() {
+        assert_eq!(header.section(name).unwrap().stamp(), section.stamp());
+    }
+}
+
+#[test]
+fn a_few_sections_repeat_their_marks_for_the_first_release() {
+    let (_, file) = file_with_long_histories(40);
+    assert!(file.len() > 30 * 200 * 5, "{} bytes", file.len());
+}
+
+#[test]
+fn marks_are_shared_only_with_an_earlier_typed_section() {
+    let empty = Document::new().to_bytes().unwrap();
+    let shape = [1, 0, 0, 0, 0, 0, 0];
+    let opaque = [1, b'a', 0, 1, 0, 0, 0, 0, 0, 0];
+    for lender in [0, 1, 2] {
+        let sharing = [1, b'b', 2, 0, 1, 0, 1, lender, 0, 0, 0, 0, 0, 0, 0];
+        let table = [&shape[..], &[2], &opaque, &sharing, &[0]].concat();
+        let file = crate::format::edit_fields(&empty, |fields| {
+            *fields = [&[0, table.len() as u8], &table[..]].concat()
+        });
+        let error = Header::from_bytes(&file).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Damaged);
+        assert!(error.to_string().contains("shares marks"), "{error}");
+    }
+}

@@ -1,6 +1,7 @@
 //! The saved entities that the game spawns, and a level that it builds when that is loaded already.
 
 use crate::address::Finder;
+use crate::assets::with_server;
 use crate::clearing::{self, Graves, Moment, Running};
 use crate::delivery::{self, Hooks};
 use crate::held::{self, HeldResources};
@@ -12,9 +13,10 @@ use crate::resources::{SavedWorld, Saves, with_saved};
 use crate::restore::Progress;
 use crate::shelf::Shelf;
 use crate::staging::Staging;
+use crate::tools::reset_area;
 use crate::{
-    SaveAction, SaveMessage, Saved, SavedEntities, baseline, copies, defeat, idle, removal, save,
-    starting,
+    SaveAction, SaveMessage, Saved, SavedEntities, baseline, copies, defeat, idle, removal, rules,
+    save, starting,
 };
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
@@ -76,9 +78,13 @@ pub(crate) fn note(world: &mut DeferredWorld, entity: Entity, id: ActorId, home:
 
 /// Catches up with what the game has spawned and despawned. `leaving` is the level that it now leaves.
 pub(crate) fn catch_up(world: &mut World, leaving: Option<&Home>) {
-    if world.resource::<Progress>().is_restoring {
-        return;
+    if !world.resource::<Progress>().is_restoring {
+        with_server(world, |world| catch_up_at_rest(world, leaving));
     }
+}
+
+fn catch_up_at_rest(world: &mut World, leaving: Option<&Home>) {
+    rules::catch_up(world);
     starting::note(world);
     clearing::shelve(world, leaving);
     despawn_loot(world);
@@ -199,6 +205,7 @@ fn take(world: &mut World) -> Vec<Arrival> {
             baseline::note_built(world, *entity, *id);
         }
     }
+    reset_area::note_built(world, &arrivals);
     arrivals
 }
 

@@ -11,6 +11,7 @@ use crate::homes::Homes;
 use crate::message::fail;
 use crate::removal::ties_into;
 use crate::shelf::{Cleared, Shelf, Shelved};
+use crate::version::on;
 use crate::{SaveAction, Saved, SavedEntities, SavedWorld, baseline};
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
@@ -98,7 +99,7 @@ struct Grave {
 }
 
 /// Digs the graves under an unsaved parent that the game despawns, while that still has its list.
-pub(crate) fn note_parent_despawn(despawn: On<Despawn<Children>>, mut world: DeferredWorld) {
+pub(crate) fn note_parent_despawn(despawn: on!(Despawn, Children), mut world: DeferredWorld) {
     let parent = world.get(despawn.entity).map(ChildOf::parent);
     let is_first = parent.is_none_or(|it| world.get_entity(it).is_ok());
     if is_first && world.get::<Saved>(despawn.entity).is_none() && is_by_game(&world) {

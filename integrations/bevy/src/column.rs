@@ -1,6 +1,7 @@
 //! The registered components. Each is a column of the save.
 
 use crate::entities::each_saved;
+use crate::form::Form;
 use crate::raw::{self, Part};
 use crate::shelf::Shelf;
 use crate::staging::{Change, Staging};
@@ -9,69 +10,13 @@ use bevy_ecs::component::ComponentId;
 use bevy_ecs::lifecycle::DISCARD;
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
+use savegame::Result;
 use savegame::world::engine::SavedName;
 use savegame::world::{ActorId, engine};
-use savegame::{FromSave, Result};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub(crate) type Memento = engine::Memento<Entity>;
-
-/// How a component is saved.
-pub(crate) trait Form: 'static {
-    type Component: Component;
-    type Value: FromSave + 'static;
-
-    fn view<R>(component: &Self::Component, look: impl FnOnce(&Self::Value) -> R) -> R;
-    fn make(value: Self::Value) -> Self::Component;
-    fn change(component: &mut Self::Component, change: impl FnOnce(&mut Self::Value));
-}
-
-/// A component that is saved as it is.
-pub(crate) struct Plain<C>(PhantomData<C>);
-
-impl<C: Component + FromSave> Form for Plain<C> {
-    type Component = C;
-    type Value = C;
-
-    fn view<R>(component: &C, look: impl FnOnce(&C) -> R) -> R {
-        look(component)
-    }
-
-    fn make(value: C) -> C {
-        value
-    }
-
-    fn change(component: &mut C, change: impl FnOnce(&mut C)) {
-        change(component);
-    }
-}
-
-/// A component `C` that is saved as an `S`.
-pub(crate) struct Converted<C, S>(PhantomData<(C, S)>);
-
-impl<C, S> Form for Converted<C, S>
-where
-    C: Component,
-    S: FromSave + for<'a> From<&'a C> + Into<C> + 'static,
-{
-    type Component = C;
-    type Value = S;
-
-    fn view<R>(component: &C, look: impl FnOnce(&S) -> R) -> R {
-        look(&component.into())
-    }
-
-    fn make(value: S) -> C {
-        value.into()
-    }
-
-    fn change(component: &mut C, change: impl FnOnce(&mut S)) {
-        let mut value = S::from(component);
-        change(&mut value);
-        *component = value.into();
-    }
-}
 
 /// A column of any type.
 pub(crate) struct Column {
@@ -166,14 +111,14 @@ impl<F: Form> Storage<F> {
             id: storage.id,
             name: SavedName::of::<F::Value>()?,
             is_relationship: is_relationship::<F::Component>(),
-            memento: |world, entity| Self::memento(world.get(entity)?),
+            memento: |world, entity| F::memento(world, entity, world.get(entity)?),
             is_loadable: |memento| memento.build::<F::Value>().is_ok(),
             stage: |world, entity, memento| Self::new(world).stage(world, entity, memento),
             write: Self::write,
             fulfil: |world, entity, memento| {
-                if let (Ok(mut entity), Ok(value)) = (world.get_entity_mut(entity), memento.build())
-                {
-                    entity.insert_if_new(F::make(value));
+                if let (Ok(_), Ok(value)) = (world.get_entity(entity), memento.build()) {
+                    let component = F::make(world, entity, value);
+                    world.entity_mut(entity).insert_if_new(component);
                 }
             },
         });
@@ -189,10 +134,6 @@ impl<F: Form> Storage<F> {
         Self { id, form }
     }
 
-    fn memento(component: &F::Component) -> Option<Memento> {
-        F::view(component, |value| Memento::of(value).ok())
-    }
-
     fn stage(&self, world: &mut World, entity: Entity, memento: &Memento) {
         if world.get::<F::Component>(entity).is_none() {
             (memento.build().into_iter())
@@ -203,19 +144,15 @@ impl<F: Form> Storage<F> {
     }
 
     fn write(world: &mut World, entity: Entity, memento: &Memento) -> Option<Memento> {
-        let mut entity = world.get_entity_mut(entity).ok()?;
-        if !entity.contains::<F::Component>() {
+        if !world.get_entity(entity).ok()?.contains::<F::Component>() {
             // Bevy has taken a one-to-one relationship away, for a source that came earlier.
-            let component = F::make(memento.build().ok()?);
-            let written = Self::memento(&component);
-            entity.insert(component);
+            let component = F::make(world, entity, memento.build().ok()?);
+            let written = F::memento(world, entity, &component);
+            world.entity_mut(entity).insert(component);
             return written;
         }
-        let restore = memento.stage().ok()?;
-        entity.modify_component(|component| {
-            F::change(component, restore);
-            Self::memento(component)
-        })?
+        let edit = F::edit(world, entity, memento.stage().ok()?);
+        world.entity_mut(entity).modify_component(edit)?
     }
 
     /// Whether a hook or an observer has to see the old value go.
@@ -242,7 +179,10 @@ impl<F: Form> Storage<F> {
         entity: Entity,
         component: &mut F::Component,
     ) -> &'w mut Change {
-        let (target, memento) = (target(world, component), Self::memento(component));
+        let (target, memento) = (
+            target(world, component),
+            F::memento(world, entity, component),
+        );
         let change = Staging::change(world, entity);
         change.targets.extend(target.map(|it| (self.id, it)));
         change.expect(self.id, memento);
@@ -284,7 +224,9 @@ impl<F: Form> engine::Storage<World> for Storage<F> {
 
     fn each(&self, world: &mut World, mut visit: impl FnMut(Entity, ActorId, &F::Value)) {
         each_saved(world, |entity, saved: &Saved, component| {
-            F::view(component, |value| visit(entity, saved.id(), value));
+            F::view(world, entity, component, |value| {
+                visit(entity, saved.id(), value)
+            });
         });
         Shelf::each(world, |entity, saved, shelved| {
             let value = find(&shelved.values, self.id).and_then(|it| it.build().ok());
@@ -304,24 +246,24 @@ impl<F: Form> engine::Storage<World> for Storage<F> {
             return;
         };
         if !self.is_watched(world, entity) {
-            let memento = raw::change_quietly(world, entity, |component| {
-                F::change(component, change);
-                Self::memento(component)
-            });
+            let edit = F::edit(world, entity, change);
+            let memento = raw::change_quietly(world, entity, edit);
             let staged = Staging::change(world, entity);
             staged.expect(self.id, memento.flatten());
             staged.written.push(self.id);
             return;
         }
         // The old value has to stay until the hooks run, so the change is made to a copy.
-        let before = Self::memento(live);
+        let before = F::memento(world, entity, live);
         let Some(mut copy) = before.as_ref().and_then(|it| it.build().ok()) else {
             Staging::change(world, entity).expect(self.id, None);
-            _ = world.modify_component(entity, |component| F::change(component, change));
+            let edit = F::edit(world, entity, change);
+            _ = world.modify_component(entity, edit);
             return;
         };
         change(&mut copy);
-        let staged = self.expect(world, entity, &mut F::make(copy));
+        let mut component = F::make(world, entity, copy);
+        let staged = self.expect(world, entity, &mut component);
         // Inserting a relationship again would move it to the end of its target's list.
         if !is_relationship::<F::Component>() || find(&staged.values, self.id) != before.as_ref() {
             staged.due.push(self.id);
@@ -331,7 +273,7 @@ impl<F: Form> engine::Storage<World> for Storage<F> {
 
 impl<F: Form> engine::Component<World> for Storage<F> {
     fn insert(&self, world: &mut World, entity: Entity, value: F::Value) {
-        let mut component = F::make(value);
+        let mut component = F::make(world, entity, value);
         let change = self.expect(world, entity, &mut component);
         put(&mut change.new, self.id, Part::new(component));
     }

@@ -12,7 +12,8 @@ use crate::resources::{Config, Maps, ONLY_MAP, SavedWorld, Saves, with_saved};
 use crate::restore::{self, Goal, Progress};
 use crate::sealed::Sealed;
 use crate::shelf::Shelf;
-use crate::{SaveAction, SaveMessage, Saved, held, homes, save};
+use crate::tools::reset_area;
+use crate::{SaveAction, SaveMessage, Saved, held, homes, save, states};
 use bevy_ecs::prelude::*;
 use savegame::manager::{Load, Save, SlotKind};
 use savegame::world::Home;
@@ -107,6 +108,8 @@ impl SaveCommands for Commands<'_, '_> {
             *world.resource_mut::<Graves>() = Graves::default();
             *world.resource_mut::<Baselines>() = Baselines::default();
             *world.resource_mut::<Arrivals>() = Arrivals::default();
+            world.insert_resource(states::Transitions::default());
+            reset_area::forget_all(world);
             held::forget(world);
             save::start_over(world, Idle::Unbuilt);
             let mut entities = Vec::new();
@@ -138,7 +141,10 @@ impl SaveCommands for Commands<'_, '_> {
             }
             match arrivals::enter_again(world, &Home::Map, &name) {
                 true => Ok(()),
-                false => restore::begin_enter(world, name),
+                false => {
+                    reset_area::note_entering(world, &name);
+                    restore::begin_enter(world, name)
+                }
             }
         });
     }
@@ -153,6 +159,7 @@ impl SaveCommands for Commands<'_, '_> {
     fn travel(&mut self, name: &str) {
         let level = name.to_owned();
         queue_leaving(self, Some(Home::Map), SaveAction::Travel, move |world| {
+            reset_area::note_entering(world, &level);
             world.resource_mut::<Order>().enter(&level);
             let report = with_saved(world, |saved, world| saved.travel(&level, world));
             restore::tidy(world);
@@ -169,6 +176,7 @@ impl SaveCommands for Commands<'_, '_> {
             if arrivals::enter_again(world, &Home::Streamed(name.as_str().into()), &name) {
                 return Ok(());
             }
+            reset_area::note_entering(world, &name);
             let restore = with_saved(world, |saved, world| saved.begin_stream_in(&name, world))?;
             restore::start(world, restore, Goal::Enter(name));
             Ok(())
@@ -192,7 +200,8 @@ impl SaveCommands for Commands<'_, '_> {
 
 type Deferred = Box<dyn FnOnce(&mut World) + Send>;
 
-/// The commands that observers gave in the middle of a capture or a restore.
+/// The commands that observers gave in the middle of a capture or a restore, and those from the
+/// transition into a loaded state.
 #[derive(Resource, Default)]
 pub(crate) struct Postponed(std::sync::Mutex<Vec<Deferred>>);
 
@@ -213,6 +222,9 @@ fn queue_leaving(
     let work = move |world: &mut World| {
         restore::finish(world);
         arrivals::catch_up(world, leaving.as_ref());
+        if let Some(level) = &leaving {
+            reset_area::note_leaving(world, level);
+        }
         if let Err(error) = work(world) {
             fail(world, action, error);
         }
@@ -222,7 +234,7 @@ fn queue_leaving(
             world.contains_resource::<Saves>(),
             "add `SavePlugin` to the app"
         );
-        match world.contains_resource::<SavedWorld>() {
+        match world.contains_resource::<SavedWorld>() && !states::is_entering(world) {
             true => work(world),
             false => postponed(world, |list| list.push(Box::new(work))),
         }

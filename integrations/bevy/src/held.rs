@@ -1,7 +1,9 @@
 //! The values of saved resources that a game discards when it clears its level or sets it up.
 
+use crate::assets::with_server;
 use crate::clearing::{self, Graves, Moment};
 use crate::column::Memento;
+use crate::version::on;
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
@@ -46,7 +48,7 @@ pub(crate) fn register<R: Resource + FromSave>(world: &mut World) {
         loaded: None,
         removed: None,
     });
-    world.add_observer(move |_: On<Remove<R>>, mut world: DeferredWorld| {
+    world.add_observer(move |_: on!(Remove, R), mut world: DeferredWorld| {
         let was_away = || clearing::is_away(&world) && !world.resource::<Graves>().has_cleared;
         if Moment::now(&world) != Moment::Play && !was_away() {
             world.resource_mut::<HeldResources>().entries[index].removed = (access.look)(&world);
@@ -129,7 +131,9 @@ pub(crate) fn with_removed<T>(world: &mut World, work: impl FnOnce(&mut World) -
     if !lent.is_empty() && !clearing::is_away(world) {
         lent.clear();
     }
-    (lent.iter()).for_each(|(access, value)| (access.put)(world, value));
+    with_server(&mut *world, |world| {
+        (lent.iter()).for_each(|(access, value)| (access.put)(world, value))
+    });
     let outcome = work(world);
     lent.iter().for_each(|(access, _)| (access.remove)(world));
     outcome

@@ -38,6 +38,11 @@ pub(crate) fn is_idle(world: &mut World) -> bool {
         })
 }
 
+/// Whether a capture is only to see if the game has made progress.
+pub(crate) fn is_comparing(world: &World) -> bool {
+    world.contains_resource::<SteadyOrder>()
+}
+
 /// Captures the world without the play time, which also runs on a title screen.
 fn look(world: &mut World) -> Option<Document> {
     let mut document = world.resource::<Saves>().new_document();

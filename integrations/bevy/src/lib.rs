@@ -28,8 +28,8 @@
 //! # Ok::<(), savegame::Error>(())
 //! ```
 //!
-//! This release is for Bevy 0.20. Each new Bevy gets a new breaking version of this crate, while
-//! `savegame` and the saves stay as they are.
+//! `savegame-bevy` is for Bevy 0.20, and `savegame-bevy-0_19` is the same crate for Bevy 0.19. Each new
+//! Bevy gets a new breaking version of this crate, while `savegame` and the saves stay as they are.
 
 // A package has its own copy of the page, at another path.
 #[cfg(doctest)]
@@ -37,15 +37,22 @@
 mod manual {}
 
 mod address;
+#[cfg(feature = "animation")]
+mod animation;
 mod arrivals;
+mod assets;
 mod baseline;
 mod clearing;
+mod clock;
 mod column;
 mod commands;
+mod conversion;
 mod copies;
 mod defeat;
 mod delivery;
 mod entities;
+mod explain;
+mod form;
 mod held;
 mod hierarchy;
 mod homes;
@@ -55,6 +62,7 @@ mod lookup;
 mod marker;
 mod message;
 mod order;
+mod platform;
 mod plugin;
 mod raw;
 mod record;
@@ -63,10 +71,18 @@ mod removal;
 mod repair;
 mod resources;
 mod restore;
+mod rules;
 mod save;
+#[cfg(feature = "settings")]
+mod settings;
 mod shelf;
 mod staging;
 mod starting;
+mod states;
+#[cfg(feature = "thumbnail")]
+mod thumbnail;
+mod tools;
+mod version;
 
 mod sealed {
     /// Lets the extension traits gain methods.
@@ -74,17 +90,25 @@ mod sealed {
 }
 
 pub use commands::SaveCommands;
+pub use conversion::Conversion;
+pub use explain::{ComponentStatus, EntityStatus, Explanation, explain};
 pub use link::Link;
 pub use lookup::SavedEntities;
 pub use marker::Saved;
 pub use message::{Restored, SaveAction, SaveMessage};
 pub use plugin::{SavePlugin, SaveSystems};
-pub use register::SaveApp;
+pub use register::{SaveApp, SavedComponents};
 pub use resources::{SavedWorld, Saves};
 pub use restore::world_is_ready;
+pub use rules::SaveRule;
+#[cfg(feature = "settings")]
+pub use settings::SettingsFile;
+#[cfg(feature = "thumbnail")]
+pub use thumbnail::{decode_thumbnail, encode_thumbnail, keep_thumbnail};
+pub use tools::{Ground, Held, LevelTools, ResetArea, SavePoint, SavePointEntered, Zone};
 
 /// What most games need.
 pub mod prelude {
-    pub use crate::{Link, SaveApp, SaveCommands, SaveMessage, SavePlugin, Saved};
+    pub use crate::{Link, SaveApp, SaveCommands, SaveMessage, SavePlugin, SaveRule, Saved};
     pub use crate::{Restored, SavedEntities, SavedWorld, Saves, world_is_ready};
 }

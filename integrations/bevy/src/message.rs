@@ -96,6 +96,8 @@ pub enum SaveAction {
     Load,
     /// Entering or leaving a level.
     Travel,
+    /// Writing the settings. Their file is as it was.
+    Settings,
 }
 
 pub(crate) fn fail(world: &mut World, action: SaveAction, error: Error) {

@@ -1,14 +1,16 @@
 //! The plugin.
 
+use crate::platform::{Shared, start_manager};
 use crate::resources::{Config, Maps, SavedWorld, Saves, install, tell_types};
 use crate::restore::{self, Progress};
-use crate::{SaveMessage, arrivals, commands, defeat, idle, save};
-use bevy_app::{
-    App, AppExit, First, Last, OnAppExitSystems, Plugin, RunFixedMainLoop, RunFixedMainLoopSystems,
-};
+use crate::tools::reset_area;
+use crate::version::{add_exit_system, on};
+use crate::{SaveMessage, arrivals, commands, defeat, idle, save, states};
+use bevy_app::{App, AppExit, First, Last, Plugin, RunFixedMainLoop, RunFixedMainLoopSystems};
 use bevy_ecs::message::MessageUpdateSystems;
 use bevy_ecs::prelude::*;
-use savegame::manager::{Manager, ManagerOptions};
+use bevy_time::TimeSystems;
+use savegame::manager::ManagerOptions;
 use savegame::{AsyncStore, Result};
 use std::fmt;
 use std::sync::Arc;
@@ -18,7 +20,7 @@ use std::time::Duration;
 /// [registered](crate::SaveApp).
 #[must_use]
 pub struct SavePlugin {
-    store: AsyncStore,
+    store: Shared<AsyncStore>,
     options: ManagerOptions,
     config: Config,
 }
@@ -27,7 +29,7 @@ impl SavePlugin {
     /// For a game with one map, which loads within a frame and saves on exit.
     pub fn new(store: impl Into<AsyncStore>) -> Self {
         Self {
-            store: store.into(),
+            store: Shared::new(store.into()),
             options: ManagerOptions::default(),
             config: Config {
                 maps: Maps::One,
@@ -85,12 +87,12 @@ impl fmt::Debug for SavePlugin {
 
 impl Plugin for SavePlugin {
     fn build(&self, app: &mut App) {
-        let manager = Manager::new(self.store.clone()).with_options(self.options.clone());
+        let manager = start_manager((*self.store).clone()).with_options(self.options.clone());
         install(app.world_mut());
         app.add_observer(
-            |_: On<Insert<Saves>>, saved: Option<Res<SavedWorld>>, saves: Option<ResMut<Saves>>| {
-                tell_types(saved, saves)
-            },
+            |_: on!(Insert, Saves),
+             saved: Option<Res<SavedWorld>>,
+             saves: Option<ResMut<Saves>>| { tell_types(saved, saves) },
         );
         app.insert_resource(Saves::from(manager))
             .insert_resource(self.config.clone())
@@ -104,25 +106,26 @@ impl Plugin for SavePlugin {
         let receive = (arrivals::start_frame, restore::receive, commands::catch_up).chain();
         app.add_systems(
             First,
-            receive.in_set(SaveSystems).after(MessageUpdateSystems),
+            receive
+                .in_set(SaveSystems)
+                .after(MessageUpdateSystems)
+                .after(TimeSystems),
         );
         // A level that `OnEnter` has built gets its state before the game's systems see it.
-        let catch_up =
-            arrivals::catch_up_system.before(RunFixedMainLoopSystems::BeforeFixedMainLoop);
+        let catch_up = (states::settle, arrivals::catch_up_system)
+            .chain()
+            .before(RunFixedMainLoopSystems::BeforeFixedMainLoop);
         app.add_systems(RunFixedMainLoop, catch_up.in_set(SaveSystems));
-        let on_exit = save::on_exit.run_if(on_message::<AppExit>);
-        let saves = (
-            arrivals::catch_up_system,
-            save::autosave,
-            on_exit.in_set(OnAppExitSystems),
-        )
-            .chain();
+        let saves = (arrivals::catch_up_system, save::autosave).chain();
         app.add_systems(Last, saves.in_set(SaveSystems));
+        let on_exit = save::on_exit.run_if(on_message::<AppExit>);
+        add_exit_system(app, on_exit.in_set(SaveSystems));
 
         let world = app.world_mut();
         if let Maps::Built(builder) = self.config.maps.clone() {
             let mut saved = world.resource_mut::<SavedWorld>();
             saved.set_map_builder(move |world, map| {
+                reset_area::forget_map(world);
                 let built = builder(world, map);
                 // Entities that it only queued would be missed, and then spawned twice.
                 world.flush();

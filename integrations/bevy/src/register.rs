@@ -1,15 +1,22 @@
 //! Saying what is saved.
 
-use crate::column::{Converted, Form, Plain, Storage};
-use crate::held;
+use crate::column::Storage;
+use crate::conversion::{Conversion, WithWorld};
+use crate::form::{Converted, Form, Plain};
 use crate::resources::{SavedWorld, install, tell_types, with_saved};
 use crate::sealed::Sealed;
 use crate::starting::InWorld;
+use crate::states::InState;
+use crate::{SaveRule, clock, held};
 use bevy_app::App;
 use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashSet;
+use bevy_state::state::FreelyMutableState;
+use bevy_transform::components::Transform;
 use savegame::world::Contributor;
 use savegame::world::engine::SavedName;
 use savegame::{FromSave, Result, SaveGame};
+use std::any::TypeId;
 
 /// Registers what is saved, before or after the plugin is added, in any order.
 ///
@@ -17,16 +24,44 @@ use savegame::{FromSave, Result, SaveGame};
 ///
 /// # Panics
 ///
-/// Each method panics if the saved name or the id is taken, or the type differs from its schema.
+/// Each method panics if the saved name or the id is another type's, or the type differs from its schema.
 pub trait SaveApp: Sealed {
     /// Saves this component of every [`Saved`](crate::Saved) entity.
     fn save_component<C: Component + FromSave>(&mut self) -> &mut Self;
 
-    /// Saves another crate's component, such as `Transform`, as the game's own type `S`.
+    /// Saves each component of a tuple: `save_components::<(Transform, Health)>()`.
+    fn save_components<T: SavedComponents>(&mut self) -> &mut Self;
+
+    /// Saves another crate's component as the game's own type `S`.
     fn save_component_as<C, S>(&mut self) -> &mut Self
     where
         C: Component,
         S: FromSave + for<'a> From<&'a C> + Into<C> + 'static;
+
+    /// Saves another crate's component as the game's own type `S`, whose conversions get the world.
+    fn save_component_with<S: Conversion>(&mut self) -> &mut Self;
+
+    /// Gives [`Saved`](crate::Saved) to the entities that a rule takes.
+    fn save_entities(&mut self, rule: SaveRule) -> &mut Self;
+
+    /// Saves a state or a sub-state, under an id that never changes. A load enters it by a
+    /// transition, and then undoes what that has done to saved entities and resources.
+    fn save_state<S: FreelyMutableState + FromWorld + FromSave>(&mut self, id: &str) -> &mut Self;
+
+    /// Saves how much virtual and fixed time has passed, and its speed, but not a pause.
+    fn save_virtual_time(&mut self) -> &mut Self;
+
+    /// Saves the clips that each saved entity's `AnimationPlayer` plays, and their positions.
+    #[cfg(feature = "animation")]
+    fn save_animations(&mut self) -> &mut Self;
+
+    /// Inserts the settings as the resource `T`, which is written to their file soon after it has
+    /// changed, and on exit. No load or new game touches it.
+    #[cfg(feature = "settings")]
+    fn add_settings<T: Resource + SaveGame + Clone>(
+        &mut self,
+        settings: savegame::settings::Settings<T>,
+    ) -> &mut Self;
 
     /// Saves a resource, or that there is none, under an id that never changes.
     fn save_resource<R: Resource + FromSave>(&mut self, id: &str) -> &mut Self;
@@ -57,6 +92,59 @@ impl SaveApp for App {
     }
 
     #[track_caller]
+    fn save_components<T: SavedComponents>(&mut self) -> &mut Self {
+        T::register(self);
+        self
+    }
+
+    #[track_caller]
+    fn save_component_with<S: Conversion>(&mut self) -> &mut Self {
+        add_component::<WithWorld<S>>(self)
+    }
+
+    #[track_caller]
+    fn save_entities(&mut self, rule: SaveRule) -> &mut Self {
+        rule.add_to(self);
+        self
+    }
+
+    #[track_caller]
+    fn save_state<S: FreelyMutableState + FromWorld + FromSave>(&mut self, id: &str) -> &mut Self {
+        install(self.world_mut());
+        let state = InState::<S>::register(self);
+        register(self, |saved, world| saved.engine_resource(id, state, world))
+    }
+
+    #[track_caller]
+    fn save_virtual_time(&mut self) -> &mut Self {
+        self.exempt_from_schema_check::<clock::BevyVirtualTime>()
+            .save_contributor(clock::contributor())
+    }
+
+    #[cfg(feature = "animation")]
+    #[track_caller]
+    fn save_animations(&mut self) -> &mut Self {
+        use crate::animation::{Animations, BevyAnimations, Unmatched, match_graphs};
+        use bevy_app::{RunFixedMainLoop, RunFixedMainLoopSystems};
+
+        let before_play = match_graphs.after(crate::arrivals::catch_up_system);
+        let before_play = before_play.before(RunFixedMainLoopSystems::BeforeFixedMainLoop);
+        self.init_resource::<Unmatched>()
+            .add_systems(RunFixedMainLoop, before_play.in_set(crate::SaveSystems))
+            .exempt_from_schema_check::<BevyAnimations>();
+        add_component::<Animations>(self)
+    }
+
+    #[cfg(feature = "settings")]
+    fn add_settings<T: Resource + SaveGame + Clone>(
+        &mut self,
+        settings: savegame::settings::Settings<T>,
+    ) -> &mut Self {
+        crate::settings::add(self, settings);
+        self
+    }
+
+    #[track_caller]
     fn save_resource<R: Resource + FromSave>(&mut self, id: &str) -> &mut Self {
         register(self, |saved, world| {
             held::register::<R>(world);
@@ -77,13 +165,66 @@ impl SaveApp for App {
     }
 }
 
+/// A tuple of up to 24 components that can be saved.
+///
+/// It is sealed: only this crate implements it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a tuple of up to 24 components that can be saved",
+    note = "each needs `#[derive(Component, SaveGame)]`"
+)]
+pub trait SavedComponents: Sealed {
+    #[doc(hidden)]
+    fn register(app: &mut App);
+}
+
+/// Implements the trait for a tuple and all shorter ones.
+macro_rules! tuples {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        impl<$first, $($rest),*> Sealed for ($first, $($rest),*) {}
+
+        impl<$first: Component + FromSave, $($rest: Component + FromSave),*> SavedComponents
+            for ($first, $($rest),*)
+        {
+            #[track_caller]
+            fn register(app: &mut App) {
+                app.save_component::<$first>()$(.save_component::<$rest>())*;
+            }
+        }
+
+        tuples!($($rest)*);
+    };
+}
+tuples!(A B C D E F G H I J K L M N O P Q R S T U V W X);
+
+/// The forms that are registered. A rule and the game may both name a component.
+#[derive(Resource, Default)]
+pub(crate) struct Registered(HashSet<TypeId>);
+
 #[track_caller]
 fn add_component<F: Form>(app: &mut App) -> &mut App {
     register(app, |saved, world| {
+        if !(world.resource_mut::<Registered>().0).insert(TypeId::of::<F>()) {
+            return Ok(());
+        }
+        if is_of_engine::<F::Value>() {
+            saved.exempt.push(SavedName::of::<F::Value>()?);
+        }
         saved
             .engine_component(Storage::<F>::register(world)?)
             .map(drop)
     })
+}
+
+/// The saved forms of these never change, so they need no schema.
+fn is_of_engine<T: 'static>() -> bool {
+    [
+        TypeId::of::<Transform>(),
+        TypeId::of::<Name>(),
+        #[cfg(feature = "visibility")]
+        TypeId::of::<bevy_camera::visibility::Visibility>(),
+    ]
+    .contains(&TypeId::of::<T>())
 }
 
 #[track_caller]

@@ -2,6 +2,7 @@
 
 use crate::address::Finder;
 use crate::arrivals::Arrivals;
+use crate::assets::with_server;
 use crate::baseline::Baselines;
 use crate::clearing::{self, Graves};
 use crate::column::Columns;
@@ -10,11 +11,15 @@ use crate::held::HeldResources;
 use crate::hierarchy::{BevyChildOf, BevyUnsavedParent, Displaced};
 use crate::homes::BevyOwnHome;
 use crate::order::{BevyPositions, Order};
+use crate::platform::Shared;
 use crate::record::{Record, Records};
+use crate::register::Registered;
 use crate::repair::Expectations;
+use crate::rules::Rules;
 use crate::shelf::Shelf;
 use crate::staging::Staging;
 use crate::starting::StartingValues;
+use crate::states::Transitions;
 use crate::{Restored, Saved, SavedEntities, marker};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
@@ -51,12 +56,12 @@ pub(crate) enum Maps {
 ///
 /// The plugin polls it, and passes its events on as [`SaveMessage`](crate::SaveMessage)s.
 #[derive(Resource, Debug)]
-pub struct Saves(Manager);
+pub struct Saves(Shared<Manager>);
 
 /// Insert this after the plugin, for a manager with another clock or executor.
 impl From<Manager> for Saves {
     fn from(manager: Manager) -> Self {
-        Self(manager)
+        Self(Shared::new(manager))
     }
 }
 
@@ -142,6 +147,9 @@ pub(crate) fn install(world: &mut World) {
     world.init_resource::<Baselines>();
     world.init_resource::<StartingValues>();
     world.init_resource::<HeldResources>();
+    world.init_resource::<Registered>();
+    world.init_resource::<Rules>();
+    world.init_resource::<Transitions>();
     world.init_resource::<Arrivals>();
     world.add_observer(clearing::note_parent_despawn);
     let mut earlier = world.query_filtered::<Entity, (With<Saved>, Allow<Disabled>)>();
@@ -185,6 +193,6 @@ pub(crate) fn with_saved<R>(
         if let Some(saves) = world.get_resource::<Saves>() {
             saved.set_play_time(saves.session().play_time());
         }
-        work(&mut saved, world)
+        with_server(world, |world| work(&mut saved, world))
     })
 }

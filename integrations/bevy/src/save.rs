@@ -6,7 +6,7 @@ use crate::message::fail;
 use crate::resources::{Config, SavedWorld, Saves, with_saved};
 use crate::restore::world_is_ready;
 use crate::shelf::Shelf;
-use crate::{SaveAction, Saved, arrivals, clearing, held, restore};
+use crate::{SaveAction, Saved, arrivals, clearing, held, platform, restore};
 use bevy_ecs::prelude::*;
 use savegame::manager::{RequestKind, Save};
 use savegame::{Document, Result};
@@ -44,7 +44,7 @@ pub(crate) fn save(world: &mut World, to: impl FnOnce(Document) -> Save) -> Resu
     Ok(())
 }
 
-fn capture(world: &mut World) -> Result<Document> {
+pub(crate) fn capture(world: &mut World) -> Result<Document> {
     clearing::check_savable(world)?;
     let mut document = world.resource::<Saves>().new_document();
     held::with_removed(world, |world| {
@@ -91,7 +91,7 @@ pub(crate) fn on_exit(world: &mut World) {
         Some(Err(error)) => saves.flush(wait).and(Err(error)),
         None => saves.flush(wait),
     };
-    if let Err(error) = saved {
+    if let Some(error) = saved.err().filter(|it| !platform::outlives_app(it)) {
         fail(world, SaveAction::Save, error);
     }
 }

@@ -3,8 +3,8 @@
 use crate::column::Memento;
 use crate::held;
 use bevy_ecs::prelude::*;
-use savegame::FromSave;
 use savegame::world::engine;
+use savegame::{FromSave, Result};
 use std::marker::PhantomData;
 
 /// The values are noted in the first frame, and again when the first saved entity appears, since a
@@ -16,22 +16,43 @@ pub(crate) struct StartingValues {
 }
 
 struct Entry {
-    look: fn(&World) -> Start,
+    look: Look,
     start: Option<Start>,
 }
 
+/// Gives `None` if the game does not have the value.
+type Look = fn(&World) -> Option<Result<Memento>>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Index(usize);
+
 #[derive(Clone)]
-enum Start {
+pub(crate) enum Start {
     Absent,
     Present(Memento),
     Unsavable,
+}
+
+pub(crate) fn register(world: &mut World, look: Look) -> Index {
+    let entries = &mut world.resource_mut::<StartingValues>().into_inner().entries;
+    entries.push(Entry { look, start: None });
+    Index(entries.len() - 1)
+}
+
+pub(crate) fn value(world: &World, index: Index) -> Option<Start> {
+    world.resource::<StartingValues>().entries[index.0]
+        .start
+        .clone()
 }
 
 /// Notes the resources that have not been noted yet.
 pub(crate) fn note(world: &mut World) {
     for index in 0..world.resource::<StartingValues>().entries.len() {
         if let Entry { look, start: None } = world.resource::<StartingValues>().entries[index] {
-            world.resource_mut::<StartingValues>().entries[index].start = Some(look(world));
+            let start = look(world).map_or(Start::Absent, |it| {
+                it.map_or(Start::Unsavable, Start::Present)
+            });
+            world.resource_mut::<StartingValues>().entries[index].start = Some(start);
         }
     }
 }
@@ -47,20 +68,14 @@ pub(crate) fn fix(world: &mut World) {
 
 /// A resource as the world layer sees it.
 pub(crate) struct InWorld<R> {
-    index: usize,
+    index: Index,
     resource: PhantomData<R>,
 }
 
 impl<R: Resource + FromSave> InWorld<R> {
     pub fn register(world: &mut World) -> Self {
-        let look = |world: &World| match world.get_resource::<R>() {
-            Some(resource) => Memento::of(resource).map_or(Start::Unsavable, Start::Present),
-            None => Start::Absent,
-        };
-        let entries = &mut world.resource_mut::<StartingValues>().into_inner().entries;
-        entries.push(Entry { look, start: None });
         Self {
-            index: entries.len() - 1,
+            index: register(world, |world| world.get_resource::<R>().map(Memento::of)),
             resource: PhantomData,
         }
     }
@@ -85,10 +100,7 @@ impl<R: Resource + FromSave> engine::Resource<World> for InWorld<R> {
     }
 
     fn start_afresh(&self, world: &mut World) {
-        match world.resource::<StartingValues>().entries[self.index]
-            .start
-            .clone()
-        {
+        match value(world, self.index) {
             Some(Start::Absent) => self.set(world, None),
             Some(Start::Present(start)) => held::put::<R>(world, &start),
             Some(Start::Unsavable) | None => {}

@@ -6,7 +6,7 @@ use super::away::AwayKeys;
 use super::census::Census;
 use super::engine::{ActorKey, Linked};
 use super::{HashMap, HashSet, Ref, memento};
-use savegame_core::seam::LOST;
+use savegame_core::seam::{LOST, rehearse};
 use savegame_core::{Error, ErrorKind, Result};
 use std::any::{Any, TypeId, type_name};
 use std::cell::RefCell;
@@ -125,7 +125,7 @@ impl Scope {
 
 /// Lets `work` encode or decode one value that has keys, which lead nowhere.
 pub fn without_world<R>(work: impl FnOnce() -> R) -> R {
-    Scope::default().lend(Mode::Sampling, work)
+    Scope::default().lend(Mode::Sampling, || rehearse(work))
 }
 
 /// Lets `work` load records on trial, on any thread.

@@ -5,6 +5,7 @@ use super::{bytes, files_under, path};
 /// Each file's name, length and CRC-32. Add lines, and never change one.
 #[rustfmt::skip]
 const FILES: &[(&str, usize, u32)] = &[
+    ("bevy-engine.sav", 4315, 0x102b_b05c),
     ("bevy-ties.sav", 2264, 0xf0b1_abb0),
     ("bevy.sav", 1274, 0xc1cd_4bb7),
     ("blocks.sav", 2563, 0x3877_ef1c),

@@ -161,7 +161,7 @@ fn a_command_from_an_observer_waits_for_the_restore() {
     old.place("hero", Health(10));
     old.save();
     let mut new = app(&store);
-    new.add_observer(|_: On<Add<Health>>, mut commands: Commands| commands.save_game("Copy"));
+    new.add_observer(|_: on!(Add, Health), mut commands: Commands| commands.save_game("Copy"));
     new.play(|commands| commands.load_game("Slot"));
     new.play(|_| {});
     let mut copy = app(&store);

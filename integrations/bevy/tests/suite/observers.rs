@@ -35,12 +35,12 @@ fn zoo(store: &Store) -> App {
     app
 }
 
-fn dress(added: On<Add<Beast>>, species: Query<&Species>, mut commands: Commands) {
+fn dress(added: on!(Add, Beast), species: Query<&Species>, mut commands: Commands) {
     let looks = Looks(*species.get(added.entity).unwrap());
     commands.entity(added.entity).insert(looks);
 }
 
-fn equip(added: On<Add<Beast>>, mut commands: Commands) {
+fn equip(added: on!(Add, Beast), mut commands: Commands) {
     let mut beast = commands.entity(added.entity);
     beast
         .insert(Health(100))
@@ -128,7 +128,7 @@ fn an_observer_of_insertion_cannot_change_a_saved_value() {
     old.save();
 
     let mut new = zoo(&store);
-    new.add_observer(|it: On<Insert<Health>>, mut healths: Query<&mut Health>| {
+    new.add_observer(|it: on!(Insert, Health), mut healths: Query<&mut Health>| {
         healths.get_mut(it.entity).unwrap().0 += 10;
     });
     for _ in ["spawned", "in place"] {
@@ -140,7 +140,7 @@ fn an_observer_of_insertion_cannot_change_a_saved_value() {
 #[test]
 fn what_an_observer_drops_for_an_entity_that_a_load_removes_is_not_kept() {
     let mut app = zoo(&store());
-    app.add_observer(|_: On<Despawn<Beast>>, mut commands: Commands| {
+    app.add_observer(|_: on!(Despawn, Beast), mut commands: Commands| {
         commands.spawn((Saved::spawned(), Axe(1)));
     });
     app.place("hero", ());
@@ -192,7 +192,7 @@ fn each_restored_entity_gets_one_event_and_a_new_one_is_told_apart() {
     let mut new = app(&store);
     new.init_resource::<Log>();
     new.add_observer(
-        |it: On<Add<Health>>, all: Query<(&Saved, &Health)>, mut log: ResMut<Log>| {
+        |it: on!(Add, Health), all: Query<(&Saved, &Health)>, mut log: ResMut<Log>| {
             let (saved, health) = all.get(it.entity).unwrap();
             log.0.push(format!(
                 "added {}, restored: {}",

@@ -75,7 +75,7 @@ fn both_halves_load_into_built_spawned_and_stored_entities() {
     });
     new.save_component::<Vitals>().save_component::<Armor>();
     new.add_observer(
-        |added: On<Add<Vitals>>, armor: Query<&Armor>, mut commands: Commands| {
+        |added: on!(Add, Vitals), armor: Query<&Armor>, mut commands: Commands| {
             let plating = Plating(armor.get(added.entity).unwrap().rating);
             commands.entity(added.entity).insert(plating);
         },

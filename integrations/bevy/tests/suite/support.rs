@@ -88,7 +88,11 @@ pub trait Play {
     #[track_caller]
     fn load(&mut self) -> Report {
         match &self.play(|commands| commands.load_game("Slot"))[..] {
-            [SaveMessage::Loaded { report, .. }] => report.clone(),
+            [SaveMessage::Loaded { report, .. }]
+            | [
+                SaveMessage::AssetsNeeded { .. },
+                SaveMessage::Loaded { report, .. },
+            ] => report.clone(),
             other => panic!("{other:?}"),
         }
     }

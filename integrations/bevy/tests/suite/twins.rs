@@ -71,7 +71,7 @@ impl Serial {
 }
 
 fn equip(
-    added: On<Add<Beast>>,
+    added: on!(Add, Beast),
     species: Query<&Species>,
     mut serial: ResMut<Serial>,
     mut commands: Commands,
@@ -83,7 +83,7 @@ fn equip(
         .with_child((serial.next(), Health(1)));
 }
 
-fn scope(added: On<Add<Tag>>, mut commands: Commands) {
+fn scope(added: on!(Add, Tag), mut commands: Commands) {
     commands
         .entity(added.entity)
         .insert(DespawnOnExit(Screen::Playing));

@@ -18,7 +18,7 @@ pub use crate::wire::{Loan, Policy, Target};
 // Payloads by type, and their trial loads.
 pub use crate::wire::described::{BlobStructure, Described, Descriptions};
 pub use crate::wire::generated::{replace, via_bytes};
-pub use crate::wire::trial::{Trial, TrialLoad, try_payload, try_value};
+pub use crate::wire::trial::{Trial, TrialLoad, rehearse, try_payload, try_value};
 pub use crate::wire::{Reader, Writer, decode, encode, in_root, stage};
 
 // Payloads by shape.

@@ -6,6 +6,7 @@
 use super::root::{in_root, read};
 use super::{Limits, Reader, SaveGame, Writer};
 use crate::{Result, unwind};
+use std::cell::Cell;
 use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -64,8 +65,31 @@ pub fn try_payload(
 ) -> Result<()> {
     read(payload, limits, |input| {
         input.runs_hooks = false;
-        unwind::guard(|| load(input))
+        rehearse(|| unwind::guard(|| load(input)))
     })
+}
+
+thread_local! {
+    static IS_REHEARSAL: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Lets `work` load values that no game will get, so that they need nothing of a running game.
+pub fn rehearse<R>(work: impl FnOnce() -> R) -> R {
+    struct End(bool);
+
+    impl Drop for End {
+        fn drop(&mut self) {
+            IS_REHEARSAL.set(self.0);
+        }
+    }
+
+    let _also_on_a_panic = End(IS_REHEARSAL.replace(true));
+    work()
+}
+
+#[cfg(feature = "bevy")]
+pub(super) fn is_rehearsal() -> bool {
+    IS_REHEARSAL.get()
 }
 
 impl Writer {

@@ -171,7 +171,7 @@ fn a_spawned_entity_whose_state_ends_while_the_level_goes_on_stays_gone() {
 #[test]
 fn a_level_that_a_state_clears_drops_no_loot() {
     let mut app = homebody(&store(), Cleanup::ScopedEntities);
-    app.add_observer(|_: On<Despawn<Sprite>>, mut commands: Commands| {
+    app.add_observer(|_: on!(Despawn, Sprite), mut commands: Commands| {
         commands.spawn((Saved::spawned(), Health(1)));
     });
     show(&mut app, Screen::Playing);

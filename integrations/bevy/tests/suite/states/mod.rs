@@ -3,6 +3,7 @@
 mod clearing;
 mod exits;
 mod respawning;
+mod saved;
 
 use crate::support::*;
 use bevy_app::{App, AppExit};

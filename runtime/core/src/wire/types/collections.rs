@@ -161,3 +161,18 @@ hashed! {
     "hashbrown-0_16": hashbrown_0_16::{HashMap, HashSet};
     "indexmap": indexmap::{IndexMap, IndexSet};
 }
+
+#[cfg(feature = "bevy")]
+const _: () = {
+    #[allow(unused_macros, reason = "that depends on another crate's features")]
+    macro_rules! platform {
+        ($ecs:ident, $math:ident, $platform:ident, $($others:ident),*) => {
+            const _: () = {
+                use savegame_bevy_types::$platform::collections::{HashMap, HashSet};
+                keyed!(HashMap, HashSet, [Eq + Hash], hasher S, |n| with_capacity_and_hasher(n, S::default()));
+            };
+        };
+    }
+    savegame_bevy_types::with_base_0_19!(platform);
+    savegame_bevy_types::with_base_0_20!(platform);
+};

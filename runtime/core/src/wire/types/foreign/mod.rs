@@ -1,5 +1,7 @@
 //! Types of other crates, each behind the feature of that crate's name.
 
+#[cfg(feature = "bevy")]
+mod bevy;
 mod glam;
 #[cfg(feature = "nalgebra")]
 mod nalgebra;

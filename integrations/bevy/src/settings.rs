@@ -1,0 +1,91 @@
+//! Settings as a resource, which is written to its file when it changes.
+
+use crate::message::fail;
+use crate::version::add_exit_system;
+use crate::{SaveAction, SaveMessage, SaveSystems};
+use bevy_app::{App, AppExit, Last};
+use bevy_ecs::prelude::*;
+use bevy_time::{Real, Time};
+use savegame::SaveGame;
+use savegame::settings::Settings;
+use savegame::world::engine::Memento;
+use std::ops::{Deref, DerefMut};
+use std::time::Duration;
+
+/// A write waits for the disk, so it should not follow each move of a slider.
+const QUIET_TIME: Duration = Duration::from_millis(500);
+
+/// The file behind the resource `T`, for its `problems` and `replace_file`. Change the resource, and
+/// not this one's `value`.
+#[derive(Resource)]
+pub struct SettingsFile<T: Resource> {
+    file: Settings<T>,
+    /// How much longer a change waits to be written.
+    delay: Option<Duration>,
+}
+
+impl<T: Resource> Deref for SettingsFile<T> {
+    type Target = Settings<T>;
+
+    fn deref(&self) -> &Settings<T> {
+        &self.file
+    }
+}
+
+impl<T: Resource> DerefMut for SettingsFile<T> {
+    fn deref_mut(&mut self) -> &mut Settings<T> {
+        &mut self.file
+    }
+}
+
+pub(crate) fn add<T: Resource + SaveGame + Clone>(app: &mut App, file: Settings<T>) {
+    for problem in file.problems() {
+        log::warn!(target: "savegame", "{}: {problem}", file.path().display());
+    }
+    app.insert_resource(file.value.clone())
+        .insert_resource(SettingsFile { file, delay: None })
+        .add_message::<SaveMessage>()
+        .add_systems(Last, write_when_quiet::<T>.in_set(SaveSystems));
+    let on_exit = write_at_once::<T>.run_if(on_message::<AppExit>);
+    add_exit_system(app, on_exit.in_set(SaveSystems));
+}
+
+fn write_when_quiet<T: Resource + SaveGame + Clone>(world: &mut World) {
+    if world.is_resource_changed::<T>() {
+        note_change::<T>(world);
+    }
+    // An app without a clock would wait for ever.
+    let passed = (world.get_resource()).map_or(QUIET_TIME, Time::<Real>::delta);
+    let mut settings = world.resource_mut::<SettingsFile<T>>();
+    if let Some(delay) = settings.delay {
+        settings.delay = Some(delay.saturating_sub(passed));
+        if delay <= passed {
+            write::<T>(world);
+        }
+    }
+}
+
+fn write_at_once<T: Resource + SaveGame + Clone>(world: &mut World) {
+    note_change::<T>(world);
+    write::<T>(world);
+}
+
+/// A menu may touch the resource in every frame, so the values are compared.
+fn note_change<T: Resource + SaveGame + Clone>(world: &mut World) {
+    let Some(value) = world.get_resource::<T>().cloned() else {
+        return;
+    };
+    let mut settings = world.resource_mut::<SettingsFile<T>>();
+    if Memento::<Entity>::of(&value).ok() != Memento::of(&settings.value).ok() {
+        (settings.value, settings.delay) = (value, Some(QUIET_TIME));
+    }
+}
+
+fn write<T: Resource + SaveGame>(world: &mut World) {
+    let mut settings = world.resource_mut::<SettingsFile<T>>();
+    if settings.delay.take().is_some()
+        && let Err(error) = settings.save()
+    {
+        fail(world, SaveAction::Settings, error);
+    }
+}

@@ -55,7 +55,6 @@ const FILES: &[(&str, usize, u32)] = &[
     ("manager/profiles/index.sav", 207, 0xd6bc_ae00),
     ("manager/profiles/index.sav.bak", 206, 0x7c7f_b755),
     ("plain.sav", 94, 0x66ed_01ed),
-    ("playthroughs/.savegame.refused", 0, 0x0000_0000),
     ("playthroughs/Slot 1.sav", 135, 0xb0af_156a),
     ("playthroughs/Slot 1.sav.1-branch-bad7aac8.kept", 135, 0xd4f6_e26e),
     ("playthroughs/Slot 1.sav.2-refused-724b6d46.kept", 135, 0x3673_e61f),

@@ -102,3 +102,105 @@ fn marks_are_shared_only_with_an_earlier_typed_section() {
         assert!(error.to_string().contains("shares marks"), "{error}");
     }
 }
+
+/// Runs `work` in a process of its own, and checks how far that raises the peak of its memory.
+#[cfg(target_os = "linux")]
+fn needs_at_most<T>(bytes: usize, prepare: impl FnOnce() -> T, work: impl FnOnce(&T)) {
+    const CHILD: &str = "SAVEGAME_TEST_PEAK_MEMORY";
+    if std::env::var_os(CHILD).is_none() {
+        let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+        child.args(["--exact", std::thread::current().name().unwrap()]);
+        // With a fixed threshold, glibc gives each large buffer back when it is freed.
+        child.env("MALLOC_MMAP_THRESHOLD_", "131072");
+        let output = child.env(CHILD, "1").output().unwrap();
+        let printed = String::from_utf8_lossy(&output.stdout);
+        return assert!(printed.contains("1 passed"), "{printed}");
+    }
+    let status = |field: &str| {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        let value = status
+            .split(field)
+            .nth(1)
+            .unwrap()
+            .split_whitespace()
+            .next();
+        value.unwrap().parse::<usize>().unwrap() * 1024
+    };
+    let input = prepare();
+    let before = status("VmRSS:");
+    work(&input);
+    let used = status("VmHWM:") - before;
+    assert!(used <= bytes, "{used} bytes");
+}
+
+#[derive(SaveGame)]
+struct Terrain {
+    tiles: Vec<u8>,
+}
+
+/// Three quarters of it are noise, so its file is about that large.
+fn terrain(size: usize) -> Terrain {
+    let mut state = 1_u64;
+    let tile = |at| {
+        state = state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1);
+        if at % 4096 < 3072 {
+            (state >> 56) as u8
+        } else {
+            0
+        }
+    };
+    let tiles = (0..size).map(tile).collect();
+    Terrain { tiles }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_document_is_saved_over_another_in_twice_its_size() {
+    const SIZE: usize = 32 << 20;
+    let prepare = || (Folder::new(), terrain(SIZE));
+    needs_at_most(2 * SIZE, prepare, |(folder, terrain)| {
+        let document = Document::of(terrain).unwrap();
+        for _ in 0..2 {
+            let replace = savegame::Replace::Compatible;
+            folder.store.write("a", &document, replace).unwrap();
+        }
+    });
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_byte_vector_is_imported_in_about_its_size() {
+    const SIZE: usize = 1 << 20;
+    let prepare = || {
+        let document = Document::of(&Terrain { tiles: vec![77] }).unwrap();
+        let json = document.to_json().unwrap().to_string();
+        let (before, after) = json.split_once("[77]").unwrap();
+        let mut json = format!("{before}[");
+        (1..SIZE).for_each(|_| json.push_str("7,"));
+        json + "7]" + after
+    };
+    // The rest is room for the code that the import pages in.
+    needs_at_most(SIZE + (4 << 20), prepare, |json| {
+        let document = Document::from_json(json, &Limits::default()).unwrap();
+        assert_eq!(document.section(Document::MAIN).unwrap().size(), SIZE + 5);
+    });
+}
+
+#[test]
+fn a_payload_that_outgrew_its_buffer_is_like_any_other() {
+    #[derive(SaveGame)]
+    struct Unseen(Terrain);
+
+    let value = Unseen(terrain(1_100_000));
+    let [first, second] = [(); 2].map(|()| Document::of(&value).unwrap());
+    let file = to_bytes(&value).unwrap();
+    for mut document in [first, second] {
+        let loaded = document.get::<Unseen>(Document::MAIN).unwrap().value;
+        assert!(loaded.0.tiles == value.0.tiles);
+        assert!(document.to_bytes().unwrap() == file);
+        document.compress(savegame::Compression::Lz4);
+        assert!(document.to_bytes().unwrap() == file);
+    }
+}

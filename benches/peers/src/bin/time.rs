@@ -4,6 +4,9 @@ use peers::codecs::{BINCODE, Buffers, Workload, seal, unseal};
 use peers::race::{Race, Times};
 use peers::{history, workloads};
 use savegame::{Document, FromSave, Limits, Replace, Section, Store, from_bytes, to_bytes};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
 
 const ACTORS: usize = 100_000;
 const OURS: &str = "savegame";
@@ -13,9 +16,10 @@ const PEERS: &[&str] = &[
 ];
 
 fn main() {
-    let groups: [(&str, fn()); 7] = [
+    let groups: [(&str, fn()); 8] = [
         ("profile", profile),
         ("world", world),
+        ("durable", durable),
         ("voxels", voxels),
         ("history", migration),
         ("sections", sections),
@@ -70,6 +74,9 @@ impl<'a> Races<'a> {
         races.game_thread.add("memcpy", move || {
             std::hint::black_box(&mut copy).copy_from_slice(&plain)
         });
+        races
+            .load
+            .add("decoding alone", move || section.get::<T>().unwrap().value);
         races.load.add("Clone", || value.clone());
         races
     }
@@ -135,6 +142,43 @@ fn world() {
     };
     let whole = |most| move |times: Times| times.compare(OURS, PEERS, Some(most));
     Races::new(&world).run("world", [&game_thread, &whole(0.8), &whole(1.0)]);
+}
+
+/// Each save continues the one before, as in play, so the store checks it and makes it the backup.
+fn durable() {
+    const PEER: &str = "bitcode and one atomic write";
+    let world = workloads::world(ACTORS);
+    let (ours, theirs) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let store = Store::open(&ours).unwrap();
+    let (path, floor) = (theirs.path().join("save"), theirs.path().join("floor"));
+    let (mut buffer, mut scratch) = (bitcode::Buffer::new(), Vec::new());
+    let file = to_bytes(&world).unwrap();
+    let mut race = Race::default();
+    race.add(OURS, || store.save("slot", &world).unwrap());
+    race.add(PEER, || {
+        write_atomically(&path, &seal(&mut scratch, buffer.encode(&world))).unwrap()
+    });
+    race.add("writing our file alone", || {
+        write_atomically(&floor, &file).unwrap()
+    });
+    race.run("world: a durable save")
+        .compare(OURS, &[PEER], Some(0.8));
+    assert!(store.load::<workloads::World>("slot").unwrap().value == world);
+    let written = fs::read(&path).unwrap();
+    let loaded = bitcode::decode::<workloads::World>(unseal(&written, &mut scratch));
+    assert!(loaded.unwrap() == world);
+}
+
+fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let temporary = path.with_extension("tmp");
+    let mut file = File::create(&temporary)?;
+    file.write_all(bytes)?;
+    file.sync_all()?;
+    fs::rename(temporary, path)?;
+    match path.parent().filter(|_| cfg!(unix)) {
+        Some(folder) => File::open(folder)?.sync_all(),
+        None => Ok(()),
+    }
 }
 
 fn voxels() {

@@ -1,10 +1,13 @@
 //! Lays a document out as a file.
 
+use super::blocks::Body;
 use super::header::{Contents, Extent};
 use super::protection::Signer;
-use super::{Ancestry, Compression, Document, Metadata, SaveOptions, SectionInfo};
+use super::section::Payload;
+use super::{Ancestry, Compression, Document, Metadata, SaveOptions, Section, SectionInfo};
 use super::{blocks, descriptions, fields, frame};
 use crate::{Error, ErrorKind, Result};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// For all of a file's shapes together, since opening it decompresses them.
@@ -14,7 +17,7 @@ const MIN_COMPRESSED_SHAPE_SIZE: usize = 1024;
 
 /// The parts after the header, as they are stored.
 struct StoredParts {
-    parts: Vec<Arc<Vec<u8>>>,
+    parts: Body,
     signer: Option<Signer>,
 }
 
@@ -26,34 +29,46 @@ pub(super) fn assemble(
 ) -> Result<Vec<u8>> {
     let signer = options.protection.as_ref().map(|it| it.signer());
     let mut body = StoredParts {
-        parts: Vec::new(),
+        parts: body_for(document),
         signer: signer.transpose()?,
     };
     let contents = body.fill(document, document.worthwhile(options.compression))?;
-    let signature = body.signer.as_ref().map(|it| it.signature(&body.parts));
-    let mut file = fields::write(&contents, ancestry, metadata, signature.as_ref())?;
+    let signature = body
+        .signer
+        .as_ref()
+        .map(|it| it.signature(&body.parts.bytes));
+    let mut header = fields::write(&contents, ancestry, metadata, signature.as_ref())?;
     if let Some(signer) = &body.signer {
-        signer.sign(&mut file);
+        signer.sign(&mut header);
     }
-    frame::set_checksum(&mut file);
-    file.reserve_exact(body.parts.iter().map(|part| part.len()).sum());
-    for part in body.parts {
-        file.extend_from_slice(&part);
+    frame::set_checksum(&mut header);
+    Ok(body.parts.finish(&header))
+}
+
+fn body_for(document: &Document) -> Body {
+    const USUAL_HEADER_AND_SHAPES: usize = 1024;
+    const USUAL_ROW: usize = 64;
+    let thumbnail = document.thumbnail().map_or(0, <[u8]>::len);
+    let (mut fixed, mut plain) = (USUAL_HEADER_AND_SHAPES + thumbnail, 0);
+    for (name, section) in document.sections() {
+        fixed += USUAL_ROW + name.len();
+        match &section.payload {
+            Payload::Packed { packed, .. } => fixed += packed.len(),
+            _ => plain += section.size(),
+        }
     }
-    Ok(file)
+    Body::expecting(fixed, plain)
 }
 
 impl StoredParts {
     fn fill(&mut self, document: &Document, compression: Compression) -> Result<Contents> {
         let mut shapes: Vec<&[u8]> = Vec::new();
+        let mut indices = BTreeMap::new();
         let mut index_of = |shape| {
-            shapes
-                .iter()
-                .position(|&it| it == shape)
-                .unwrap_or_else(|| {
-                    shapes.push(shape);
-                    shapes.len() - 1
-                })
+            *indices.entry(shape).or_insert_with(|| {
+                shapes.push(shape);
+                shapes.len() - 1
+            })
         };
         let sections = document.sections.values();
         let labels = sections.map(|it| it.label.map_shape(|shape| index_of(&**shape)));
@@ -75,7 +90,7 @@ impl StoredParts {
             contents.sections.push(SectionInfo {
                 name: name.to_owned(),
                 label,
-                extent: self.push(section.packed(compression), section.size())?,
+                extent: self.push_section(section, compression)?,
             });
         }
         if let Some(thumbnail) = document.thumbnail() {
@@ -84,18 +99,36 @@ impl StoredParts {
         Ok(contents)
     }
 
+    fn push_section(&mut self, section: &Section, compression: Compression) -> Result<Extent> {
+        let start = self.parts.bytes.len();
+        let is_open = !self.signer.as_ref().is_some_and(Signer::encrypts);
+        match &section.payload {
+            Payload::Plain(plain) if is_open => self.parts.pack(blocks::cut(plain), compression),
+            Payload::Cut(cut) if is_open => {
+                self.parts.pack(cut.iter().map(Vec::as_slice), compression)
+            }
+            _ => return self.push(section.packed(compression), section.size()),
+        }
+        Ok(self.extent_from(start, section.size()))
+    }
+
     fn push(&mut self, part: Arc<Vec<u8>>, size: usize) -> Result<Extent> {
         let stored = match &self.signer {
             Some(signer) => signer.conceal(part)?,
             None => part,
         };
-        let extent = Extent {
+        let start = self.parts.bytes.len();
+        self.parts.add(&stored);
+        Ok(self.extent_from(start, size))
+    }
+
+    fn extent_from(&self, start: usize, size: usize) -> Extent {
+        let stored = &self.parts.bytes[start..];
+        Extent {
             range: 0..stored.len() as u64,
             size: size as u64,
-            checksum: crc32fast::hash(&stored),
-        };
-        self.parts.push(stored);
-        Ok(extent)
+            checksum: crc32fast::hash(stored),
+        }
     }
 }
 

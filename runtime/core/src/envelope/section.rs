@@ -1,6 +1,6 @@
 //! One value of a document.
 
-use super::blocks::{self, Packer};
+use super::blocks::{self, Body, Cutter, Packer};
 use super::header::Label;
 use super::prepared::Prepared;
 use super::uptake::{Provenance, Usage};
@@ -35,6 +35,8 @@ pub struct Section {
 #[derive(Clone)]
 pub(super) enum Payload {
     Plain(Arc<Vec<u8>>),
+    /// Plain bytes that outgrew their buffer, cut as blocks are.
+    Cut(Arc<[Vec<u8>]>),
     Packed {
         packed: Arc<Vec<u8>>,
         size: usize,
@@ -136,6 +138,7 @@ impl Section {
             | Payload::Packed {
                 plain: Some(plain), ..
             } => Ok(Cow::Borrowed(plain.as_slice())),
+            Payload::Cut(blocks) => Ok(Cow::Owned(blocks.concat())),
             Payload::Packed { packed, size, .. } => blocks::unpack(packed, *size).map(Cow::Owned),
         };
         match self.label {
@@ -149,6 +152,7 @@ impl Section {
     pub fn size(&self) -> usize {
         match &self.payload {
             Payload::Plain(plain) => plain.len(),
+            Payload::Cut(blocks) => blocks.iter().map(Vec::len).sum(),
             Payload::Packed { size, .. } => *size,
         }
     }
@@ -175,10 +179,14 @@ impl Section {
         load: TrialLoad,
     ) -> Result<Self> {
         let target = Target::of::<T>()?;
-        let mut out = Writer::reusing(target.last_size.buffer(usize::MAX), limits);
+        let mut out = Writer::reusing(target.last_size.buffer(usize::MAX), limits)
+            .draining_to(Box::new(Cutter::default()));
         target.last_size.set(wire::encode_into(value, &mut out)?);
         let (trial, descriptions) = (out.trial(load), out.take_descriptions());
-        let payload = Payload::plain(spare::trimmed(out.into_bytes()));
+        let payload = match <[_; 1]>::try_from(out.into_pieces()) {
+            Ok([whole]) => Payload::plain(spare::trimmed(whole)),
+            Err(blocks) => Payload::Cut(blocks.into()),
+        };
         Ok(Self::of_target(target, Contents::One, payload, trial).described(descriptions))
     }
 
@@ -190,7 +198,7 @@ impl Section {
         let size = wire::encode_into(value, &mut out)?;
         target.last_size.set(size);
         let (trial, descriptions) = (out.trial(trial::try_root::<T>), out.take_descriptions());
-        let payload = Payload::packed(Arc::new(out.into_bytes()), size);
+        let payload = Payload::packed(Arc::new(blocks::join(out.into_pieces())), size);
         Ok(Self::of_target(target, Contents::One, payload, trial).described(descriptions))
     }
 
@@ -340,6 +348,10 @@ impl Section {
             | Payload::Packed {
                 plain: Some(plain), ..
             } => Arc::clone(plain),
+            Payload::Cut(blocks) => {
+                let plain = Arc::new(blocks.concat());
+                return Ok((Payload::Plain(Arc::clone(&plain)), plain));
+            }
             Payload::Packed {
                 packed,
                 size,
@@ -353,6 +365,11 @@ impl Section {
     pub(super) fn packed(&self, compression: Compression) -> Arc<Vec<u8>> {
         match &self.payload {
             Payload::Plain(plain) => Arc::new(blocks::pack(plain, compression)),
+            Payload::Cut(blocks) => {
+                let mut body = Body::expecting(0, self.size());
+                body.pack(blocks.iter().map(Vec::as_slice), compression);
+                Arc::new(spare::trimmed(body.bytes))
+            }
             Payload::Packed { packed, .. } => Arc::clone(packed),
         }
     }

@@ -123,10 +123,8 @@ impl AsyncStore {
         self.commit(slot, incoming).await
     }
 
-    /// Compresses once, however many attempts follow, and before the old file takes memory too.
+    /// Compression is left to the making of the file, when the old one is out of memory again.
     fn prepare(&self, document: &mut Document) -> Result<()> {
-        document.check_sizes(&self.options.limits)?;
-        document.compress(self.options.compression);
-        Ok(())
+        document.check_sizes(&self.options.limits)
     }
 }

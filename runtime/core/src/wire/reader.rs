@@ -11,6 +11,28 @@ use std::hint::select_unpredictable;
 /// many bytes for each byte of input that is left.
 const MAX_RESERVED_PER_BYTE: usize = 16;
 
+const SHORT_TEXT: u8 = 32;
+
+/// Aligned, so that the check for UTF-8 takes it in whole words.
+#[repr(align(16))]
+struct Padded([u8; SHORT_TEXT as usize]);
+
+impl Padded {
+    #[inline]
+    fn start_of(window: &[u8; SHORT_TEXT as usize], length: usize) -> Self {
+        const ZEROS: [u8; SHORT_TEXT as usize] = [0; _];
+        const MASKS: &[u8] = [[u8::MAX; _], ZEROS].as_flattened();
+        let (mask, mut padded) = (&MASKS[ZEROS.len() - length..][..ZEROS.len()], ZEROS);
+        let mut at = 0;
+        // An iterator would be slow in a debug build.
+        while at < SHORT_TEXT as usize {
+            padded[at] = window[at] & mask[at];
+            at += 1;
+        }
+        Self(padded)
+    }
+}
+
 /// What is left of an encoded value.
 #[doc(hidden)]
 #[derive(Clone, Debug)]
@@ -171,9 +193,22 @@ impl<'a> Reader<'a> {
 
     /// [`str`](Self::str) for a caller that copies the text.
     #[inline]
-    pub(crate) fn str_to_own(&mut self) -> Result<&'a str> {
+    pub(crate) fn owned_str<T: for<'t> From<&'t str>>(&mut self) -> Result<T> {
+        // A short text is checked with zeros after it, up to a fixed width. The processor could not
+        // predict where a loop over its own bytes ends.
+        if let [length @ ..=SHORT_TEXT, rest @ ..] = self.rest
+            && let Some(window) = rest.first_chunk()
+            && let length = usize::from(*length)
+            && let padded = Padded::start_of(window, length)
+            && let Some(text) = str::from_utf8(&padded.0)
+                .ok()
+                .and_then(|it| it.get(..length))
+        {
+            self.rest = &rest[length..];
+            return Ok(text.into());
+        }
         let text = self.str()?;
-        memory::check::<u8>(text.len()).map(|()| text)
+        memory::check::<u8>(text.len()).map(|()| text.into())
     }
 
     #[inline]
@@ -302,4 +337,27 @@ fn bad_number() -> Error {
 #[cold]
 fn not_a_flag(byte: u8) -> Error {
     Error::damaged(format!("found {byte} where only 0 or 1 can be"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_text_is_judged_by_its_own_bytes_alone() {
+        let texts = [
+            "aé€😀".repeat(4).into_bytes(),
+            vec![0xff; 40],
+            vec![b'a'; 40],
+        ];
+        for (text, length) in texts.iter().flat_map(|it| (0..40).map(move |n| (it, n))) {
+            for after in [&text[length..], &[0x80; 40], &[]] {
+                let bytes = [&[length as u8], &text[..length], after].concat();
+                let mut input = Reader::new(&bytes, &Limits::NONE);
+                let read = input.owned_str::<String>().ok();
+                assert_eq!(read.as_deref(), str::from_utf8(&text[..length]).ok());
+                assert_eq!(input.rest, after);
+            }
+        }
+    }
 }

@@ -10,7 +10,7 @@ use crate::{Error, Result, unwind};
 pub fn encode<T: SaveGame>(value: &T, limits: &Limits) -> Result<Vec<u8>> {
     let mut out = Writer::new(limits);
     encode_into(value, &mut out)?;
-    Ok(out.into_bytes())
+    Ok(out.bytes)
 }
 
 /// [`encode`], with the descriptions of the payload's serde values.
@@ -21,7 +21,7 @@ pub(crate) fn encode_described<T: SaveGame>(
     let mut out = Writer::new(limits);
     encode_into(value, &mut out)?;
     let descriptions = out.take_descriptions();
-    Ok((out.into_bytes(), descriptions))
+    Ok((out.bytes, descriptions))
 }
 
 /// Writes a whole payload, and gives its size.

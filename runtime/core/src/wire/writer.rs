@@ -42,8 +42,8 @@ pub(crate) trait Sink: Send + Sync {
     /// Takes as many bytes from the front of `bytes` as suits it, and says how many.
     fn take(&mut self, bytes: &[u8]) -> usize;
 
-    /// Takes the rest, and gives what it made of it all.
-    fn finish(self: Box<Self>, rest: &[u8]) -> Vec<u8>;
+    /// Takes the rest, and gives what it made of it all, in pieces.
+    fn finish(self: Box<Self>, rest: Vec<u8>) -> Vec<Vec<u8>>;
 }
 
 impl Writer {
@@ -71,7 +71,7 @@ impl Writer {
 
     pub fn finish(self) -> Result<Vec<u8>> {
         self.checked_size()?;
-        Ok(self.into_bytes())
+        Ok(self.bytes)
     }
 
     pub(super) fn checked_size(&self) -> Result<usize> {
@@ -80,10 +80,10 @@ impl Writer {
     }
 
     /// The payload, or what the sink made of it.
-    pub(crate) fn into_bytes(self) -> Vec<u8> {
+    pub(crate) fn into_pieces(self) -> Vec<Vec<u8>> {
         match self.sink {
-            Some(sink) => sink.finish(&self.bytes),
-            None => self.bytes,
+            Some(sink) => sink.finish(self.bytes),
+            None => vec![self.bytes],
         }
     }
 
@@ -306,8 +306,8 @@ mod tests {
             bytes.len()
         }
 
-        fn finish(self: Box<Self>, rest: &[u8]) -> Vec<u8> {
-            vec![0; self.0.max(rest.len())]
+        fn finish(self: Box<Self>, rest: Vec<u8>) -> Vec<Vec<u8>> {
+            vec![vec![0; self.0.max(rest.len())]]
         }
     }
 
@@ -323,6 +323,6 @@ mod tests {
         let mut out = Writer::new(&Limits::NONE).draining_to(Box::new(Most(0)));
         value.encode(&mut out).unwrap();
         assert_eq!(out.written(), 7 * LONG + 4 * 5);
-        assert!(out.finish().unwrap().len() <= 2 * PIECE_SIZE);
+        assert!(out.into_pieces()[0].len() <= 2 * PIECE_SIZE);
     }
 }

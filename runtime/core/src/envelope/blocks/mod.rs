@@ -1,8 +1,12 @@
 //! A payload as independent blocks, which several threads can work on at once.
 
+mod body;
+mod cutter;
 mod packer;
 mod threads;
 
+pub(super) use body::Body;
+pub(super) use cutter::Cutter;
 pub(super) use packer::Packer;
 
 use super::Compression;
@@ -23,19 +27,19 @@ struct Block<'a> {
 }
 
 pub(super) fn pack(plain: &[u8], compression: Compression) -> Vec<u8> {
-    let count = plain.len().div_ceil(BLOCK_SIZE);
-    if count == 1 {
+    if (1..=BLOCK_SIZE).contains(&plain.len()) {
         return pack_block(plain, compression, &mut Vec::new());
     }
-    let mut blocks = vec![Vec::new(); count];
-    let jobs = plain.chunks(BLOCK_SIZE).zip(&mut blocks);
-    share(jobs, |(plain, block), scratch| {
-        *block = pack_block(plain, compression, scratch);
-    });
-    join(blocks)
+    let mut body = Body::expecting(0, plain.len());
+    body.pack(cut(plain), compression);
+    spare::trimmed(body.bytes)
 }
 
-fn join(blocks: Vec<Vec<u8>>) -> Vec<u8> {
+pub(super) fn cut(plain: &[u8]) -> std::slice::Chunks<'_, u8> {
+    plain.chunks(BLOCK_SIZE)
+}
+
+pub(super) fn join(blocks: Vec<Vec<u8>>) -> Vec<u8> {
     let length: usize = blocks.iter().map(Vec::len).sum();
     let mut blocks = blocks.into_iter();
     let mut packed = blocks.next().unwrap_or_default();
@@ -45,16 +49,24 @@ fn join(blocks: Vec<Vec<u8>>) -> Vec<u8> {
 }
 
 fn pack_block(plain: &[u8], compression: Compression, scratch: &mut Vec<u8>) -> Vec<u8> {
+    let (head, stored) = block_of(plain, compression, scratch);
+    [&head, stored].concat()
+}
+
+/// A block's head, and its stored bytes.
+fn block_of<'a>(
+    plain: &'a [u8],
+    compression: Compression,
+    scratch: &'a mut Vec<u8>,
+) -> ([u8; BLOCK_HEAD_SIZE], &'a [u8]) {
     let (method, stored) = match compression.compress(plain, scratch) {
         Some(stored) => (compression, stored),
         None => (Compression::None, plain),
     };
-    let mut block = Vec::with_capacity(BLOCK_HEAD_SIZE + stored.len());
-    block.push(method.code());
-    block.extend((plain.len() as u32).to_le_bytes());
-    block.extend((stored.len() as u32).to_le_bytes());
-    block.extend_from_slice(stored);
-    block
+    let mut head = [method.code(); BLOCK_HEAD_SIZE];
+    head[1..5].copy_from_slice(&(plain.len() as u32).to_le_bytes());
+    head[5..].copy_from_slice(&(stored.len() as u32).to_le_bytes());
+    (head, stored)
 }
 
 /// Decompresses blocks that should come to `size` bytes.

@@ -1,7 +1,7 @@
 //! Compresses a payload's blocks while the later ones are still being encoded.
 
 use super::threads::helpers_for;
-use super::{BLOCK_SIZE, Compression, join, pack, pack_block};
+use super::{BLOCK_SIZE, Compression, pack, pack_block};
 use crate::wire::Sink;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -10,7 +10,7 @@ use std::thread::{self, JoinHandle};
 /// A block's bytes, plain or packed, after its place in the payload.
 type Numbered = (usize, Vec<u8>);
 
-/// Gives the bytes that [`pack`] would give for the whole payload.
+/// Gives the blocks that [`pack`] would give for the whole payload.
 pub(crate) struct Packer {
     compression: Compression,
     count: usize,
@@ -65,16 +65,16 @@ impl Sink for Packer {
         bytes.len() - rest.len()
     }
 
-    fn finish(mut self: Box<Self>, rest: &[u8]) -> Vec<u8> {
+    fn finish(mut self: Box<Self>, rest: Vec<u8>) -> Vec<Vec<u8>> {
         if self.count == 0 {
-            return pack(rest, self.compression.worthwhile(rest.len()));
+            return vec![pack(&rest, self.compression.worthwhile(rest.len()))];
         }
         rest.chunks(BLOCK_SIZE).for_each(|block| self.push(block));
         if let Some(crew) = self.crew {
             self.packed.extend(crew.finish(self.compression));
         }
         self.packed.sort_unstable_by_key(|&(index, _)| index);
-        join(self.packed.into_iter().map(|(_, block)| block).collect())
+        self.packed.into_iter().map(|(_, block)| block).collect()
     }
 }
 

@@ -142,8 +142,14 @@ impl Document {
     pub(crate) fn digest(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         for (name, section) in &self.sections {
-            let (Payload::Plain(bytes) | Payload::Packed { packed: bytes, .. }) = &section.payload;
-            (name, crc32fast::hash(bytes)).hash(&mut hasher);
+            let mut checksum = crc32fast::Hasher::new();
+            match &section.payload {
+                Payload::Plain(bytes) | Payload::Packed { packed: bytes, .. } => {
+                    checksum.update(bytes)
+                }
+                Payload::Cut(blocks) => blocks.iter().for_each(|block| checksum.update(block)),
+            }
+            (name, checksum.finalize()).hash(&mut hasher);
         }
         hasher.finish()
     }

@@ -24,7 +24,11 @@ impl Signer {
         match *self {}
     }
 
-    pub(crate) fn signature(&self, _: &[Arc<Vec<u8>>]) -> Signature {
+    pub(crate) fn signature(&self, _: &[u8]) -> Signature {
+        match *self {}
+    }
+
+    pub(crate) fn encrypts(&self) -> bool {
         match *self {}
     }
 

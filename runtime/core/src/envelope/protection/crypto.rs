@@ -53,15 +53,17 @@ impl Signer {
     }
 
     /// The header's field, whose tag [`sign`](Self::sign) fills in.
-    pub(crate) fn signature(&self, parts: &[Arc<Vec<u8>>]) -> Signature {
-        let mut digest = Sha256::new();
-        parts.iter().for_each(|part| digest.update(part.as_slice()));
+    pub(crate) fn signature(&self, body: &[u8]) -> Signature {
         Signature {
             mode: self.mode,
             key_id: self.key_id(),
-            body_digest: digest.finalize().into(),
+            body_digest: Sha256::digest(body).into(),
             tag: [0; TAG_SIZE],
         }
+    }
+
+    pub(crate) fn encrypts(&self) -> bool {
+        self.mode == ProtectionMode::Encrypted
     }
 
     pub(crate) fn sign(&self, header: &mut [u8]) {

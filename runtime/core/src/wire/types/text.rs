@@ -21,7 +21,7 @@ macro_rules! strings {
         codec! {
             impl[] use[] $ty => String;
             encode(value, out) { out.str(value); Ok(()) }
-            decode(input) { Ok(input.str_to_own()?.into()) }
+            decode(input) { input.owned_str() }
         }
     )*};
 }

@@ -96,7 +96,7 @@ fn sections(json: Json<'_>, limits: &Limits) -> Result<BTreeMap<String, Section>
 fn section(json: Json<'_>, limits: &Limits) -> Result<Section> {
     let fields = json.fields(&SECTION)?;
     let version = fields.read("version", Json::u32)?;
-    if json.fields(&["version", "bytes"]).is_ok() {
+    if !fields.has("root") && json.unplaced().fields(&["version", "bytes"]).is_ok() {
         return Ok(Section::opaque(version, fields.read("bytes", Json::hex)?));
     }
     let stamp = Stamp {
@@ -125,14 +125,13 @@ fn section(json: Json<'_>, limits: &Limits) -> Result<Section> {
 }
 
 fn descriptions(json: Json<'_>) -> Result<Vec<Descriptions>> {
-    let items = json.items()?.into_iter();
-    items
+    json.items()?
         .map(|it| Descriptions::from_bytes(&it.hex()?))
         .collect()
 }
 
 fn pairs<'a, T>(json: Json<'a>, second: fn(Json<'a>) -> Result<T>) -> Result<Vec<(u32, T)>> {
-    let pairs = json.items()?.into_iter().map(|pair| {
+    let pairs = json.items()?.map(|pair| {
         let pair = pair.exactly(2)?;
         Ok((pair[0].u32()?, second(pair[1])?))
     });

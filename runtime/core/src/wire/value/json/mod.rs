@@ -111,7 +111,7 @@ impl Encoder<'_> {
                 self.items(std::iter::repeat(&**item), items)
             }
             Type::Array(item, length) => {
-                self.items(std::iter::repeat(&**item), json.exactly(*length)?)
+                self.items(std::iter::repeat(&**item), json.items_exactly(*length)?)
             }
             Type::Tuple(types) => self.items(types.iter(), json.exactly(types.len())?),
             Type::Set(_) | Type::Map(_) => self.entries(ty.arguments(), json),
@@ -137,10 +137,12 @@ impl Encoder<'_> {
         let likeliest = known.at(self.blobs_written[index]);
         self.blobs_written[index] += 1;
         let mut others = known.structures().iter().map(Some).chain([None]);
-        self.blob_as(likeliest, json).or_else(|error| {
-            let fits = others.any(|it| self.blob_as(it, json).is_ok());
-            fits.then_some(()).ok_or(error)
-        })
+        let mut fits = |structure| self.blob_as(structure, json.unplaced()).is_ok();
+        match fits(likeliest) || others.any(fits) {
+            true => Ok(()),
+            // The first try is made again, for an error that has its line.
+            false => self.blob_as(likeliest, json),
+        }
     }
 
     fn blob_as(&mut self, structure: Option<&Arc<Structure>>, json: Json<'_>) -> Result<()> {
@@ -160,10 +162,10 @@ impl Encoder<'_> {
         Ok(())
     }
 
-    fn items<'t>(
+    fn items<'t, 'j>(
         &mut self,
         types: impl Iterator<Item = &'t Type>,
-        items: Vec<Json<'_>>,
+        items: impl IntoIterator<Item = Json<'j>>,
     ) -> Result<()> {
         for (index, (ty, item)) in types.zip(items).enumerate() {
             let encoded = self.value(Content::Type(ty), item);
@@ -235,13 +237,13 @@ impl Encoder<'_> {
     fn entries(&mut self, types: &[Type], json: Json<'_>) -> Result<()> {
         let at_entry = |index| move |error: Error| error.at(Segment::Entry(index));
         let entries: Vec<(Json<'_>, Option<Json<'_>>)> = match types {
-            [_] => json.items()?.into_iter().map(|key| (key, None)).collect(),
+            [_] => json.items()?.map(|key| (key, None)).collect(),
             [Type::String, _] => {
                 let members = json.members()?.into_iter();
                 members.map(|(key, value)| (key, Some(value))).collect()
             }
             _ => {
-                let pairs = json.items()?.into_iter().enumerate();
+                let pairs = json.items()?.enumerate();
                 let pairs = pairs.map(|(index, pair)| pair.exactly(2).map_err(at_entry(index)));
                 let pairs = pairs.map(|pair| pair.map(|pair| (pair[0], Some(pair[1]))));
                 pairs.collect::<Result<_>>()?

@@ -117,6 +117,9 @@ impl Json<'_> {
 
 /// An unsigned decimal such as `2.5e3` times ten to the `power`, if that is whole.
 fn scaled(text: &str, power: i64) -> Option<u128> {
+    if power == 0 && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return text.parse().ok();
+    }
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let digits = [whole, fraction].concat();

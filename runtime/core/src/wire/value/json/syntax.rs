@@ -7,8 +7,8 @@ use crate::path::Segment;
 use crate::wire::value::path::listed;
 use crate::wire::value::text::steers_a_terminal;
 use crate::{Error, ErrorKind, Result};
-use serde::Deserializer;
-use serde::de::{MapAccess, Visitor};
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use std::collections::HashMap;
 use std::fmt;
@@ -60,13 +60,26 @@ impl<'a> Json<'a> {
         })
     }
 
-    pub(crate) fn items(self) -> Result<Vec<Self>> {
-        let items: Vec<&RawValue> =
+    /// An array's items one by one, since a list of them would take 32 bytes for each.
+    pub(crate) fn items(self) -> Result<impl ExactSizeIterator<Item = Self>> {
+        let counted: Vec<IgnoredAny> =
             serde_json::from_str(self.text).map_err(|_| self.expected("an array"))?;
-        Ok(items.into_iter().map(|item| self.inner(item)).collect())
+        let mut rest = self.text;
+        Ok(counted.into_iter().map(move |_| {
+            // A bracket or a comma comes before each item.
+            rest = &rest.trim_ascii_start()[1..];
+            let item = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(rest));
+            let item = self.inner(item.expect("counting has read every item"));
+            rest = &rest.trim_ascii_start()[item.text.len()..];
+            item
+        }))
     }
 
     pub(crate) fn exactly(self, length: usize) -> Result<Vec<Self>> {
+        self.items_exactly(length).map(Iterator::collect)
+    }
+
+    pub(crate) fn items_exactly(self, length: usize) -> Result<impl Iterator<Item = Self>> {
         let items = self.items()?;
         match items.len() {
             found if found == length => Ok(items),
@@ -100,6 +113,13 @@ impl<'a> Json<'a> {
         Ok(Fields { object, values })
     }
 
+    /// The value without its place, for a try whose error is dropped. Finding the line of each
+    /// such error would take a pass over the source.
+    pub(crate) fn unplaced(self) -> Self {
+        let source = self.text;
+        Self { source, ..self }
+    }
+
     fn inner(self, value: &'a RawValue) -> Self {
         let (text, source) = (value.get(), self.source);
         Self { text, source }
@@ -122,6 +142,8 @@ impl<'a> Json<'a> {
 
     pub(crate) fn refuse(self, problem: impl fmt::Display) -> Error {
         let offset = self.text.as_ptr().addr() - self.source.as_ptr().addr();
+        #[cfg(test)]
+        tests::SEARCHED.set(tests::SEARCHED.get() + offset);
         let message = match self.source[..offset].matches('\n').count() {
             0 => problem.to_string(),
             earlier => format!("line {}: {problem}", earlier + 1),
@@ -169,5 +191,37 @@ impl<'de> Visitor<'de> for Members {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         std::iter::from_fn(|| map.next_entry().transpose()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Json;
+    use crate::{Document, Limits, SaveGame};
+    use std::cell::Cell;
+
+    thread_local! {
+        /// How many bytes were searched for the lines of errors.
+        pub(super) static SEARCHED: Cell<usize> = const { Cell::new(0) };
+    }
+
+    #[test]
+    fn items_are_found_between_any_spaces() {
+        let json = Json::parse("[ 1 ,\"a,]\"\r\n,\t[[], 2],{\"b\": [3]} , -4e1]").unwrap();
+        let items = Vec::from_iter(json.items().unwrap().map(Json::text));
+        assert_eq!(items, ["1", "\"a,]\"", "[[], 2]", "{\"b\": [3]}", "-4e1"]);
+    }
+
+    #[test]
+    fn an_import_of_many_sections_does_not_search_the_text_for_each() {
+        #[derive(SaveGame)]
+        #[save(crate = crate)]
+        struct Gold(u32);
+
+        let mut document = Document::new();
+        (0..100).for_each(|it| document.insert(&it.to_string(), &Gold(it)).unwrap());
+        let json = document.to_json().unwrap().to_string();
+        Document::from_json(&json, &Limits::default()).unwrap();
+        assert!(SEARCHED.get() <= json.len(), "{}", SEARCHED.get());
     }
 }

@@ -26,6 +26,8 @@ mod pages {
     mod settings {}
     #[doc = include_str!("store.md")]
     mod store {}
+    #[doc = include_str!("tables.md")]
+    mod tables {}
     #[doc = include_str!("testing.md")]
     mod testing {}
     #[doc = include_str!("unreal.md")]

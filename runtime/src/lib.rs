@@ -45,6 +45,7 @@
 //! | `serde` (default) | `#[save(serde)]`, and the module `legacy`: importing the files that a game wrote with serde |
 //! | `manager` | The module `manager`: saving off the game's thread, autosave and profiles |
 //! | `world` | The module `world`: actors by stable id, references, levels and mods |
+//! | `table` | The module `table`: keyed collections of which a save writes only what changed |
 //! | `settings` | The module `settings`: a TOML file that players may edit |
 //! | `testing` | The module `testing`: sample saves, random values and faulty backends |
 //! | `json` | The `Json` adapter, and saves to and from JSON |
@@ -85,6 +86,9 @@ pub use savegame_manager as manager;
 #[cfg(feature = "settings")]
 #[doc(inline)]
 pub use savegame_settings as settings;
+#[cfg(feature = "table")]
+#[doc(inline)]
+pub use savegame_table as table;
 #[cfg(feature = "testing")]
 #[doc(inline)]
 pub use savegame_testing as testing;

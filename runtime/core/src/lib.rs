@@ -10,6 +10,7 @@ mod error;
 mod hint;
 #[cfg(feature = "serde")]
 pub mod legacy;
+mod pack;
 mod path;
 mod probe;
 mod report;

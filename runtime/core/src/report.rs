@@ -238,6 +238,15 @@ pub enum ReportEntry {
         /// Why it cannot be used.
         reason: String,
     },
+    /// An entry of a table is damaged where the load needed it, and the game goes on without it. A
+    /// level that is lost starts as it is built.
+    #[non_exhaustive]
+    EntryLost {
+        /// The table and the key, such as `chunks/3,-4`, or `world/level/` and the level.
+        name: String,
+        /// What is wrong with it.
+        reason: String,
+    },
     /// A record that was set aside can be used again, and is back in its level.
     #[non_exhaustive]
     BroughtBack {
@@ -397,6 +406,7 @@ impl fmt::Display for ReportEntry {
             Self::SetAside { actor, name, reason } => {
                 write!(f, "set the `{name}` of {} aside: {reason}", actor.label())
             }
+            Self::EntryLost { name, reason } => write!(f, "lost {name:?}, because {reason}"),
             Self::BroughtBack { actor } => {
                 write!(f, "brought back {}, which was set aside", actor.label())
             }

@@ -114,6 +114,11 @@ impl Dispatcher {
         Err(error)
     }
 
+    #[cfg(feature = "table")]
+    pub(super) fn send(&self, errand: super::queue::Errand) {
+        self.queue.send(errand);
+    }
+
     pub(super) fn poll(&mut self, terms: Terms<'_>) -> Vec<Event> {
         self.driver.drive(&self.queue);
         self.collect(terms);

@@ -4,6 +4,7 @@
 
 use super::worker::Work;
 use super::{Admission, Clock, Event, Output, Receipt, Request, Timings, Warning};
+use savegame_core::backend::BackendFuture;
 use savegame_core::{Error, ErrorKind, Result};
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -33,6 +34,15 @@ pub(super) struct Done {
     pub(super) work: Duration,
 }
 
+/// Makes a read that changes nothing and answers by itself, and so needs no place in the order.
+pub(super) type Errand = Box<dyn FnOnce() -> BackendFuture<'static, ()> + Send>;
+
+/// What the worker does next.
+pub(super) enum Next {
+    Job(Box<Job>),
+    Errands(Vec<Errand>),
+}
+
 struct Waiting {
     job: Job,
     /// The earlier saves whose place it took.
@@ -48,6 +58,9 @@ pub(super) struct Queue {
 #[derive(Default)]
 struct QueueState {
     waiting: VecDeque<Waiting>,
+    errands: Vec<Errand>,
+    /// Errands and jobs take turns, so that neither can hold the other up for ever.
+    has_run_errands: bool,
     /// The callers of the running job, with the one whose work it is last.
     running: Vec<Caller>,
     events: Vec<Event>,
@@ -88,6 +101,16 @@ impl Queue {
         Ok(admission)
     }
 
+    /// An errand that no worker will run answers when it is dropped.
+    #[cfg(feature = "table")]
+    pub(super) fn send(&self, errand: Errand) {
+        let mut state = self.state();
+        if !state.worker_is_gone {
+            state.errands.push(errand);
+            wake_worker(state);
+        }
+    }
+
     /// The number of jobs that are running or waiting.
     pub(super) fn jobs(&self) -> usize {
         self.state().jobs()
@@ -112,8 +135,13 @@ impl Queue {
         wake_worker(state);
     }
 
-    pub(super) fn poll_next(&self, cx: &Context<'_>) -> Poll<Option<Job>> {
+    pub(super) fn poll_next(&self, cx: &Context<'_>) -> Poll<Option<Next>> {
         let mut state = self.state();
+        let is_turn = !state.has_run_errands || state.waiting.is_empty();
+        state.has_run_errands = is_turn && !state.errands.is_empty() && !state.manager_is_gone;
+        if state.has_run_errands {
+            return Poll::Ready(Some(Next::Errands(std::mem::take(&mut state.errands))));
+        }
         let Some(Waiting { job, merged }) = state.waiting.pop_front() else {
             if state.manager_is_gone {
                 return Poll::Ready(None);
@@ -126,7 +154,7 @@ impl Queue {
         state
             .events
             .push(Event::Started(job.caller.request.clone()));
-        Poll::Ready(Some(job))
+        Poll::Ready(Some(Next::Job(Box::new(job))))
     }
 
     pub(super) fn emit(&self, event: Event) {
@@ -146,7 +174,7 @@ impl Queue {
         state.worker_is_gone = true;
         let mut waiting = std::mem::take(&mut state.waiting);
         let mut callers = std::mem::take(&mut state.running);
-        let mut works = Vec::new();
+        let (mut works, _errands) = (Vec::new(), std::mem::take(&mut state.errands));
         for Waiting { job, merged } in waiting.drain(..) {
             callers.extend(merged.into_iter().chain([job.caller]));
             works.push(job.work);

@@ -78,9 +78,21 @@ pub(super) type Check =
 #[must_use]
 pub struct Load {
     pub(super) source: Wanted,
-    pub(super) checks: Vec<Check>,
+    pub(super) checks: Vec<(Stage, Check)>,
     pub(super) claimed: Vec<String>,
     pub(super) is_lossy: bool,
+}
+
+/// A step across roots runs from a world or from a table, and the sections that it touches wait for
+/// it. So the checks between two of the game's own run in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stage {
+    Own,
+    #[cfg(feature = "world")]
+    World,
+    #[cfg(feature = "table")]
+    Table,
+    Section,
 }
 
 #[derive(Debug)]
@@ -138,7 +150,7 @@ impl Load {
     #[cfg(feature = "world")]
     pub fn world<G: 'static>(mut self, world: &savegame_world::World<G>) -> Self {
         self.claimed.push(savegame_world::seam::SECTION.to_owned());
-        self.check(world.upgrader())
+        self.staged(Stage::World, Box::new(world.upgrader()))
     }
 
     /// Adds a check of the game's own, which runs on the worker and may
@@ -147,7 +159,7 @@ impl Load {
         mut self,
         check: impl Fn(&mut Document, &LoadOptions<'_>) -> Result<Report> + Send + Sync + 'static,
     ) -> Self {
-        self.checks.push(Box::new(check));
+        self.checks.push((Stage::Own, Box::new(check)));
         self
     }
 
@@ -164,7 +176,21 @@ impl Load {
     ) -> Self {
         let name = name.to_owned();
         self.claimed.push(name.clone());
-        self.check(move |document, options| check(document, &name, options))
+        let check: Check = Box::new(move |document, options| check(document, &name, options));
+        self.staged(Stage::Section, check)
+    }
+
+    pub(super) fn staged(mut self, stage: Stage, check: Check) -> Self {
+        let before = self.checks.iter().rposition(|it| it.0 <= stage);
+        (self.checks).insert(before.map_or(0, |it| it + 1), (stage, check));
+        self
+    }
+
+    pub(super) fn options(&self) -> LoadOptions<'static> {
+        match self.is_lossy {
+            true => LoadOptions::new().lossy(),
+            false => LoadOptions::new(),
+        }
     }
 
     fn of(source: Wanted) -> Self {

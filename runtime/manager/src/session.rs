@@ -6,7 +6,7 @@ use super::ironman::Ironman;
 use savegame_core::ancestry::PlaythroughId;
 use savegame_core::seam::Line;
 use savegame_core::seam::methods::*;
-use savegame_core::{Document, Header, Report, SaveId, Section};
+use savegame_core::{Document, Header, LoadOptions, Report, SaveId, Section};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
@@ -26,6 +26,9 @@ pub struct Snapshot {
     pub(super) claimed: Vec<String>,
     /// Set if "continue" took it in place of a later save that did not load.
     pub(super) stand_in: Option<StandIn>,
+    /// Those of its load, which go on to apply to its tables.
+    #[cfg_attr(not(feature = "table"), expect(dead_code))]
+    pub(super) options: LoadOptions<'static>,
 }
 
 impl Snapshot {

@@ -25,6 +25,7 @@ mod samples;
 mod settings;
 mod slots;
 mod support;
+mod tables;
 mod threads;
 mod unread;
 mod unreadable;

@@ -1,6 +1,7 @@
 //! Real processes. Each test starts this binary again, and plays the child's part there.
 
 use crate::support::*;
+use crate::tables::{Chunks, chunk, filled, open, seeds};
 use savegame::settings::Settings;
 use savegame::{Document, ErrorKind, Replace, Section, Store};
 use std::io::{BufRead, BufReader};
@@ -197,4 +198,64 @@ fn for_app_uses_the_platforms_folder() {
             .join("Studio%3A One/Coins/saves/a.sav")
             .is_file()
     );
+}
+
+/// Gives some entries a new seed, and a section the same.
+fn count_up_in_a_table(store: &Store) -> u32 {
+    let mut document = store.read("a").unwrap().value;
+    let mut chunks = Chunks::open(&mut document, "chunks").unwrap().value;
+    let score = document.get::<Game>("main").unwrap().value.score + 1;
+    (0..10).for_each(|it| {
+        chunks
+            .insert(&((score * 10 + it) % 40), &chunk(score))
+            .unwrap()
+    });
+    let mut document = Document::of(&game(score)).unwrap();
+    chunks.capture(&mut document).unwrap();
+    store.write("a", &document, Replace::Compatible).unwrap();
+    score
+}
+
+#[test]
+fn a_process_killed_while_it_saves_and_reclaims_a_table_loses_nothing() {
+    const TEST: &str = "a_process_killed_while_it_saves_and_reclaims_a_table_loses_nothing";
+    if let Some(store) = store_of_child() {
+        for _ in 0..10_000 {
+            let line = format!("{}\n", count_up_in_a_table(&store));
+            std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
+        }
+        return;
+    }
+    let (folder, mut document) = (Folder::new(), Document::of(&game(0)).unwrap());
+    filled(0).capture(&mut document).unwrap();
+    folder
+        .store
+        .write("a", &document, Replace::Nothing)
+        .unwrap();
+    (0..4).for_each(|_| _ = count_up_in_a_table(&folder.store));
+    for round in 0..100 {
+        let child = child_command(TEST, folder.root())
+            .stderr(Stdio::piped())
+            .spawn();
+        let told = kill_while_saving(child.unwrap(), Duration::from_micros(round * 131));
+        let store = folder.launch();
+        let score = store
+            .read("a")
+            .unwrap()
+            .value
+            .get::<Game>("main")
+            .unwrap()
+            .value
+            .score;
+        assert!((told..=told + 1).contains(&score));
+        let last_four = (0..40).map(|key| (key, score - (score - key / 10) % 4));
+        assert_eq!(seeds(&open(&store, "a")), last_four.collect());
+        assert!(
+            store
+                .earlier_saves("a")
+                .unwrap()
+                .iter()
+                .all(|it| it.loads())
+        );
+    }
 }

@@ -89,6 +89,7 @@ impl<G: 'static> World<G> {
         self.state.limits = document.limits();
         self.apply_resets()?;
         let (mut scope, mut report) = self.start_capture(game, |_| true)?;
+        let tabled = self.sections_for_table()?;
         let (mut state, limits) = (self.state.snapshot(), self.state.limits);
         let (census, ranks) = (&scope.census, self.ranks(&scope.census));
         census.meet(&self.registry, game, self.stamp, |it, _| {
@@ -121,6 +122,9 @@ impl<G: 'static> World<G> {
             self.streamed_levels().map(str::to_owned).collect(),
             document,
         )?;
+        if let Some(sections) = tabled {
+            savegame_table::seam::fold_sections(document, format::TABLE, sections)?;
+        }
         self.declare_schemas(document);
         self.report_deaths(&scope, &mut report);
         Ok(report)

@@ -11,6 +11,7 @@ use savegame_core::seam::methods::*;
 use savegame_core::seam::{Change, Contents, Crossed, Departure, Part, Place, Reason, Usage};
 use savegame_core::seam::{Policy, entries};
 use savegame_core::{Document, Limits, LoadOptions, Report, Result, Section};
+use savegame_table::seam::cross_with_tables;
 use std::collections::BTreeMap;
 
 /// The contributors' values by id.
@@ -55,11 +56,7 @@ impl Types {
         let (index, usual_limits) = (Index::read(document)?, document.limits());
         let policy = options.policy(&usual_limits);
         let mut state = State::read(document, &index, policy.limits)?;
-        let outside = document
-            .sections()
-            .filter(|it| !format::is_world_section(it.0));
-        let outside: Vec<_> = outside.collect();
-        let mut changes = self.cross_state(&mut state, &mut [], &outside, &policy)?;
+        let mut changes = self.cross_state(&mut state, &mut [], document, &policy)?;
         if changes.change == Change::None {
             return Ok(None);
         }
@@ -71,6 +68,7 @@ impl Types {
         let is_gone = |name: &&str| {
             format::is_world_section(name)
                 && !format::is_schema_section(name)
+                && *name != format::TABLE
                 && new.section(name).is_none()
         };
         let gone = document.sections().map(|it| it.0).filter(is_gone);
@@ -99,7 +97,8 @@ impl Types {
         }
         let (limits, group) = (state.limits, [(&*aside.level, &aside.records.batches[..])]);
         let policy = options.policy(&limits);
-        let Ok(mut changes) = self.cross(&group, &mut state.data, &[], true, &policy) else {
+        let Ok(mut changes) = self.cross(&group, &mut state.data, &Document::new(), true, &policy)
+        else {
             return Ok(aside);
         };
         if let Some(own) = changes.groups.remove(&0) {
@@ -119,7 +118,7 @@ impl Types {
         &self,
         state: &mut State,
         loaded: &mut [(String, Level)],
-        outside: &[(&str, &Section)],
+        outside: &Document,
         policy: &Policy<'_>,
     ) -> Result<Changes> {
         let (stored, limits) = (state.levels.snapshot(), &policy.limits);
@@ -150,7 +149,7 @@ impl Types {
         &self,
         groups: &[Group<'_>],
         data: &mut Data,
-        outside: &[(&str, &Section)],
+        outside: &Document,
         may_leave_actors: bool,
         policy: &Policy<'_>,
     ) -> Result<Changes> {
@@ -159,8 +158,17 @@ impl Types {
         let kinds = self.kinds.iter().map(|it| (it.target, Contents::Batch));
         let contributors = self.contributors.iter().map(|it| (it.1.0, Contents::One));
         let wanted: Vec<_> = kinds.chain(contributors).collect();
-        let crossed = Crossed::of(&parts, &wanted, may_leave_actors, policy)?;
-        let (mut groups, mut outside) = (BTreeMap::<_, GroupChanges>::new(), BTreeMap::new());
+        let (crossed, tables) = match outside.tables_crossing_with(&parts, &wanted, policy)?[..] {
+            [] => (
+                Crossed::of(&parts, &wanted, may_leave_actors, policy)?,
+                Vec::new(),
+            ),
+            _ => cross_with_tables(outside, &parts, &wanted, may_leave_actors, policy)?,
+        };
+        let (mut groups, mut outside) = (
+            BTreeMap::<_, GroupChanges>::new(),
+            BTreeMap::from_iter(tables),
+        );
         for home in crossed.taken.iter().map(|it| homes[*it]) {
             match home {
                 Home::Batch(group, it) => {
@@ -209,7 +217,7 @@ impl Types {
         &self,
         groups: &[Group<'a>],
         data: &'a Data,
-        outside: &[(&'a str, &'a Section)],
+        outside: &'a Document,
     ) -> (Vec<Home<'a>>, Vec<Part<'a>>) {
         let part = |home, name, place, section| {
             let is_wanted = !matches!(home, Home::Outside(_));
@@ -246,7 +254,9 @@ impl Types {
                 section,
             ));
         }
-        for &(name, section) in outside {
+        let is_plain =
+            |name| !format::is_world_section(name) && outside.declared_by(name).is_none();
+        for (name, section) in outside.sections().filter(|it| is_plain(it.0)) {
             parts.push(part(
                 Home::Outside(name),
                 name.to_owned(),
@@ -342,7 +352,12 @@ impl<G: 'static> World<G> {
             (open.name.clone(), level)
         });
         let mut held: Vec<_> = held.collect();
-        let changes = types.cross_state(&mut state, &mut held, &[], &options.policy(&limits))?;
+        let changes = types.cross_state(
+            &mut state,
+            &mut held,
+            &Document::new(),
+            &options.policy(&limits),
+        )?;
         self.state.crossed_for = types.count();
         if changes.change != Change::None {
             for (open, (_, level)) in self.open.iter_mut().zip(held) {

@@ -14,6 +14,8 @@ pub(super) const FORMAT: u32 = 2;
 const SET_ASIDE: &str = "set-aside/";
 /// The name of the section that lists a world's levels.
 pub const INDEX: &str = "world";
+/// The name of the table of the levels that are not loaded, if the world keeps one.
+pub(super) const TABLE: &str = "world/levels";
 /// The level of the actors that come along from map to map.
 pub(super) const PERSISTENT: &str = "persistent";
 

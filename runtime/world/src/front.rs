@@ -53,6 +53,7 @@ pub struct World<G> {
     pub(super) open: Vec<Open>,
     pub(super) builder: Option<Builder<G>>,
     pub(super) other_map: OtherMap,
+    pub(super) keeps_levels_in_table: bool,
     pub(super) renames: Vec<(String, String)>,
     /// The placed actors that the game has declared removed.
     pub(super) removed: BTreeSet<ActorId>,
@@ -78,6 +79,7 @@ impl<G: 'static> World<G> {
             open: vec![Open::persistent()],
             builder: None,
             other_map: OtherMap::default(),
+            keeps_levels_in_table: false,
             renames: Vec::new(),
             removed: BTreeSet::new(),
             away: AwayKeys::default(),

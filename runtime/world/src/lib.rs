@@ -37,6 +37,7 @@ mod schemas;
 mod scope;
 mod split_off;
 mod state;
+mod tabled;
 mod travel;
 mod types;
 mod upgrade;

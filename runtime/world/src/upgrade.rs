@@ -85,7 +85,8 @@ impl Types {
         let limits = options.policy(&document.limits()).limits;
         // The copy shares the sections' bytes, and they still tell their file of a loss.
         let mut copy = document.clone();
-        let mut report = self.cross_document(&mut copy, options)?.unwrap_or_default();
+        let mut report = self.unfold_levels(&mut copy, options)?;
+        report.append(self.cross_document(&mut copy, options)?.unwrap_or_default());
         report.append(self.sift(&mut copy, options)?);
         let index = Index::read(&copy)?;
         let outdated = self.outdated(&copy, &index, false)?;
@@ -99,8 +100,10 @@ impl Types {
 
     /// Migrates a document's world in place, and decompresses the levels that were loaded.
     fn upgrade(&self, document: &mut Document, options: &LoadOptions<'_>) -> Result<Report> {
+        let mut report = self.unfold_levels(document, options)?;
         let crossed = self.cross_document(document, options)?;
-        let (has_crossed, mut report) = (crossed.is_some(), crossed.unwrap_or_default());
+        let has_crossed = crossed.is_some();
+        report.append(crossed.unwrap_or_default());
         report.append(self.sift(document, options)?);
         let (index, limits) = (
             Index::read(document)?,

@@ -91,6 +91,7 @@ impl StoredParts {
                 name: name.to_owned(),
                 label,
                 extent: self.push_section(section, compression)?,
+                packs: section.packs_to_name().map_err(|it| it.in_section(name))?,
             });
         }
         if let Some(thumbnail) = document.thumbnail() {
@@ -107,7 +108,7 @@ impl StoredParts {
             Payload::Cut(cut) if is_open => {
                 self.parts.pack(cut.iter().map(Vec::as_slice), compression)
             }
-            _ => return self.push(section.packed(compression), section.size()),
+            _ => return self.push(section.packed(compression)?, section.size()),
         }
         Ok(self.extent_from(start, section.size()))
     }

@@ -16,6 +16,7 @@ pub(super) const WORLD_DATA: &str = "world/data/";
 
 /// A section that a step across roots may be about.
 #[doc(hidden)]
+#[derive(Clone)]
 pub struct Part<'a> {
     pub name: String,
     pub place: Place,
@@ -46,26 +47,9 @@ impl Crossed {
         may_leave_actors: bool,
         policy: &Policy<'_>,
     ) -> Result<Self> {
-        let typed = (parts.iter().enumerate()).filter(|it| it.1.section.stamp().is_some());
-        let (indices, typed): (Vec<_>, Vec<_>) = typed.unzip();
-        let stored = typed.iter().map(|part| {
-            let (stamp, shape) = part.section.typed()?;
-            Ok(Stored {
-                stamp,
-                shape,
-                place: part.place,
-                is_wanted: part.is_wanted,
-                holder: match &part.name {
-                    name if name.starts_with(WORLD_DATA) => Holder::Resource,
-                    name if name.starts_with(SPLIT_OFF) => Holder::Unnamed,
-                    _ => Holder::Named,
-                },
-                locate: Box::new(within(&part.name)),
-            })
-        });
-        let stored = stored.collect::<Result<Vec<_>>>()?;
+        let (indices, stored) = typed(parts);
         let source = |index: usize| {
-            let section = typed[index].section;
+            let section = parts[indices[index]].section;
             Ok((
                 section.payload(&policy.limits)?,
                 section.descriptions.clone(),
@@ -86,7 +70,7 @@ impl Crossed {
             let outcome = crossing::run(&stored, &source, &request, policy)?;
             let mut provenances = BTreeMap::new();
             for (index, is_lossy) in outcome.taken {
-                let section = typed[index].section;
+                let section = parts[indices[index]].section;
                 match is_lossy {
                     true => section.note(Usage::Lossy),
                     false => drop(provenances.insert(index, section.provenance.clone())),
@@ -110,6 +94,45 @@ impl Crossed {
         }
         Ok(crossed)
     }
+
+    /// The parts that [`of`](Self::of) would run a step across roots on. It reads no payload.
+    pub fn concerned(
+        parts: &[Part<'_>],
+        wanted: &[(&Target, Contents)],
+        policy: &Policy<'_>,
+    ) -> Result<Vec<usize>> {
+        let ((indices, stored), mut all) = (typed(parts), Vec::new());
+        for wanted in by_schema(wanted).into_values() {
+            let request = Request {
+                wanted,
+                may_leave_actors: false,
+            };
+            let concerned = crossing::concerned(&stored, &request, policy)?;
+            all.extend(concerned.into_iter().map(|it| indices[it]));
+        }
+        Ok(all)
+    }
+}
+
+/// The parts that have a stamp, and their indices.
+fn typed<'a>(parts: &'a [Part<'_>]) -> (Vec<usize>, Vec<Stored<'a>>) {
+    let stored = |part: &'a Part<'_>| {
+        Some(Stored {
+            stamp: part.section.stamp()?,
+            shape: part.section.shape()?,
+            place: part.place,
+            is_wanted: part.is_wanted,
+            holder: match &part.name {
+                name if name.starts_with(WORLD_DATA) => Holder::Resource,
+                name if name.starts_with(SPLIT_OFF) => Holder::Unnamed,
+                _ => Holder::Named,
+            },
+            locate: Box::new(within(&part.name)),
+        })
+    };
+    let all = parts.iter().enumerate();
+    all.filter_map(|(index, it)| Some((index, stored(it)?)))
+        .unzip()
 }
 
 fn by_schema<'a>(

@@ -4,7 +4,7 @@ use super::frame::{self, FIELDS_AT, Frame, too_new};
 use super::header::{Contents, Extent, Label};
 use super::protection::Signature;
 use super::section::Payload;
-use super::{Ancestry, Header, Metadata, SaveId, Section, SectionInfo, shared_marks};
+use super::{Ancestry, Header, Metadata, SaveId, Section, SectionInfo, pack_list, shared_marks};
 use crate::wire::{Limits, Reader, Stamp, Writer};
 use crate::{Error, ErrorKind, Result};
 use std::sync::Arc;
@@ -12,6 +12,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 const CONTENTS: u8 = 0;
 const ANCESTRY: u8 = 1;
+/// It is required, because a reader that skipped it would load a game without its tables.
+const PACKS: u8 = 2;
 const TIME: u8 = 3;
 const TITLE: u8 = 5;
 const PLAY_TIME: u8 = 7;
@@ -46,6 +48,7 @@ pub(super) fn write(
     if let Some(ancestry) = ancestry {
         field(ANCESTRY, &|w| ancestry.write(w));
     }
+    field(PACKS, &|w| pack_list::write(w, contents));
     if let Some(time) = metadata.time {
         let since_1970 = time.duration_since(UNIX_EPOCH).unwrap_or_default();
         field(TIME, &|w| write_duration(w, since_1970));
@@ -59,7 +62,7 @@ pub(super) fn write(
     if let Some(section) = &metadata.fields {
         let payload = section.payload(&Limits::default())?;
         field(GAME_FIELDS, &|w| {
-            write_label(w, &section.label, |w, shape| w.bytes(shape));
+            write_whole_label(w, &section.label);
             w.bytes(&payload);
         });
     }
@@ -110,7 +113,7 @@ fn split(fields: &[u8]) -> Result<Vec<(u8, &[u8])>> {
         if split.last().is_some_and(|(last, _)| tag <= *last) || tag > SIGNATURE {
             return Err(Error::damaged("the header's fields are out of order"));
         }
-        if tag % 2 == 0 && tag != CONTENTS && tag != SIGNATURE {
+        if tag % 2 == 0 && ![CONTENTS, PACKS, SIGNATURE].contains(&tag) {
             return Err(too_new(&format!("the required header field {tag}")));
         }
         split.push((tag, reader.bytes()?));
@@ -126,13 +129,14 @@ fn read_field(header: &mut Header, tag: u8, reader: &mut Reader<'_>) -> Result<(
     match tag {
         CONTENTS => header.contents = read_contents(reader)?,
         ANCESTRY => header.ancestry = Ancestry::read(reader)?,
+        PACKS => pack_list::read(reader, &mut header.contents)?,
         TIME => metadata.time = read_time(reader)?,
         TITLE => metadata.title = read_text(reader)?,
         PLAY_TIME => metadata.play_time = read_duration(reader)?,
         LOCATION => metadata.location = read_text(reader)?,
         BUILD => metadata.build = read_text(reader)?,
         GAME_FIELDS => {
-            let label = read_label(reader, &[], |reader| Ok(reader.bytes()?.into()))?;
+            let label = read_whole_label(reader)?;
             let payload = Payload::plain(reader.bytes()?.to_vec());
             metadata.fields = Some(Section::carried(label, payload));
         }
@@ -201,12 +205,22 @@ fn read_contents(reader: &mut Reader<'_>) -> Result<Contents> {
             name,
             label,
             extent,
+            packs: None,
         });
     }
     if reader.bool()? {
         contents.thumbnail = Some(read_extent(reader)?);
     }
     Ok(contents)
+}
+
+/// Writes a label with its shape in place of an index.
+pub(super) fn write_whole_label(writer: &mut Writer, label: &Label<Arc<[u8]>>) {
+    write_label(writer, label, |w, shape| w.bytes(shape));
+}
+
+pub(super) fn read_whole_label(reader: &mut Reader<'_>) -> Result<Label<Arc<[u8]>>> {
+    read_label(reader, &[], |reader| Ok(reader.bytes()?.into()))
 }
 
 fn write_label<S>(writer: &mut Writer, label: &Label<S>, write_shape: fn(&mut Writer, &S)) {

@@ -3,6 +3,7 @@
 use super::frame::{FORMAT_VERSION, Frame};
 use super::protection::Signature;
 use super::{Ancestry, Document, Metadata, ProtectionMode, SaveId, fields};
+use crate::pack::Pack;
 use crate::wire::{Stamp, Target};
 use crate::{Error, ErrorKind, Result, SaveGame};
 use std::ops::Range;
@@ -41,6 +42,8 @@ pub struct SectionInfo {
     pub(super) name: String,
     pub(super) label: Label<usize>,
     pub(super) extent: Extent,
+    /// Present if it is a table's.
+    pub(super) packs: Option<Vec<Pack>>,
 }
 
 /// What a section's bytes are. `Shape` is the shape, or its index in the file.
@@ -95,7 +98,7 @@ impl Header {
         Some(self.contents.thumbnail.as_ref()?.size)
     }
 
-    /// The size of the whole file in bytes.
+    /// The size of the whole file in bytes, without the [packs](Self::packs_size) of an export.
     pub fn file_size(&self) -> u64 {
         self.file_size
     }
@@ -157,7 +160,10 @@ impl Header {
     }
 
     pub(crate) fn check_file_size(&self, actual: u64) -> Result<()> {
-        let expected = self.file_size;
+        let expected = match actual > self.file_size {
+            true => self.file_size.saturating_add(self.packs_size()),
+            false => self.file_size,
+        };
         let message = match actual.cmp(&expected) {
             std::cmp::Ordering::Equal => return Ok(()),
             std::cmp::Ordering::Less => format!("the file is cut: {actual} of {expected} bytes"),

@@ -15,6 +15,8 @@ use std::sync::Arc;
 pub(crate) struct Opened<'a> {
     pub(crate) header: Arc<Header>,
     pub(crate) trust: Trust,
+    /// With the packs, if it is an export.
+    pub(super) whole: &'a [u8],
     shapes: Vec<Arc<[u8]>>,
     descriptions: Vec<Descriptions>,
     /// The blocks and the plain size of each section, in the header's order.
@@ -33,6 +35,7 @@ impl<'a> Opened<'a> {
         access: &Access,
     ) -> Result<Self> {
         header.check_file_size(file.len() as u64)?;
+        let (whole, file) = (file, header.own_bytes(file));
         // Checksums come before the signature, so that damage is never called an edit.
         for (part, extent) in diagnosis::regions(&header) {
             if !extent.of(file).is_some_and(|stored| extent.matches(stored)) {
@@ -64,6 +67,7 @@ impl<'a> Opened<'a> {
             shapes,
             payloads: payloads.collect::<Result<_>>()?,
             thumbnail: contents.thumbnail.as_ref().map(reveal).transpose()?,
+            whole,
             header,
         })
     }

@@ -126,6 +126,7 @@ impl<'a> LoadOptions<'a> {
         Access {
             limits: self.limits.unwrap_or(usual.limits),
             protection: protection.cloned(),
+            lossy: self.lossy,
         }
     }
 }
@@ -135,6 +136,8 @@ impl<'a> LoadOptions<'a> {
 pub(crate) struct Access {
     pub(crate) limits: Limits,
     pub(crate) protection: Option<Protection>,
+    /// Whether a save may lack some of its packs.
+    pub(crate) lossy: bool,
 }
 
 /// A loaded value, and what it took to load it.

@@ -4,7 +4,7 @@ use super::blocks::{self, Body, Cutter, Packer};
 use super::header::Label;
 use super::prepared::Prepared;
 use super::uptake::{Provenance, Usage};
-use super::{Compression, LoadOptions, Loaded, SaveOptions};
+use super::{Backing, Compression, LoadOptions, Loaded, Remote, SaveOptions};
 use crate::value::Value;
 use crate::wire::described::{Descriptions, scope};
 use crate::wire::migrate::{Change, Contents, Migration};
@@ -30,6 +30,8 @@ pub struct Section {
     pub(super) trial: Option<Trial>,
     /// The section of a file that this one was read from. A lossy migration clears it.
     pub(super) provenance: Option<Provenance>,
+    /// Present if it is a table's.
+    pub(super) backing: Option<Backing>,
 }
 
 #[derive(Clone)]
@@ -42,6 +44,10 @@ pub(super) enum Payload {
         size: usize,
         /// Kept once decompressed, so that another thread can decode without that cost.
         plain: Option<Arc<Vec<u8>>>,
+    },
+    Remote {
+        source: Arc<dyn Remote>,
+        size: usize,
     },
 }
 
@@ -140,6 +146,9 @@ impl Section {
             } => Ok(Cow::Borrowed(plain.as_slice())),
             Payload::Cut(blocks) => Ok(Cow::Owned(blocks.concat())),
             Payload::Packed { packed, size, .. } => blocks::unpack(packed, *size).map(Cow::Owned),
+            Payload::Remote { source, .. } => {
+                (source.fetch()).and_then(|it| Ok(it.payload(limits)?.into_owned().into()))
+            }
         };
         match self.label {
             // The library never sees opaque bytes decoded, so taking them counts as their load.
@@ -153,7 +162,7 @@ impl Section {
         match &self.payload {
             Payload::Plain(plain) => plain.len(),
             Payload::Cut(blocks) => blocks.iter().map(Vec::len).sum(),
-            Payload::Packed { size, .. } => *size,
+            Payload::Packed { size, .. } | Payload::Remote { size, .. } => *size,
         }
     }
 
@@ -165,6 +174,7 @@ impl Section {
             target: None,
             trial: None,
             provenance: None,
+            backing: None,
         }
     }
 
@@ -220,7 +230,7 @@ impl Section {
     }
 
     /// Runs the trial, if there is one that has not passed yet.
-    pub(super) fn check_loads(&self, limits: &Limits) -> Result<()> {
+    pub(crate) fn check_loads(&self, limits: &Limits) -> Result<()> {
         let Some(trial) = self.trial.as_ref().filter(|trial| !trial.has_passed()) else {
             return Ok(());
         };
@@ -357,20 +367,22 @@ impl Section {
                 size,
                 plain,
             } => Arc::clone(plain.insert(Arc::new(blocks::unpack(packed, *size)?))),
+            Payload::Remote { source, .. } => return source.fetch()?.unpacked(limits),
         };
         Ok((payload, plain))
     }
 
     /// The payload as blocks. Those that came from a file are never compressed again.
-    pub(super) fn packed(&self, compression: Compression) -> Arc<Vec<u8>> {
+    pub(super) fn packed(&self, compression: Compression) -> Result<Arc<Vec<u8>>> {
         match &self.payload {
-            Payload::Plain(plain) => Arc::new(blocks::pack(plain, compression)),
             Payload::Cut(blocks) => {
                 let mut body = Body::expecting(0, self.size());
                 body.pack(blocks.iter().map(Vec::as_slice), compression);
-                Arc::new(spare::trimmed(body.bytes))
+                Ok(Arc::new(spare::trimmed(body.bytes)))
             }
-            Payload::Packed { packed, .. } => Arc::clone(packed),
+            Payload::Plain(plain) => Ok(Arc::new(blocks::pack(plain, compression))),
+            Payload::Packed { packed, .. } => Ok(Arc::clone(packed)),
+            Payload::Remote { source, .. } => source.fetch()?.packed(compression),
         }
     }
 }

@@ -63,3 +63,12 @@ pub fn set_aside(actor: ActorId, name: &str, reason: String) -> ReportEntry {
 pub fn brought_back(actor: ActorId) -> ReportEntry {
     ReportEntry::BroughtBack { actor }
 }
+
+pub fn entry_lost(name: String, reason: String) -> ReportEntry {
+    ReportEntry::EntryLost { name, reason }
+}
+
+pub fn split_off(root: &str, section: &str) -> ReportEntry {
+    let (root, section) = (root.to_owned(), section.to_owned());
+    ReportEntry::SplitOff { root, section }
+}

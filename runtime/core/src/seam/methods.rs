@@ -71,6 +71,19 @@ expose! {
     }
     DocumentSeam for Document {
         fn check_loads(self: &Self) -> Result<()>;
+        fn declaration_name(table: &str, number: usize) -> String;
+        fn declarations['a](self: &'a Self, table: &str) -> Vec<(&'a str, &'a Section)>;
+        fn declared_by['a](self: &Self, name: &'a str) -> Option<&'a str>;
+        fn loaded_with[T](self: &Self, value: T, report: Report) -> Loaded<T>;
+        fn reform(self: &mut Self, name: &str, section: Option<Section>);
+        fn sections_under['a](self: &'a Self, prefix: &str) -> Vec<(&'a str, &'a Section)>;
+        fn settle_table(self: &mut Self, name: &str, own: Section, declarations: Vec<Section>);
+        fn tables_crossing_with(
+            self: &Self,
+            parts: &[Part<'_>],
+            wanted: &[(&Target, Contents)],
+            policy: &Policy<'_>
+        ) -> Result<Vec<String>>;
         fn displace(self: &mut Self, is_chosen: impl Fn(&str) -> bool);
         fn due_for_write_back(self: &Self) -> Option<&Header>;
         fn forbid_write_back(self: &mut Self);
@@ -130,6 +143,14 @@ expose! {
         fn push(self: &mut Self, entry: ReportEntry);
     }
     SectionSeam for Section {
+        fn backed_by(self: Self, backing: Backing) -> Self;
+        fn backing(self: &Self) -> Option<&Backing>;
+        fn check_loads(self: &Self, limits: &Limits) -> Result<()>;
+        fn compress(self: &mut Self, compression: Compression);
+        fn has_serde_values(self: &Self) -> bool;
+        fn records(entries: &[&Self], compression: Compression) -> Result<Vec<Vec<u8>>>;
+        fn remote(self: &Self) -> Option<&Arc<dyn Remote>>;
+        fn through(self: &Self, source: Arc<dyn Remote>) -> Self;
         fn described(self: Self, descriptions: Descriptions) -> Self;
         fn migrated(self: &Self, migration: Migration<'_>, policy: &Policy<'_>, report: &mut Report)
             -> Result<(Vec<u8>, Descriptions, crate::wire::migrate::Change)>;

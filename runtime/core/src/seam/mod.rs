@@ -18,13 +18,19 @@ pub use crate::wire::{Loan, Policy, Target};
 // Payloads by type, and their trial loads.
 pub use crate::wire::described::{BlobStructure, Described, Descriptions};
 pub use crate::wire::generated::{replace, via_bytes};
-pub use crate::wire::trial::{Trial, TrialLoad, rehearse, try_payload, try_value};
+pub use crate::wire::trial::{Trial, TrialLoad, rehearse, try_payload, try_root, try_value};
 pub use crate::wire::{Reader, Writer, decode, encode, in_root, stage};
 
 // Payloads by shape.
 pub use crate::wire::shape::{Builder, Content, Cursor, Head, Numeric, Scalar};
 #[cfg(feature = "json")]
 pub use crate::wire::value::json::Json;
+
+// Tables.
+pub use crate::envelope::{
+    Backing, Cipher, CipherKind, Destination, EntryLabel, Remote, Unwritten,
+};
+pub use crate::pack::{Pack, PackFolder, PackSet};
 
 // Sample saves.
 pub use crate::wire::sampling::{REQUEST, Replacement, collect as collect_replacements};

@@ -5,6 +5,7 @@ use super::file_names::FileNames;
 use super::names;
 use super::record::SlotRecords;
 use crate::envelope::{Opened, header_end};
+use crate::pack::PackFolder;
 use crate::{Document, Header, Result, SaveOptions};
 use std::collections::HashMap;
 use std::fmt;
@@ -41,6 +42,8 @@ pub struct AsyncStore {
     pub(super) listed: Option<Arc<FileNames>>,
     /// By folder. Clones share them.
     records: Arc<Mutex<HashMap<String, SlotRecords>>>,
+    /// Likewise.
+    pack_folders: Arc<Mutex<HashMap<String, PackFolder>>>,
     clock: Option<Arc<Now>>,
 }
 
@@ -55,6 +58,7 @@ impl AsyncStore {
             detects_conflicts: false,
             listed: None,
             records: Arc::default(),
+            pack_folders: Arc::default(),
             clock: has_clock.then(|| Arc::new(SystemTime::now) as Arc<Now>),
         }
     }
@@ -118,10 +122,21 @@ impl AsyncStore {
         work(folders.entry(self.folder.clone()).or_default())
     }
 
+    pub(super) fn pack_folder(&self) -> PackFolder {
+        let mut folders = (self.pack_folders.lock()).unwrap_or_else(PoisonError::into_inner);
+        let new = || PackFolder::new(Arc::clone(&self.backend), &self.folder);
+        let folder = folders.entry(self.folder.clone()).or_insert_with(new);
+        folder.clone()
+    }
+
     /// Checks a file's checksums and signature, as a read does.
     pub(crate) fn open_document(&self, bytes: &[u8]) -> Result<Document> {
         let access = self.options.access();
-        Ok(Document::from_opened(Opened::new(bytes, &access)?, &access).value)
+        let mut document = Document::from_opened(Opened::new(bytes, &access)?, &access).value;
+        if document.has_tables() && !super::packs::is_export(&document, bytes) {
+            document.find_packs_in(&self.pack_folder(), &[]);
+        }
+        Ok(document)
     }
 
     /// A file's header, if it can be read and the file has the size that it says.

@@ -67,9 +67,10 @@ impl AsyncStore {
             }
             if has_grown {
                 // The save is durable. What cannot be pruned now goes when the next file is kept.
-                drop(self.prune(&slot, Some(&header)).await);
+                drop(self.prune(&mut slot, Some(&header)).await);
             }
             self.mend_refusal_flag(&slot).await;
+            self.reclaim(&slot.dropped, Some(&header)).await;
             return Ok(header);
         }
         let message = "other writers keep changing the slot";
@@ -81,6 +82,7 @@ impl AsyncStore {
         let held = self.examine_slot(slot, incoming).await?;
         let named = self.check_expectation(slot, incoming, &held)?;
         let heritage = heritage(incoming, &held, named);
+        slot.dropped = held.packs_of_backup_alone();
         let is_protected = match incoming.source {
             Arrival::File(..) | Arrival::Earlier(_) => {
                 (incoming.document.header()).is_some_and(|it| it.protection().is_some())

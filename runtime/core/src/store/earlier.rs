@@ -109,7 +109,7 @@ impl AsyncStore {
             let (header, checked) = match self.read_whole(&key).await {
                 Ok(None) => continue,
                 Ok(Some(file)) => {
-                    let document = self.open_document(&file.bytes);
+                    let document = self.open_complete(&file.bytes).await;
                     let checked = document.and_then(|mut it| check(&mut it));
                     (Header::from_bytes(&file.bytes).ok(), checked)
                 }
@@ -146,7 +146,7 @@ impl AsyncStore {
             }
             let bytes = self.ranked_first(bytes).await?;
             let incoming = Incoming {
-                document: &self.open_document(&bytes)?,
+                document: &self.open_complete(&bytes).await?,
                 source: Arrival::Earlier(&bytes),
                 replace: Replace::Anything,
             };
@@ -176,7 +176,7 @@ impl AsyncStore {
     async fn ranked_first(&self, bytes: Vec<u8>) -> Result<Vec<u8>> {
         let mut document = self.open_document(&bytes)?;
         let old = Header::from_bytes(&bytes)?;
-        if !document.can_be_rewritten() {
+        if !document.can_be_rewritten() || super::packs::is_export(&document, &bytes) {
             return Ok(bytes);
         }
         let slots = self.list().await?;
@@ -216,11 +216,8 @@ impl AsyncStore {
             let Ok(Some(file)) = self.read_whole(&slot.with_suffix(&other.suffix)).await else {
                 continue;
             };
-            if self
-                .open_document(&file.bytes)
-                .and_then(|mut it| check(&mut it))
-                .is_ok()
-            {
+            let document = self.open_complete(&file.bytes).await;
+            if document.and_then(|mut it| check(&mut it)).is_ok() {
                 return error.with_hint(Hint::EarlierSave);
             }
         }

@@ -6,6 +6,7 @@ use super::fate::{Old, Shapes};
 use super::slot::{Slot, is_damage};
 use super::{AsyncStore, Replace, guard};
 use crate::envelope::{Opened, Trust};
+use crate::pack::Pack;
 use crate::{Error, ErrorKind, Header, Result};
 use std::sync::Arc;
 
@@ -41,6 +42,16 @@ pub(super) enum Finding {
 }
 
 impl Holdings {
+    /// The packs that the slot stops naming when its file becomes the backup.
+    pub(super) fn packs_of_backup_alone(&self) -> Vec<Pack> {
+        let backup = (self.backup.as_ref()).and_then(|it| Header::from_bytes(&it.bytes).ok());
+        let main = self.main.as_ref().and_then(|it| it.header.as_deref());
+        let [mut backup, main] =
+            [backup.as_ref(), main].map(|it| it.map(Header::packs).unwrap_or_default());
+        backup.retain(|it| main.binary_search(it).is_err());
+        backup
+    }
+
     pub(super) fn headers(&self) -> impl Iterator<Item = &Header> {
         let files = self.main.iter().chain(&self.spare);
         files.filter_map(|it| it.header.as_deref())

@@ -69,7 +69,7 @@ impl AsyncStore {
                 let key = slot.with_suffix(suffix);
                 let diagnosis = match self.read_whole(&key).await {
                     Ok(None) => continue,
-                    Ok(Some(file)) => Diagnosis::of(&file.bytes, &self.options.access()),
+                    Ok(Some(file)) => self.diagnose_with_packs(&file.bytes).await,
                     Err(error) if role == FileRole::Main && !slot.is_listed => return Err(error),
                     Err(error) => {
                         let head = self.read_head(&key).await.ok().flatten();

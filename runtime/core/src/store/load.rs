@@ -181,7 +181,10 @@ impl AsyncStore {
             false => None,
         };
         let found = self.find_save(&main, access, target).await;
-        let mut passed = found.and_then(|it| pass(it, &mut check));
+        let mut passed = match found {
+            Ok(found) => self.pass(found, &mut check).await,
+            Err(error) => Err(error),
+        };
         if passed.is_err() && slot.is_none() {
             slot = Some(self.find(name).await.map_err(failed)?);
         }
@@ -240,9 +243,10 @@ impl AsyncStore {
         slot.others.first()?;
         let migrated = self.sound_header(&slot.main).await?;
         for (key, _) in self.originals(slot, &migrated).await {
-            let file = self.read_whole(&key).await.ok().flatten();
-            let found = file.and_then(|it| open(it.bytes, access, target).ok());
-            if let Some((mut file, checked)) = found.and_then(|it| pass(it, check).ok()) {
+            if let Ok(Some(file)) = self.read_whole(&key).await
+                && let Ok(found) = self.open(file.bytes, access, target).await
+                && let Ok((mut file, checked)) = self.pass(found, check).await
+            {
                 file.value.forbid_write_back();
                 file.report.push(ReportEntry::BeforeMigration);
                 return Some((file, checked));
@@ -265,14 +269,14 @@ impl AsyncStore {
         target: Option<&Target>,
     ) -> Result<Found> {
         let main = self.read_whole(key).await?.ok_or_else(missing)?;
-        let damage = match open(main.bytes, access, target) {
+        let damage = match self.open(main.bytes, access, target).await {
             Err(error) if is_damage(&error) => error,
             found => return found,
         };
         let Some(backup) = self.read_whole(&backup_of(key)).await? else {
             return Err(damage.with_hint(format!("it has no backup, {START_ANEW}")));
         };
-        match open(backup.bytes, access, target) {
+        match self.open(backup.bytes, access, target).await {
             Err(error) if is_damage(&error) => {
                 Err(damage.with_hint(format!("its backup is damaged too, {START_ANEW}")))
             }
@@ -285,28 +289,43 @@ impl AsyncStore {
             }
         }
     }
-}
 
-fn open(bytes: Vec<u8>, access: &Access, target: Option<&Target>) -> Result<Found> {
-    let header = Header::from_bytes(&bytes)?;
-    // The stamp comes before the rest: a too-new save gives way to no backup, even if it is cut.
-    if let Some(target) = target {
-        header.main_for(target)?;
+    async fn open(
+        &self,
+        bytes: Vec<u8>,
+        access: &Access,
+        target: Option<&Target>,
+    ) -> Result<Found> {
+        let header = Header::from_bytes(&bytes)?;
+        // The stamp comes before the rest: a too-new save gives way to no backup, even if it is cut.
+        if let Some(target) = target {
+            header.main_for(target)?;
+        }
+        let opened = Opened::after_header(Arc::new(header), &bytes, access)?;
+        let loaded = Document::from_opened(opened, access);
+        let mut found = Found { loaded, bytes };
+        self.find_packs(&mut found, access).await.map(|()| found)
     }
-    let opened = Opened::after_header(Arc::new(header), &bytes, access)?;
-    let loaded = Document::from_opened(opened, access);
-    Ok(Found { loaded, bytes })
-}
 
-fn pass<R>(
-    found: Found,
-    check: &mut impl FnMut(&mut Document) -> Result<R>,
-) -> Result<(Loaded<Document>, R)> {
-    let Found { mut loaded, bytes } = found;
-    // The file's bytes go first, because decoding takes memory of its own.
-    drop(bytes);
-    let checked = check(&mut loaded.value)?;
-    Ok((loaded, checked))
+    async fn pass<R>(
+        &self,
+        found: Found,
+        check: &mut impl FnMut(&mut Document) -> Result<R>,
+    ) -> Result<(Loaded<Document>, R)> {
+        let Found { mut loaded, bytes } = found;
+        // The file's bytes go first, because decoding takes memory of its own.
+        drop(bytes);
+        let unchecked = loaded.value.has_tables().then(|| loaded.value.clone());
+        let checked = match (check(&mut loaded.value), unchecked) {
+            // A check that reads a table cannot wait for a browser's storage.
+            (Err(error), Some(unchecked)) if error.kind() == ErrorKind::Unsupported => {
+                loaded.value = unchecked.with_packs_in_memory().await?;
+                check(&mut loaded.value)?
+            }
+            (checked, _) => checked?,
+        };
+        Ok((loaded, checked))
+    }
 }
 
 fn restorer<T: SaveGame>(value: &mut T) -> impl FnMut(&[u8], &Limits) -> Result<()> {

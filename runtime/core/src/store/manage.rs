@@ -4,13 +4,15 @@ use super::backend::Condition;
 use super::commit::{Arrival, Incoming};
 use super::slot::{Slot, missing, on};
 use super::{AsyncStore, FileRole, Replace, names};
+use crate::envelope::append_packs;
 use crate::wire::Target;
-use crate::{Document, Error, ErrorKind, LoadOptions, Result, SaveGame, SaveId};
+use crate::{Document, Error, ErrorKind, Header, LoadOptions, Result, SaveGame, SaveId};
 
 impl AsyncStore {
     /// See [`Store::export`](crate::Store::export).
     pub async fn export(&self, slot: &str) -> Result<Vec<u8>> {
-        Ok(on(slot, self.peek(slot)).await?.bytes)
+        let found = on(slot, self.peek(slot)).await?;
+        on(slot, append_packs(found.bytes, &self.pack_folder())).await
     }
 
     /// See [`Store::import`](crate::Store::import).
@@ -44,8 +46,8 @@ impl AsyncStore {
 
     /// See [`Store::copy`](crate::Store::copy).
     pub async fn copy(&self, from: &str, to: &str) -> Result<()> {
-        let bytes = self.export(from).await?;
-        let copied = self.write_bytes(to, &bytes, Replace::Nothing).await;
+        let found = on(from, self.peek(from)).await?;
+        let copied = self.write_bytes(to, &found.bytes, Replace::Nothing).await;
         copied.map(drop).map_err(conflict_as_taken)
     }
 
@@ -106,8 +108,9 @@ impl AsyncStore {
         checked: Result<(Document, Option<&'static Target>)>,
         replace: Replace,
     ) -> Result<SaveId> {
-        let (document, target) =
-            checked.map_err(|error| error.with_hint("nothing was imported"))?;
+        let refused = |error: Error| error.with_hint("nothing was imported");
+        let (mut document, target) = checked.map_err(refused)?;
+        let bytes = (self.import_packs(&mut document, bytes).await).map_err(refused)?;
         let incoming = Incoming {
             document: &document,
             source: Arrival::File(bytes, target),
@@ -193,6 +196,16 @@ impl AsyncStore {
 
     /// The main file goes first: from then on the slot is missing, whatever else is left.
     async fn remove(&self, slot: &Slot, condition: Condition<'_>) -> Result<()> {
+        let mut dropped = Vec::new();
+        for suffix in slot.others.iter().map(|it| &*it.suffix).chain([""]) {
+            let head = self
+                .read_head(&slot.with_suffix(suffix))
+                .await
+                .ok()
+                .flatten();
+            let header = head.and_then(|it| Header::from_bytes(&it.bytes).ok());
+            dropped.extend(header.iter().flat_map(Header::packs));
+        }
         match self.backend.delete(&slot.main, condition).await {
             // A delete that was sent twice conflicts with itself.
             Err(error) if error.kind() == ErrorKind::Conflict => {
@@ -207,6 +220,7 @@ impl AsyncStore {
             let key = slot.with_suffix(&other.suffix);
             self.backend.delete(&key, Condition::Any).await?;
         }
+        self.reclaim(&dropped, None).await;
         Ok(())
     }
 }

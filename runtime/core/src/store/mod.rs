@@ -21,6 +21,7 @@ mod listing;
 mod load;
 mod manage;
 mod names;
+mod packs;
 mod prune;
 mod record;
 mod refused;

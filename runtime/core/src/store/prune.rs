@@ -19,7 +19,7 @@ struct Kept {
 
 impl AsyncStore {
     /// Deletes the kept files that are over the bound. `current` is the slot's save, if known.
-    pub(super) async fn prune(&self, slot: &Slot, current: Option<&Header>) -> Result<()> {
+    pub(super) async fn prune(&self, slot: &mut Slot, current: Option<&Header>) -> Result<()> {
         let mut labelled: Vec<_> = slot.labelled().collect();
         let has_refused = labelled.iter().any(|it| it.1.reason == KeptReason::Refused);
         if labelled.len() <= MAX_KEPT && !has_refused {
@@ -39,7 +39,8 @@ impl AsyncStore {
             }
         }
         while let Some(index) = next_to_go(&files, current) {
-            let key = files.remove(index).key;
+            let Kept { key, header, .. } = files.remove(index);
+            slot.dropped.extend(header.packs());
             self.backend.delete(&key, Condition::Any).await?;
         }
         Ok(())

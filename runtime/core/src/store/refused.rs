@@ -28,7 +28,8 @@ impl AsyncStore {
             line.advance(&Header::from_bytes(&bytes)?);
             // The state is safe. What cannot be pruned now goes when the next file is kept.
             let current = self.sound_header(&slot.main).await;
-            drop(self.prune(&slot, current.as_ref()).await);
+            drop(self.prune(&mut slot, current.as_ref()).await);
+            self.reclaim(&slot.dropped, None).await;
             Ok::<_, Error>(())
         };
         why.with_hint(match kept.await {

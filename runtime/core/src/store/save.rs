@@ -78,7 +78,8 @@ impl AsyncStore {
         }
         let written = async {
             let mut document = document.clone();
-            self.prepare(&mut document)?;
+            self.prepare(&mut document).await?;
+            self.check_packs(&document).await?;
             let incoming = Incoming {
                 document: &document,
                 source: Arrival::Migration(origin),
@@ -110,7 +111,12 @@ impl AsyncStore {
         replace: Replace,
     ) -> Result<Header> {
         let loads = document.check_loads();
-        self.prepare(&mut document)?;
+        self.prepare(&mut document).await?;
+        // Another program may have reclaimed packs that this one's tables still name.
+        let loads = match self.check_packs(&document).await {
+            Err(error) if error.kind() != ErrorKind::Damaged => return Err(error),
+            packs => loads.and(packs.map_err(Error::into_unsavable)),
+        };
         let line = self.records(|it| it.line_for(slot, &document, replace));
         if let Err(why) = loads {
             return Err(self.refuse(slot, &document, &line, why).await);
@@ -124,7 +130,8 @@ impl AsyncStore {
     }
 
     /// Compression is left to the making of the file, when the old one is out of memory again.
-    fn prepare(&self, document: &mut Document) -> Result<()> {
-        document.check_sizes(&self.options.limits)
+    async fn prepare(&self, document: &mut Document) -> Result<()> {
+        document.check_sizes(&self.options.limits)?;
+        self.write_tables(document).await
     }
 }

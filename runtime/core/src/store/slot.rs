@@ -8,6 +8,7 @@ use super::inspect::FileRole;
 use super::kept::KeptLabel;
 use super::refused::REFUSAL_FLAG;
 use super::{AsyncStore, KeptReason, names};
+use crate::pack::Pack;
 use crate::{Error, ErrorKind, Header, Result};
 use std::sync::Arc;
 
@@ -24,6 +25,8 @@ pub(super) struct Slot {
     pub(super) others: Vec<OtherFile>,
     /// Whether a file has been kept since the listing, so that the bound may be passed.
     pub(super) has_grown: bool,
+    /// The packs of the files that have gone since the listing.
+    pub(super) dropped: Vec<Pack>,
     /// The slot and the file name of each refused state, which a load of any slot may report.
     pub(super) refused_in_folder: Arc<[(String, String)]>,
     pub(super) has_refusal_flag: bool,
@@ -80,6 +83,7 @@ impl Slot {
             is_listed,
             others,
             has_grown: false,
+            dropped: Vec::new(),
             refused_in_folder: Arc::clone(&files.refused),
             has_refusal_flag: files.has(REFUSAL_FLAG),
         })

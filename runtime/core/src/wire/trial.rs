@@ -47,7 +47,8 @@ impl Trial {
 
 /// The [`TrialLoad`] of a root. It stages a restore, which an `in_place` type allows too, and
 /// which builds no unsaved field of the root.
-pub(crate) fn try_root<T: SaveGame>(payload: &[u8], limits: &Limits) -> Result<()> {
+#[doc(hidden)]
+pub fn try_root<T: SaveGame>(payload: &[u8], limits: &Limits) -> Result<()> {
     try_payload(payload, limits, try_value::<T>).map_err(in_root::<T>)
 }
 

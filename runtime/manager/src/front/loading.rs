@@ -6,7 +6,7 @@ use crate::session::Retry;
 use crate::{Load, RequestKind, SlotKind, Snapshot, Ticket};
 use crate::{worker::LoadJob, worker::Work};
 use savegame_core::seam::methods::*;
-use savegame_core::{Document, Error, ErrorKind, FromSave, Report, Result, SaveGame};
+use savegame_core::{Document, Error, ErrorKind, FromSave, LoadOptions, Report, Result, SaveGame};
 use std::any::Any;
 use std::sync::Arc;
 
@@ -142,6 +142,7 @@ impl Manager {
             slot: None,
             claimed,
             stand_in: None,
+            options: LoadOptions::new(),
         }
     }
 

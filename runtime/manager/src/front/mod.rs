@@ -7,6 +7,8 @@ mod profiles;
 mod results;
 mod saving;
 mod slots;
+#[cfg(feature = "table")]
+mod table;
 #[cfg(feature = "world")]
 mod world;
 

@@ -10,9 +10,7 @@ use savegame_core::seam::Loan;
 use savegame_core::seam::Rank;
 use savegame_core::seam::entries;
 use savegame_core::seam::methods::*;
-use savegame_core::{
-    AsyncStore, Document, Error, ErrorKind, LoadOptions, Replace, Report, ReportEntry, Result,
-};
+use savegame_core::{AsyncStore, Document, Error, ErrorKind, Replace, Report, ReportEntry, Result};
 use savegame_core::{Header, SlotInfo, SlotStatus};
 use std::any::Any;
 use std::cmp::Reverse;
@@ -163,7 +161,7 @@ impl LoadJob {
 
     async fn read(&self, store: &AsyncStore, slot: &str, notes: &Notes) -> Result<Snapshot> {
         notes.reach(RequestPhase::Reading);
-        let options = LoadOptions::new();
+        let options = self.load.options();
         let read = store.read_checked(slot, &options, |it, _| self.run_checks(it, notes));
         let read = read.await?;
         Ok(Snapshot {
@@ -185,18 +183,16 @@ impl LoadJob {
             slot: None,
             claimed: self.load.claimed.clone(),
             stand_in: None,
+            options: self.load.options(),
         }
     }
 
     pub(super) fn run_checks(&self, document: &mut Document, notes: &Notes) -> Result<Report> {
         let lent = self.lent.iter().map(|data| Loan(&**data));
-        let mut options = LoadOptions::new().with_all_data(lent);
-        if self.load.is_lossy {
-            options = options.lossy();
-        }
+        let options = self.load.options().with_all_data(lent);
         let mut report = Report::default();
         let total = self.load.checks.len();
-        for (done, check) in self.load.checks.iter().enumerate() {
+        for (done, (_, check)) in self.load.checks.iter().enumerate() {
             notes.reach(RequestPhase::Checking { done, total });
             // Caught here, so that "continue" goes on to the next save.
             let checked = seam::guard(|| check(document, &options))?;

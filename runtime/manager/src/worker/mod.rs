@@ -13,7 +13,7 @@ pub(super) use ring::Ring;
 pub(super) use save::{Destination, SaveJob};
 pub(super) use slots::{HeaderCheck, SlotJob};
 
-use super::queue::{Done, Job, Queue};
+use super::queue::{Done, Job, Next, Queue};
 use super::{Event, Output, RequestId, RequestPhase, Warning};
 use savegame_core::backend::BackendFuture;
 use savegame_core::seam;
@@ -87,12 +87,20 @@ impl Worker {
 
     async fn serve(&mut self) {
         let queue = Arc::clone(&self.queue);
-        while let Some(Job {
-            caller,
-            work,
-            clock,
-        }) = poll_fn(|cx| queue.poll_next(cx)).await
-        {
+        while let Some(next) = poll_fn(|cx| queue.poll_next(cx)).await {
+            let Job {
+                caller,
+                work,
+                clock,
+            } = match next {
+                Next::Job(job) => *job,
+                Next::Errands(errands) => {
+                    for errand in errands {
+                        drop(seam::guard_future(errand()).await);
+                    }
+                    continue;
+                }
+            };
             let mut notes = Notes {
                 queue: Arc::clone(&queue),
                 id: caller.request.id,

@@ -84,7 +84,9 @@ impl Model {
                 held(slot)
             );
         }
-        let newest_quick = held("Quicksave 1").max(held("Quicksave 2"));
+        // A ring takes another slot when one cannot be read.
+        let quick = (1..=6).filter_map(|number| held(&format!("Quicksave {number}")));
+        let newest_quick = quick.max();
         assert!(newest_quick >= self.last_quick);
         // Scores rise with each request, so the newest save has the highest.
         let mut saves = Manager::polled(store.clone());

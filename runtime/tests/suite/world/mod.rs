@@ -14,6 +14,7 @@ mod migrating;
 mod order;
 mod patches;
 mod strays;
+mod tabled;
 mod twins;
 mod unloadable;
 mod versions;

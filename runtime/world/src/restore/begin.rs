@@ -157,7 +157,8 @@ impl<G: 'static> Restore<G> {
             return Err(Error::new(ErrorKind::WrongLevel, message).with_hint("leave it first"));
         }
         world.apply_resets()?;
-        let report = world.cross_carried(&world.registry.types.clone(), &LoadOptions::new())?;
+        let mut report = world.state.drop_if_damaged(&level.name)?;
+        report.append(world.cross_carried(&world.registry.types.clone(), &LoadOptions::new())?);
         // A world that enters a level without a restore is a new game.
         world.state.line.get_or_insert_default();
         let state = State {

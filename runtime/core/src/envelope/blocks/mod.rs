@@ -35,6 +35,28 @@ pub(super) fn pack(plain: &[u8], compression: Compression) -> Vec<u8> {
     spare::trimmed(body.bytes)
 }
 
+/// [`pack`] for one of many small payloads, which share a scratch buffer.
+pub(super) fn pack_onto(
+    out: &mut Vec<u8>,
+    plain: &[u8],
+    method: Compression,
+    scratch: &mut Vec<u8>,
+) {
+    match plain.len() {
+        1..=BLOCK_SIZE => out.extend(pack_block(plain, method, scratch)),
+        _ => out.extend(pack(plain, method)),
+    }
+}
+
+/// Shares jobs that are about `size` plain bytes in all among as many threads as that is worth.
+pub(super) fn share_by_size<J>(
+    jobs: impl Iterator<Item = J> + Send,
+    size: usize,
+    work: impl Fn(J, &mut Vec<u8>) + Sync,
+) {
+    threads::share_with(threads::helpers_for(size / BLOCK_SIZE), jobs, work);
+}
+
 pub(super) fn cut(plain: &[u8]) -> std::slice::Chunks<'_, u8> {
     plain.chunks(BLOCK_SIZE)
 }

@@ -20,7 +20,14 @@ pub(super) fn share<J>(
     jobs: impl ExactSizeIterator<Item = J> + Send,
     work: impl Fn(J, &mut Vec<u8>) + Sync,
 ) {
-    let helpers = helpers_for(jobs.len());
+    share_with(helpers_for(jobs.len()), jobs, work);
+}
+
+pub(super) fn share_with<J>(
+    helpers: usize,
+    jobs: impl Iterator<Item = J> + Send,
+    work: impl Fn(J, &mut Vec<u8>) + Sync,
+) {
     let jobs = Mutex::new(jobs);
     let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
     let drain = || {

@@ -46,7 +46,7 @@ impl Document {
             section.provenance = Some(Provenance { uptake, index });
             sections.insert(info.name().to_owned(), section);
         }
-        let value = Self {
+        let mut value = Self {
             sections,
             thumbnail: opened.thumbnail.as_deref().map(Arc::from),
             metadata: header.metadata().clone(),
@@ -63,6 +63,7 @@ impl Document {
                 Trust::Edited | Trust::Unchecked => WriteBack::Never,
             },
         };
+        value.attach_packs(&header, opened.whole, &access.protection);
         Loaded {
             value,
             report: opened.report(),
@@ -72,6 +73,7 @@ impl Document {
 
     /// Writes the file. Its time is the metadata's, so equal new documents give equal bytes.
     ///
+    /// The file holds its tables' entries too, as an [export](crate::Store::export) does.
     /// A document that was read and then changed is written as a descendant of its file.
     /// Protection is not carried over: it takes [`to_bytes_with`](Self::to_bytes_with) and a key.
     ///
@@ -91,13 +93,13 @@ impl Document {
     pub fn to_bytes_with(&self, options: &SaveOptions) -> Result<Vec<u8>> {
         self.check_sizes(&options.limits)?;
         self.check_loads()?;
-        match &self.ancestry {
+        self.with_packs(options, |document| match &self.ancestry {
             Some(parent) if self.edited => {
-                let child = Ancestry::after(Some(parent), fresh_writer(self.digest()));
-                assemble(self, &self.metadata, Some(&child), options)
+                let child = Ancestry::after(Some(parent), fresh_writer(document.digest()));
+                assemble(document, &self.metadata, Some(&child), options)
             }
-            ancestry => assemble(self, &self.metadata, ancestry.as_ref(), options),
-        }
+            ancestry => assemble(document, &self.metadata, ancestry.as_ref(), options),
+        })
     }
 
     /// Writes the file as a store does, which knows the time and what the save continues.
@@ -148,6 +150,7 @@ impl Document {
                     checksum.update(bytes)
                 }
                 Payload::Cut(blocks) => blocks.iter().for_each(|block| checksum.update(block)),
+                Payload::Remote { .. } => {}
             }
             (name, checksum.finalize()).hash(&mut hasher);
         }

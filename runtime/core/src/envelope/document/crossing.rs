@@ -54,12 +54,15 @@ impl Document {
         }
         let world = self.world_parts();
         let is_of_world = |name: &str| world.is_some() && name.split('/').next() == Some(WORLD);
-        let plain = self.sections().filter(|(name, _)| !is_of_world(name));
+        let is_plain = |name: &str| !is_of_world(name) && self.declared_by(name).is_none();
+        let plain = self.sections().filter(|(name, _)| is_plain(name));
         let mut parts: Vec<_> = plain
             .map(|(name, it)| part(name, Place::Single, it))
             .collect();
         parts.extend(world.iter().flatten().map(|it| part(&it.0, it.1, it.2)));
-        let crossed = Crossed::of(&parts, &[(target, Contents::One)], false, policy)
+        let wanted = [(target, Contents::One)];
+        let crossed = (self.check_tables_crossed(&parts, &wanted, policy))
+            .and_then(|()| Crossed::of(&parts, &wanted, false, policy))
             .inspect_err(|_| own.iter().for_each(|it| it.note(Usage::Failed)))?;
         let taken = crossed
             .taken

@@ -6,11 +6,13 @@ mod crossing;
 mod descent;
 #[cfg(feature = "json")]
 mod json;
+mod tables;
 mod typed;
 
+pub(crate) use tables::append_packs;
+pub use tables::{Backing, Destination, Unwritten};
 pub(super) use typed::within;
 
-use super::section::Payload;
 use super::{Ancestry, Compression, Header, Line, Metadata, Section, Uptake, Usage};
 use crate::Result;
 use crate::wire::Limits;
@@ -144,7 +146,7 @@ impl Document {
     pub fn compress(&mut self, compression: Compression) {
         let compression = self.worthwhile(compression);
         for section in self.sections.values_mut() {
-            section.payload = Payload::packed(section.packed(compression), section.size());
+            section.compress(compression);
         }
     }
 

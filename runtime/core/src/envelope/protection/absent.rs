@@ -1,6 +1,6 @@
 //! Types that have no values, so that the rest of the crate reads the same without the feature.
 
-use super::{Header, Signature, Unlocked};
+use super::{Header, ProtectionMode, Signature, Unlocked};
 use crate::Result;
 use std::sync::Arc;
 
@@ -14,12 +14,28 @@ impl Protection {
         match *self {}
     }
 
+    pub(super) fn signer_with(&self, _: [u8; 8], _: ProtectionMode) -> Result<Signer> {
+        match *self {}
+    }
+
     pub(super) fn unlock(&self, _: &Header, _: &[u8]) -> Result<Unlocked> {
         match *self {}
     }
 }
 
 impl Signer {
+    pub(super) fn mode(&self) -> ProtectionMode {
+        match *self {}
+    }
+
+    pub(super) fn key_id(&self) -> [u8; 8] {
+        match *self {}
+    }
+
+    pub(super) fn digest(&self, _: &[u8]) -> [u8; 16] {
+        match *self {}
+    }
+
     pub(crate) fn conceal(&self, _: Arc<Vec<u8>>) -> Result<Arc<Vec<u8>>> {
         match *self {}
     }

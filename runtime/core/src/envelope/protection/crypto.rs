@@ -25,6 +25,16 @@ impl Signer {
         Self { key, mode }
     }
 
+    pub(super) fn mode(&self) -> ProtectionMode {
+        self.mode
+    }
+
+    /// For a part of a pack. Half of a SHA-256 is beyond forging, and keeps an index small.
+    pub(super) fn digest(&self, stored: &[u8]) -> [u8; 16] {
+        let whole = Sha256::digest(stored);
+        std::array::from_fn(|at| whole[at])
+    }
+
     pub(super) fn key_id(&self) -> [u8; 8] {
         let derived = self.derive("savegame id");
         std::array::from_fn(|at| derived[at])

@@ -108,6 +108,15 @@ impl Protection {
         Ok(Signer::new(keys.first().ok_or_else(no_key)?, self.mode))
     }
 
+    pub(super) fn signer_with(&self, key_id: [u8; 8], mode: ProtectionMode) -> Result<Signer> {
+        let keys = self.provider.keys()?;
+        let mut signers = keys.iter().map(|key| Signer::new(key, mode));
+        signers.find(|it| it.key_id() == key_id).ok_or_else(|| {
+            let message = "the save is under a key that the provider lacks";
+            Error::new(ErrorKind::WrongKey, message).with_hint("add that key to it")
+        })
+    }
+
     pub(super) fn unlock(&self, header: &Header, file: &[u8]) -> Result<Unlocked> {
         let Some(signature) = &header.signature else {
             if self.accept_unsigned {
@@ -118,12 +127,7 @@ impl Protection {
             let hint = "to load it, use `Protection::accept_unsigned`";
             return Err(Error::new(ErrorKind::Unsigned, message).with_hint(hint));
         };
-        let keys = self.provider.keys()?;
-        let mut signers = keys.iter().map(|key| Signer::new(key, signature.mode));
-        let Some(signer) = signers.find(|signer| signer.key_id() == signature.key_id) else {
-            let message = "the save is under a key that the provider lacks";
-            return Err(Error::new(ErrorKind::WrongKey, message).with_hint("add that key to it"));
-        };
+        let signer = self.signer_with(signature.key_id, signature.mode)?;
         let trust = match signer.verify(signature, file, header.file_size()) {
             true => Trust::AsExpected,
             false if self.accept_tampered => Trust::Edited,

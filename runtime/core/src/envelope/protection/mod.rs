@@ -5,6 +5,7 @@
 
 #[cfg(not(feature = "protection"))]
 mod absent;
+mod cipher;
 #[cfg(feature = "protection")]
 mod crypto;
 #[cfg(feature = "protection")]
@@ -12,6 +13,7 @@ mod keys;
 
 #[cfg(not(feature = "protection"))]
 pub(crate) use absent::{Protection, Signer};
+pub use cipher::{Cipher, CipherKind};
 #[cfg(feature = "protection")]
 pub(super) use crypto::Signer;
 #[cfg(feature = "protection")]

@@ -22,6 +22,7 @@ impl Document {
     ///
     /// If a section is over the limits, or does not fit its shape.
     pub fn to_json(&self) -> Result<impl Display + '_> {
+        self.check_no_packs()?;
         let metadata = &self.metadata;
         let sections = self
             .sections()

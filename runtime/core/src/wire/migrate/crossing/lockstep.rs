@@ -55,6 +55,22 @@ struct Lockstep<'a> {
     outcome: Outcome,
 }
 
+/// The indices of the sections whose values [`run`] would take through a step across roots.
+pub(crate) fn concerned(
+    sections: &[Stored<'_>],
+    request: &Request<'_>,
+    policy: &Policy<'_>,
+) -> Result<Vec<usize>> {
+    let lent = policy.data.iter().rev().find_map(|it| it.get());
+    let entrants = way::find(sections, request, lent)?
+        .into_iter()
+        .flat_map(|it| it.1);
+    Ok(entrants
+        .filter(|it| !it.is_only_removed)
+        .map(|it| it.index)
+        .collect())
+}
+
 /// Migrates the sections that a step across roots is about, and leaves the others alone.
 pub(crate) fn run(
     sections: &[Stored<'_>],

@@ -9,8 +9,8 @@ mod records;
 mod round;
 mod way;
 
-pub(crate) use lockstep::run;
 pub use lockstep::{Departure, Reason};
+pub(crate) use lockstep::{concerned, run};
 pub(super) use offers::Offers;
 pub(crate) use way::{Holder, Request, Stored};
 

@@ -34,10 +34,10 @@ macro_rules! base {
                     timer.set_mode(time::TimerMode::Once);
                     timer.tick(Duration::ZERO);
                 }
-        timer
+                timer
             }
 
-            same_variants!(time::TimerMode => TimerMode { Once, Repeating });
+    same_variants!(time::TimerMode => TimerMode { Once, Repeating });
             stored_as! {
                 transform::components::Transform => Transform:
                     |it| Transform {

@@ -5,6 +5,7 @@ mod bad_sectors;
 mod kept;
 mod laps;
 mod search;
+mod tables;
 
 use super::sim::{Quirks, SimDisk};
 use super::{Game, OldGame, files_on};

@@ -54,6 +54,7 @@
 //! | `glam`, `indexmap`, `smallvec`, `uuid` | Saving the types of glam 0.34, indexmap 2, smallvec 1 and uuid 1 |
 //! | `hashbrown`, `nalgebra` | Saving the types of hashbrown 0.17 and nalgebra 0.34 |
 //! | `glam-0_27` to `glam-0_33`, `hashbrown-0_16` | The same for those versions, in the same bytes |
+//! | `bevy` | Nothing by itself. `savegame-bevy` turns it on, for Bevy's types |
 //! | `slotmap` | Saving the maps and keys of slotmap 1; also `world`, with those maps as containers |
 //!
 //! # Stability

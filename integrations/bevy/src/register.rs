@@ -141,7 +141,8 @@ impl SaveApp for App {
         settings: savegame::settings::Settings<T>,
     ) -> &mut Self {
         crate::settings::add(self, settings);
-        self
+        // It may be a root of the game's schema, and is saved outside the world.
+        self.exempt_from_schema_check::<T>()
     }
 
     #[track_caller]

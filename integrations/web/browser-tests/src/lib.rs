@@ -1,6 +1,8 @@
 //! A small game. The page calls it through `page`, and the native tests share its types.
 
 #[cfg(target_family = "wasm")]
+mod engine;
+#[cfg(target_family = "wasm")]
 mod page;
 
 use savegame::SaveGame;

@@ -14,7 +14,7 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 #[wasm_bindgen]
 extern "C" {
     fn report_panic(message: &str);
-    fn next_frame() -> Promise;
+    pub(crate) fn next_frame() -> Promise;
 }
 
 thread_local! {

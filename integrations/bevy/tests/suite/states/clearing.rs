@@ -88,7 +88,7 @@ fn a_level_that_is_swept_just_before_it_is_left_is_kept() {
     go_to(&mut app, "town");
     plunder(&mut app);
     app.succeed(|commands| {
-        commands.despawn_all::<With<Saved>>();
+        commands.run_system_cached(despawn_saved);
         commands.travel("cave");
     });
     app.succeed(|commands| commands.travel("town"));
@@ -195,6 +195,8 @@ fn entities_that_lose_their_marker_first_are_destroyed_even_as_the_level_is_left
     assert!(app.healths().is_empty());
 }
 
+// Like `raw_entities`, it needs Bevy's feature `serialize`.
+#[cfg(not(bevy_0_19))]
 #[test]
 fn a_cleared_value_that_cannot_be_saved_fails_each_save_until_it_is_back_as_it_was_built() {
     #[derive(Component, savegame::SaveGame, Debug, PartialEq)]

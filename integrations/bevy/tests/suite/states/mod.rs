@@ -69,6 +69,10 @@ fn despawn_level(level: Query<Entity, With<Sprite>>, mut commands: Commands) {
     level.iter().for_each(|it| commands.entity(it).despawn());
 }
 
+fn despawn_saved(all: Query<Entity, With<Saved>>, mut commands: Commands) {
+    all.iter().for_each(|it| commands.entity(it).try_despawn());
+}
+
 fn with_states(plugin: SavePlugin, cleanup: Cleanup) -> App {
     let mut app = app_with(plugin);
     app.add_plugins(StatesPlugin)

@@ -55,7 +55,7 @@ fn a_change_of_state_gives_a_hero_another_life_but_does_not_refill_a_level() {
     show(&mut app, Screen::Playing);
     app.place("hero", Health(1));
     app.update();
-    app.succeed(|commands| commands.despawn_all::<With<Saved>>());
+    app.succeed(|commands| commands.run_system_cached(despawn_saved));
     show(&mut app, Screen::Menu);
     show(&mut app, Screen::Playing);
     assert!(app.healths().is_empty());

@@ -3,6 +3,7 @@
 #![cfg(not(target_family = "wasm"))]
 
 mod browser;
+mod engine;
 mod faults;
 mod saves;
 mod site;

@@ -1,13 +1,14 @@
 use super::Outcome;
 use crate::saves::show::{GOOD, HEADING, NOTICE};
-use crate::saves::{self, Access};
+use crate::saves::{self, Access, Migrator};
 use crate::terminal::{self, BAD, safe};
+use crate::workflow::project::Selection;
 use anyhow::Result;
 use savegame::__private::quoted;
 use savegame::data::Blob;
 use savegame::value::{Difference, Part, Value};
 use savegame::{Document, SaveGame, Section};
-use std::collections::BTreeSet;
+use savegame_desk::compare::pair_sections;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -23,8 +24,13 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Take both through the game's steps first, as `migrate` does; no file changes
+    #[arg(long)]
+    migrate: bool,
     #[command(flatten)]
     access: Access,
+    #[command(flatten)]
+    crates: Selection,
 }
 
 /// What counts of a header. The time and the ancestry differ between any two saves.
@@ -57,16 +63,23 @@ struct Printer<W> {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let (a, b) = (args.access.open(&args.a)?, args.access.open(&args.b)?);
+    let (mut a, mut b) = (args.access.open(&args.a)?, args.access.open(&args.b)?);
+    if args.migrate {
+        let project = args.crates.resolve()?;
+        let migrator = Migrator::new(&project)?;
+        migrator.migrate(&args.a, &mut a)?;
+        migrator.migrate(&args.b, &mut b)?;
+    }
     let mut printer = Printer {
         out: terminal::stdout(),
         is_json: args.json,
         count: 0,
     };
-    let mut names: BTreeSet<_> = a.sections().chain(b.sections()).map(|it| it.0).collect();
+    let [ours, theirs] = [&a, &b].map(|it| it.sections().map(|(name, it)| (name, it.stamp())));
+    let mut names = pair_sections(ours, theirs);
     if let Some(name) = &args.section {
         saves::choose_section(&a, Some(name)).or_else(|_| saves::choose_section(&b, Some(name)))?;
-        names.retain(|it| it == name);
+        names.retain(|it| it.0 == name || it.1 == name);
     } else {
         printer.compare(Origin::Header, &Some(described(&a)?), &Some(described(&b)?))?;
         let fields = |path, it: &Document| {
@@ -78,10 +91,10 @@ pub fn run(args: Args) -> Result<Outcome> {
             &fields(&args.b, &b)?,
         )?;
     }
-    for name in names {
-        let (old, new) = (a.section(name), b.section(name));
+    for (name, new_name) in names {
+        let (old, new) = (a.section(name), b.section(new_name));
         let old_value = value(&args.access, &args.a, name, old)?;
-        let new_value = value(&args.access, &args.b, name, new)?;
+        let new_value = value(&args.access, &args.b, new_name, new)?;
         printer.compare(Origin::Section(name), &old_value, &new_value)?;
         if let Some((old, new)) = old
             .map(label)

@@ -13,9 +13,11 @@ mod init;
 mod inspect;
 mod list;
 mod merge;
+mod migrate;
 mod put_back;
 mod record;
 mod release;
+mod salvage;
 mod set;
 mod size;
 mod verify;
@@ -53,6 +55,8 @@ pub enum Command {
     Get(get::Args),
     Set(set::Args),
     Diff(diff::Args),
+    Salvage(salvage::Args),
+    Migrate(migrate::Args),
     ImportUnreal(import_unreal::Args),
     Completions(completions::Args),
 }
@@ -77,6 +81,8 @@ impl Command {
             Self::Get(args) => get::run(args),
             Self::Set(args) => set::run(args),
             Self::Diff(args) => diff::run(args),
+            Self::Salvage(args) => salvage::run(args),
+            Self::Migrate(args) => migrate::run(args),
             Self::ImportUnreal(args) => import_unreal::run(args),
             Self::Completions(args) => completions::run(args),
         }

@@ -1,8 +1,10 @@
 use super::Outcome;
 use crate::saves::{self, Access, earlier, show, slot};
 use crate::terminal::safe;
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
+use savegame::ErrorKind;
 use savegame::value::Value;
+use savegame_desk::tools;
 use std::path::PathBuf;
 
 const MAX_CHANGES_SHOWN: usize = 20;
@@ -11,7 +13,7 @@ const MAX_CHANGES_SHOWN: usize = 20;
 #[derive(clap::Args)]
 pub struct Args {
     file: PathBuf,
-    /// Such as `bag[0].count`. The index past a list's end, or a new key, adds an item
+    /// Such as `bag[0].count` or `bag[*].count`. The index past a list's end, or a new key, adds an item
     path: String,
     /// JSON. A string or a variant's name needs no quotes
     #[arg(required_unless_present = "remove", allow_negative_numbers = true)]
@@ -19,7 +21,7 @@ pub struct Args {
     /// Take the item out of its list, set or map instead
     #[arg(long, conflicts_with = "value")]
     remove: bool,
-    /// The section to change [default: the main or the only one]
+    /// The section to change, where `*` is any text [default: the main or the only one]
     #[arg(short, long, value_name = "NAME")]
     section: Option<String>,
     #[command(flatten)]
@@ -32,29 +34,41 @@ pub fn run(args: Args) -> Result<Outcome> {
     let options = args
         .access
         .save_options(document.header().and_then(|it| it.protection()))?;
-    let (name, section) = saves::choose_section(&document, args.section.as_deref())?;
-    let (name, old) = (
-        name.to_owned(),
-        args.access.value(&args.file, name, section)?,
-    );
-
-    let mut new = old.clone();
-    let edited = saves::while_showing("editing", &args.file, || match &args.value {
-        Some(text) => set(&mut new, &args.path, text),
-        None => new.remove(&args.path),
-    });
-    edited.map_err(|error| anyhow!(saves::explain(&error)))?;
-    if new.payload() == old.payload() {
+    let sections = saves::choose_sections(&document, args.section.as_deref())?;
+    let (mut edits, mut misses) = (Vec::new(), Vec::new());
+    for &(name, section) in &sections {
+        let old = args.access.value(&args.file, name, section)?;
+        match saves::while_showing("editing", &args.file, || args.edited(&old)) {
+            Ok(new) if new.payload() == old.payload() => {}
+            Ok(new) => edits.push((name.to_owned(), old, new)),
+            Err(error) if error.kind() == ErrorKind::Missing => misses.push(error),
+            Err(error) => bail!(saves::explain(&error)),
+        }
+    }
+    if misses.len() == sections.len() {
+        bail!(saves::explain(&misses[0]));
+    } else if edits.is_empty() {
         show::line("the save already has that value")?;
         return Ok(Outcome::Fine);
     }
-    document.insert_section(&name, new.clone().into());
+    let has_many = sections.len() > 1;
+    for (name, _, new) in &edits {
+        document.insert_section(name, new.clone().into());
+    }
     let (kept, written) = saves::while_showing("writing", &args.file, || {
         let written = document.to_bytes_with(&options)?;
         anyhow::Ok((saves::replace(&args.file, Some(&file), &written)?, written))
     })?;
-    for change in old.root().diff(new.root()).take(MAX_CHANGES_SHOWN) {
-        show::line(change)?;
+    let mut changes = (edits.iter())
+        .flat_map(|(name, old, new)| old.root().diff(new.root()).map(move |it| (name, it)));
+    for (name, change) in changes.by_ref().take(MAX_CHANGES_SHOWN) {
+        match has_many {
+            true => show::line(format_args!("{}: {change}", safe(name)))?,
+            false => show::line(change)?,
+        }
+    }
+    if let more @ 1.. = changes.count() {
+        show::line(format_args!("and {more} more"))?;
     }
     if let Some(kept) = kept {
         show::line(format_args!(
@@ -71,14 +85,32 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(Outcome::Fine)
 }
 
+impl Args {
+    fn edited(&self, old: &Value) -> savegame::Result<Value> {
+        if tools::is_pattern(&self.path) {
+            let places = tools::matches(old.root(), &self.path)?;
+            return match &self.value {
+                Some(text) => as_json(text, |json| tools::set_each(old, &places, json)),
+                None => tools::remove_each(old, &places),
+            };
+        }
+        let mut new = old.clone();
+        match &self.value {
+            Some(text) => as_json(text, |json| new.set_json(&self.path, json))?,
+            None => new.remove(&self.path)?,
+        }
+        Ok(new)
+    }
+}
+
 /// A shell takes quotes off, so what does not fit as JSON gets a second try as a string.
-fn set(value: &mut Value, path: &str, text: &str) -> savegame::Result<()> {
+fn as_json<T>(text: &str, mut set: impl FnMut(&str) -> savegame::Result<T>) -> savegame::Result<T> {
     let is_json = serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
-    value.set_json(path, text).or_else(|error| {
+    set(text).or_else(|error| {
         if text.trim_start().starts_with(['"', '{', '[']) {
             return Err(error);
         }
-        let as_string = value.set_json(path, &serde_json::Value::from(text).to_string());
+        let as_string = set(&serde_json::Value::from(text).to_string());
         as_string.map_err(|second| if is_json { error } else { second })
     })
 }

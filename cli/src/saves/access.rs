@@ -7,6 +7,7 @@ use savegame::protection::{Key, Protection, ProtectionMode};
 use savegame::value::Value;
 use savegame::{Document, Error, ErrorKind, Header, Hint, Limits, LoadOptions};
 use savegame::{SaveOptions, Section};
+use savegame_desk::path::section_fits;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -107,15 +108,9 @@ impl Access {
             return Ok(Some(vec![Key::new(raw)]));
         }
         let text = super::decode_text(&bytes).unwrap_or_default();
-        let words = text
-            .split([',', ' ', '\t', '\r', '\n'])
-            .filter(|it| !it.is_empty());
-        let keys = words.map(|word| hex::FromHex::from_hex(word).ok().map(Key::new));
         // The message does not quote what may be most of a key.
-        match keys.collect::<Option<Vec<_>>>() {
-            Some(keys) if !keys.is_empty() => Ok(Some(keys)),
-            _ => bail!("{place} does not hold keys; write each as 64 hex digits"),
-        }
+        let keys = savegame_desk::parse_keys(&text).map(Some);
+        keys.with_context(|| format!("{place} does not hold keys; write each as 64 hex digits"))
     }
 
     fn load_options(&self, protection: fn(Vec<Key>) -> Protection) -> Result<LoadOptions<'static>> {
@@ -191,8 +186,17 @@ impl Access {
     /// A key in the environment does not keep a plain save from opening.
     pub fn open_bytes(&self, path: &Path, bytes: &[u8]) -> Result<Document> {
         let options = self.load_options(|keys| Protection::signed(keys).accept_unsigned())?;
-        let opened = Document::from_bytes_with(bytes, &options).map_err(in_file(path));
-        Ok(opened.map_err(|error| self.with_hint(path, error))?.value)
+        let opened = Document::from_bytes_with(bytes, &options).map_err(|error| {
+            let has_remains =
+                error.kind() == ErrorKind::Damaged && Header::from_bytes(bytes).is_ok();
+            let error = self.with_hint(path, in_file(path)(error));
+            let file = show::argument(path);
+            match has_remains {
+                true => anyhow!("{error}; `cargo savegame salvage {file}` reads what is left"),
+                false => error,
+            }
+        });
+        Ok(opened?.value)
     }
 
     pub fn value(&self, path: &Path, name: &str, section: &Section) -> Result<Value> {
@@ -279,4 +283,24 @@ pub fn choose_section<'d>(
         let names: Vec<_> = document.sections().map(|(name, _)| name).collect();
         format!("the save has no section {wanted:?}; choose one of {names:?} with --section")
     })
+}
+
+/// As [`choose_section`], or all sections with a value that a name with `*` fits.
+pub fn choose_sections<'d>(
+    document: &'d Document,
+    name: Option<&str>,
+) -> Result<Vec<(&'d str, &'d Section)>> {
+    let fits = |it: &(&str, &Section)| {
+        it.1.stamp().is_some() && name.is_some_and(|name| section_fits(it.0, name))
+    };
+    choose_section(document, name)
+        .map(|it| vec![it])
+        .or_else(|error| {
+            let found = Vec::from_iter(document.sections().filter(fits));
+            if found.is_empty() {
+                Err(error)
+            } else {
+                Ok(found)
+            }
+        })
 }

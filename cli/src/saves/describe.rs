@@ -4,30 +4,8 @@ use savegame::inspect::SectionInfo;
 use savegame::protection::ProtectionMode;
 use savegame::{Document, ErrorKind, Header, Limits, SlotInfo, SlotStatus};
 use serde_json::{Value as Json, json};
-use std::time::{Duration, SystemTime};
 
-/// The start of the year 10000, where RFC 3339 ends.
-const END_OF_DATES: u64 = 253_402_300_800;
-
-pub fn time(time: SystemTime) -> String {
-    match time.duration_since(SystemTime::UNIX_EPOCH) {
-        Ok(since) if since.as_secs() < END_OF_DATES => {
-            humantime::format_rfc3339_seconds(time).to_string()
-        }
-        Ok(_) => "after 9999".to_owned(),
-        Err(_) => "before 1970".to_owned(),
-    }
-}
-
-pub fn play_time(played: Duration) -> String {
-    let seconds = played.as_secs();
-    format!(
-        "{}:{:02}:{:02}",
-        seconds / 3600,
-        seconds / 60 % 60,
-        seconds % 60
-    )
-}
+pub use savegame_desk::words::{play_time, time};
 
 pub fn protection(mode: Option<ProtectionMode>) -> &'static str {
     match mode {

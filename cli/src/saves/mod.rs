@@ -3,14 +3,15 @@
 mod access;
 pub mod describe;
 pub mod earlier;
+mod migration;
 mod progress;
-mod replace;
 pub mod show;
 pub mod slot;
 mod text;
 pub mod versions;
 
-pub use access::{Access, Verdict, choose_section, explain, read};
+pub use access::{Access, Verdict, choose_section, choose_sections, explain, read};
+pub use migration::Migrator;
 pub use progress::while_showing;
-pub use replace::replace;
+pub use savegame_desk::files::replace;
 pub use text::decode_text;

@@ -9,6 +9,8 @@ use std::io::{self, Write};
 use std::path::Path;
 use unicode_width::UnicodeWidthStr;
 
+pub use savegame_desk::words::bytes;
+
 pub const PLAIN: Style = Style::new();
 pub const HEADING: Style = Style::new().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default();
@@ -90,15 +92,6 @@ pub fn table(out: &mut impl Write, rows: &[Vec<Cell>]) -> io::Result<()> {
         writeln!(out)?;
     }
     Ok(())
-}
-
-pub fn bytes(count: u64) -> String {
-    match count as f64 {
-        ..1e3 => format!("{count} B"),
-        count @ ..999_950.0 => format!("{:.1} kB", count / 1e3),
-        count @ ..999_950e3 => format!("{:.1} MB", count / 1e6),
-        count => format!("{:.1} GB", count / 1e9),
-    }
 }
 
 /// A path as it is typed in a command that the user may copy.

@@ -1,10 +1,13 @@
 //! From the path of a file to its slot, and the names of a slot's files.
 
 use anyhow::{Context, Result, ensure};
-use savegame::__private::names::{main_of, slot_of};
+use savegame::__private::names::slot_of;
 use savegame::{EarlierSave, SaveOptions, Store};
+use savegame_desk::files::owner;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+
+pub use savegame_desk::files::{is_refused, own_file_beside};
 
 /// A slot in a folder. Its own file need not exist.
 pub struct Slot {
@@ -78,17 +81,6 @@ impl Slot {
     }
 }
 
-/// The slot's own file, if `path` is a backup, a kept file or a damaged one.
-pub fn own_file_beside(path: &Path) -> Option<PathBuf> {
-    Some(path.with_file_name(owner(file_name(path)?)?))
-}
-
-/// Whether the store set this file aside as a state that would not load, or `set` kept it as one.
-pub fn is_refused(path: &Path) -> bool {
-    let suffix = file_name(path).and_then(|name| name.strip_prefix(owner(name)?));
-    suffix.is_some_and(|it| it.contains("refused-"))
-}
-
 /// The `.sav` files that a folder lacks, although it has earlier saves of them.
 pub fn absent_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let files = file_names(folder)?;
@@ -106,9 +98,4 @@ fn file_names(folder: &Path) -> Result<BTreeSet<String>> {
     let entries = entries.with_context(|| format!("cannot list {}", folder.display()))?;
     let names = entries.filter_map(|it| it.ok()?.file_name().into_string().ok());
     Ok(names.collect())
-}
-
-/// The name of the slot's own file, from that of a file beside it. See `docs/store.md`.
-fn owner(file: &str) -> Option<&str> {
-    main_of(file).filter(|own| slot_of(own).is_some())
 }

@@ -84,6 +84,8 @@ pub enum Task {
     AuditSamples(Vec<String>),
     /// The same before a release, which also tries whether new samples would load.
     RehearseSamples(Vec<String>),
+    /// Migrate the save in this file, in place.
+    Migrate(Vec<String>, PathBuf),
     /// Add the generated values that are missing.
     GenerateSamples(Vec<String>),
     /// Add the expected values that are missing, and then load every sample.
@@ -312,6 +314,9 @@ impl Project {
             Task::CheckSamples(roots) => self.with_samples(&mut command, "check", roots),
             Task::RehearseSamples(roots) => self.with_samples(&mut command, "rehearse", roots),
             Task::GenerateSamples(roots) => self.with_samples(&mut command, "generate", roots),
+            Task::Migrate(roots, file) => self
+                .with_samples(&mut command, "migrate", roots)
+                .env("SAVEGAME_PROBE_FILE", file),
             Task::WriteSamples(roots) => self.with_samples(&mut command, "write", roots),
         };
         run(command.args(["--", TEST_PREFIX, "--nocapture", "--test-threads=1"]))

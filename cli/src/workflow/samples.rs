@@ -15,10 +15,10 @@ pub struct Samples {
     written: Vec<String>,
     loaded: usize,
     /// Known once they have passed.
-    checked: Option<usize>,
-    notes: Vec<String>,
+    pub checked: Option<usize>,
+    pub notes: Vec<String>,
     gaps: Vec<String>,
-    failure: Vec<String>,
+    pub failure: Vec<String>,
 }
 
 impl Samples {

@@ -11,6 +11,7 @@ mod conformance;
 mod faults;
 mod generate;
 #[doc(hidden)]
+mod migrate;
 pub mod probe;
 mod samples;
 mod steps;

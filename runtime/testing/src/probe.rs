@@ -1,4 +1,4 @@
-//! Writes and checks a root's sample saves, when `cargo savegame` asks for it.
+//! Writes and checks a root's sample saves, or migrates one save, when `cargo savegame` asks for it.
 
 use crate::samples::{Extent, Occasion, Resave, check, gaps, resave, write};
 use crate::{Summary, Unaided};
@@ -30,6 +30,7 @@ fn run<T: SaveGame>(file: &str, hash: &str, resave: Option<Resave>) {
     let options = LoadOptions::new().lend(&Unaided);
     let work = || -> Result<()> {
         match action {
+            "migrate" => return crate::migrate::migrate_file::<T>(&options),
             "generate" => {
                 tell(&write::<T>(&folder, &options, Extent::Values)?);
                 say(&["checked", "0"]);

@@ -33,6 +33,7 @@ mod registry;
 mod reset;
 mod resource;
 mod restore;
+mod root_alone;
 mod schemas;
 mod scope;
 mod split_off;
@@ -61,5 +62,6 @@ use foldhash::{HashMap, HashSet};
 #[doc(hidden)]
 pub mod seam {
     pub use crate::format::INDEX as SECTION;
+    pub use crate::root_alone::migrate_root;
     pub use crate::scope::without_world;
 }

@@ -5,6 +5,7 @@ mod editing;
 mod protected;
 mod put_back;
 mod reading;
+mod support_desk;
 mod versions;
 
 use savegame::{Document, Replace, SaveGame, Section, Store};

@@ -4,6 +4,7 @@ mod branches;
 mod builds;
 mod crates;
 mod histories;
+mod migrating;
 mod releases;
 mod serde_fields;
 mod workspaces;

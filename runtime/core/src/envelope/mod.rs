@@ -23,6 +23,8 @@ mod playthrough;
 mod prepared;
 mod protection;
 mod rank;
+#[cfg(feature = "tools")]
+pub(crate) mod remains;
 mod section;
 mod shared_marks;
 mod uptake;

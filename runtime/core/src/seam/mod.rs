@@ -3,6 +3,8 @@
 
 pub mod entries;
 pub mod methods;
+#[cfg(feature = "tools")]
+pub mod tools;
 
 // What a game continues, and the order of its saves.
 pub use crate::envelope::{Applied, Line, Rank, Uptake, Usage, fresh_writer};

@@ -104,7 +104,7 @@ impl<'a> Reader<'a> {
             let is_tagged = first == TAG_16;
             let value =
                 select_unpredictable(is_tagged, u16::from_le_bytes([low, high]), first.into());
-            if value >= first.into() {
+            if value >= u16::from(first) {
                 self.rest = &self.rest[1 + 2 * usize::from(is_tagged)..];
                 return Ok(value.into());
             }

@@ -135,7 +135,7 @@ impl Writer {
             let [a, b, c, d, e, f, g, h] = value.to_le_bytes();
             return self.raw(&[TAG_64, a, b, c, d, e, f, g, h]);
         }
-        let (is_tagged, is_wide) = (value >= TAG_16.into(), value >> 16 != 0);
+        let (is_tagged, is_wide) = (value >= u64::from(TAG_16), value >> 16 != 0);
         let tagged = (value << 8) | (u64::from(TAG_16) + u64::from(is_wide));
         let width = 1 + 2 * usize::from(is_tagged) + 2 * usize::from(is_wide);
         let bytes = select_unpredictable(is_tagged, tagged, value).to_le_bytes();

@@ -9,6 +9,7 @@ mod saving;
 mod slots;
 #[cfg(feature = "table")]
 mod table;
+mod watch;
 #[cfg(feature = "world")]
 mod world;
 
@@ -71,6 +72,7 @@ pub struct Manager {
     profile: Option<String>,
     /// The request that chose the profile, which tells one choice from the next.
     profile_choice: RequestId,
+    watch: Option<watch::Watch>,
 }
 
 impl Manager {
@@ -142,6 +144,7 @@ impl Manager {
             last_rank: Rank::default(),
             profile: None,
             profile_choice: RequestId(0),
+            watch: None,
         }
     }
 

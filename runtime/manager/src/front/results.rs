@@ -15,6 +15,7 @@ impl Manager {
             let Some(receipt) = event.receipt() else {
                 continue;
             };
+            self.watch.iter_mut().for_each(|it| it.follow(event));
             match (event, receipt.request.kind) {
                 (Event::Failed(..), RequestKind::Save(SlotKind::Auto)) => self.timer.request(),
                 (Event::Failed(_, error), RequestKind::Load) if !is_empty(error, receipt) => {

@@ -163,6 +163,9 @@ impl Manager {
         }
         let work = place.map(|place| self.save_work(place, save.document.clone()));
         let ticket = self.submit(draft, work);
+        if let (Some(watch), Ok(ticket), false) = (&mut self.watch, &ticket, save.is_partial) {
+            watch.note_save(ticket.id, &save.document);
+        }
         match (&ticket, save.kind) {
             (Ok(_), kind) => {
                 self.session.has_begun = true;

@@ -3,6 +3,8 @@
 mod body;
 mod cutter;
 mod packer;
+#[cfg(feature = "tools")]
+pub(super) mod remains;
 mod threads;
 
 pub(super) use body::Body;

@@ -12,7 +12,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 /// Bytes to put in the place of others.
-type Splice = (Range<usize>, Encoded);
+pub(super) type Splice = (Range<usize>, Encoded);
 
 impl Value {
     /// Replaces the part at a [path](super#paths) with a value that is saved as the same type.
@@ -129,7 +129,11 @@ impl Value {
     }
 
     /// Changes a collection's length, unless that is fixed.
-    fn resize(&self, collection: Part<'_>, new: impl Fn(usize) -> usize) -> Option<Splice> {
+    pub(super) fn resize(
+        &self,
+        collection: Part<'_>,
+        new: impl Fn(usize) -> usize,
+    ) -> Option<Splice> {
         let (Head::List(_, length) | Head::Set(_, length) | Head::Map(_, length), cursor) =
             collection.open()
         else {
@@ -143,12 +147,12 @@ impl Value {
     }
 
     /// Where a slice of the value's bytes is among them.
-    fn range(&self, slice: &[u8]) -> Range<usize> {
+    pub(super) fn range(&self, slice: &[u8]) -> Range<usize> {
         let start = offset_in(&self.bytes, slice);
         start..start + slice.len()
     }
 
-    fn blob_around(&self, part: Part<'_>) -> Option<Range<usize>> {
+    pub(super) fn blob_around(&self, part: Part<'_>) -> Option<Range<usize>> {
         match part.within {
             Within::Blob(blob) => Some(self.range(blob)),
             Within::Payload(..) => None,
@@ -178,7 +182,7 @@ impl Value {
         Ok(())
     }
 
-    fn spliced(&self, mut whole: Range<usize>, splices: Vec<Splice>) -> Encoded {
+    pub(super) fn spliced(&self, mut whole: Range<usize>, splices: Vec<Splice>) -> Encoded {
         let mut out = Writer::new(&Limits::NONE);
         for (old, (new, descriptions)) in splices {
             out.copy_from(&self.bytes, &self.descriptions, whole.start..old.start);

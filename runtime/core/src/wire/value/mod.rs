@@ -44,6 +44,8 @@ pub(crate) mod json;
 mod part;
 mod path;
 pub(crate) mod text;
+#[cfg(feature = "tools")]
+pub(crate) mod tools;
 
 pub use diff::Difference;
 pub use part::{Part, PartKind, PathSegment};

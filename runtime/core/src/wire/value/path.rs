@@ -51,7 +51,7 @@ pub(super) fn locate<'a, 'p>(root: Part<'a>, path: &'p str) -> Result<Located<'a
     Ok(reached)
 }
 
-fn tokens(path: &str) -> Result<Vec<Token<'_>>> {
+pub(super) fn tokens(path: &str) -> Result<Vec<Token<'_>>> {
     let mut tokens = Vec::new();
     let mut rest = if path == "." { "" } else { path };
     while !rest.is_empty() {
@@ -111,7 +111,7 @@ fn without_spaces(json: &str) -> impl Iterator<Item = char> {
 }
 
 impl<'p> Token<'p> {
-    fn step_from<'a>(self, mut parent: Part<'a>) -> Located<'a, 'p> {
+    pub(super) fn step_from<'a>(self, mut parent: Part<'a>) -> Located<'a, 'p> {
         while let Some(part) = parent.unwrapped() {
             let is_option = part.size() < parent.size();
             if !is_option && !self.is_bracketed && self.text == "0" {

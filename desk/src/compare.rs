@@ -1,0 +1,252 @@
+//! Two saves side by side, and taking a value from the other.
+
+use crate::path::{Place, is_within, join, steps};
+use crate::save::refused;
+use crate::tools::{Gap, GapKind, transplant};
+use crate::words::{bytes, summary};
+use crate::{Content, Edit, Entry, Save, world};
+use savegame::inspect::Stamp;
+use savegame::value::{Part, PartKind, PathSegment};
+use savegame::{Limits, Result, Section};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A place where two saves differ.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    /// Where it is in our save, or would be.
+    pub place: Place,
+    /// What our save has there.
+    pub ours: Side,
+    /// What the other has.
+    pub theirs: Side,
+    their_section: String,
+}
+
+/// What one save has at a [`Change`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// A value, in short.
+    Has(String),
+    /// Nothing.
+    Lacks,
+    /// Damage has taken it.
+    Missing,
+}
+
+/// The sections of two saves in pairs: by name, and a world's that are left over by their type,
+/// since a migration leaves a renamed type's sections under their former names.
+pub fn pair_sections<'a>(
+    ours: impl IntoIterator<Item = (&'a str, Option<&'a Stamp>)>,
+    theirs: impl IntoIterator<Item = (&'a str, Option<&'a Stamp>)>,
+) -> BTreeSet<(&'a str, &'a str)> {
+    let (ours, theirs) = (BTreeMap::from_iter(ours), BTreeMap::from_iter(theirs));
+    let by_type = |name, stamp: &Option<&Stamp>| world::name_by_type(name, (*stamp)?);
+    let left_over = theirs.iter().filter(|it| !ours.contains_key(it.0));
+    let mut left_over: BTreeMap<_, _> = left_over
+        .filter_map(|(name, it)| Some((by_type(name, it)?, *name)))
+        .collect();
+    let (mut pairs, mut unpaired) = (BTreeSet::new(), BTreeSet::from_iter(theirs.keys().copied()));
+    for (&name, stamp) in &ours {
+        let renamed = by_type(name, stamp).filter(|_| !theirs.contains_key(name));
+        let other = renamed.and_then(|it| left_over.remove(&it)).unwrap_or(name);
+        unpaired.remove(other);
+        pairs.insert((name, other));
+    }
+    pairs.extend(unpaired.into_iter().map(|name| (name, name)));
+    pairs
+}
+
+/// The differences, section by section.
+pub fn changes<'a>(ours: &'a Save, theirs: &'a Save) -> impl Iterator<Item = Change> + 'a {
+    let stamps = |save: &'a Save| {
+        save.entries()
+            .map(|(name, it)| (name, it.value().map(|it| it.stamp())))
+    };
+    let pairs = pair_sections(stamps(ours), stamps(theirs)).into_iter();
+    pairs.flat_map(move |(name, other)| {
+        let change = move |(path, ours, theirs)| Change {
+            place: Place {
+                section: name.to_owned(),
+                path,
+            },
+            ours,
+            theirs,
+            their_section: other.to_owned(),
+        };
+        in_section(ours.entry(name), theirs.entry(other)).map(change)
+    })
+}
+
+type Sides = (String, Side, Side);
+
+fn in_section<'a>(
+    ours: Option<&'a Entry>,
+    theirs: Option<&'a Entry>,
+) -> Box<dyn Iterator<Item = Sides> + 'a> {
+    let (Some((ours, a)), Some((theirs, b))) = (
+        ours.zip(ours.and_then(Entry::value)),
+        theirs.zip(theirs.and_then(Entry::value)),
+    ) else {
+        let payload =
+            |entry: Option<&'a Entry>| entry?.stored.as_ref()?.payload(&Limits::default()).ok();
+        let version = |entry: Option<&Entry>| entry?.stored.as_ref().map(Section::version);
+        let is_same = payload(ours).is_some()
+            && payload(ours) == payload(theirs)
+            && version(ours) == version(theirs);
+        return Box::new(
+            (!is_same)
+                .then(|| (String::new(), whole(ours), whole(theirs)))
+                .into_iter(),
+        );
+    };
+    // A blank may equal the other's value by chance, so gaps are listed apart from differences.
+    let blanks = |entry: &'a Entry| entry.gaps.iter().filter(|it| it.kind == GapKind::Value);
+    let paths = BTreeSet::from_iter(blanks(ours).chain(blanks(theirs)).map(|it| &it.path));
+    let gaps = paths.clone().into_iter().map(move |path| {
+        (
+            path.clone(),
+            side(ours, path, a.get(path).ok()),
+            side(theirs, path, b.get(path).ok()),
+        )
+    });
+    let differences = a
+        .root()
+        .diff(b.root())
+        .filter(move |it| !paths.iter().any(|gap| is_within(&it.path, gap)));
+    Box::new(gaps.chain(differences.map(move |it| {
+        let sides = (side(ours, &it.path, it.old), side(theirs, &it.path, it.new));
+        (it.path, sides.0, sides.1)
+    })))
+}
+
+fn side(entry: &Entry, path: &str, part: Option<Part<'_>>) -> Side {
+    let is_touched = |gap: &Gap| match (gap.kind, part) {
+        (GapKind::Items(_), Some(_)) => is_within(&gap.path, path),
+        _ => is_within(path, &gap.path) || is_within(&gap.path, path),
+    };
+    match part {
+        _ if entry.gaps.iter().any(is_touched) => Side::Missing,
+        Some(part) => Side::Has(summary(part)),
+        None => Side::Lacks,
+    }
+}
+
+fn whole(entry: Option<&Entry>) -> Side {
+    match entry.map(|it| (it, &it.content)) {
+        None => Side::Lacks,
+        Some((entry, Content::Value(value))) => side(entry, "", Some(value.root())),
+        Some((_, Content::Opaque(size))) => {
+            Side::Has(format!("{} in the game's own format", bytes(*size as u64)))
+        }
+        Some((_, Content::NotUnderstood(_))) => Side::Has("a value that cannot be shown".into()),
+        Some((_, Content::Lost)) => Side::Missing,
+    }
+}
+
+impl Change {
+    /// Whether [`take`] can be tried: the other save's side is known, and no section would go.
+    pub fn can_be_taken(&self) -> bool {
+        match self.theirs {
+            Side::Has(_) => true,
+            Side::Lacks => !self.place.path.is_empty(),
+            Side::Missing => false,
+        }
+    }
+}
+
+/// Gives our save what the other has at a change, as one edit.
+///
+/// # Errors
+///
+/// If their value does not fit our type, or would not be the same value in it.
+pub fn take(ours: &mut Save, theirs: &Save, change: &Change) -> Result<()> {
+    let (Place { section, path }, entry) = (&change.place, theirs.entry(&change.their_section));
+    let entry = entry.filter(|_| change.can_be_taken());
+    let entry = entry.ok_or_else(|| refused("the other save has nothing to take there".into()))?;
+    let (Some(own), Some(other)) = (
+        ours.entry(section).filter(|it| it.value().is_some()),
+        entry.value(),
+    ) else {
+        return ours.put(section, entry.clone());
+    };
+    if change.theirs == Side::Lacks {
+        return ours.edit(section, &Edit::Remove { path: path.clone() });
+    }
+    let steps = steps(other.root(), path);
+    let part = other.get(path)?;
+    let replaced = own.value().filter(|_| has_own_value(change, own));
+    if let Some(value) = replaced.and_then(|it| transplant(it, it.get(path).ok()?, part)) {
+        let gaps = own.gaps.iter().filter(|it| !is_within(&it.path, path));
+        let new = own.edited(value?, gaps.cloned().collect());
+        return ours.put(section, new);
+    }
+    let json = part.to_string();
+    let (edit, path) = match steps.split_last() {
+        Some((last, before)) if !has_own_value(change, own) => {
+            let path = before
+                .iter()
+                .fold(String::new(), |path, it| join(&path, it.segment));
+            let parent = before.last().map_or(other.root(), |it| it.part);
+            let length = own
+                .value()
+                .and_then(|it| it.get(&path).ok())
+                .map(crate::tools::Children::count);
+            let position = last.position.min(length.unwrap_or(0));
+            match (last.segment, parent.kind()) {
+                (PathSegment::Key { key, .. }, PartKind::Map(_)) => {
+                    let added = join(&path, format_args!("[#{}]", length.unwrap_or(0)));
+                    (
+                        Edit::AddEntry {
+                            path,
+                            key: key.to_string(),
+                            json,
+                        },
+                        added,
+                    )
+                }
+                (PathSegment::Field(name), _) => {
+                    return Err(refused(format!(
+                        "this save's version has no field `{name}`"
+                    )));
+                }
+                _ => {
+                    let added = join(&path, format_args!("[#{position}]"));
+                    (
+                        Edit::Insert {
+                            path,
+                            position,
+                            json,
+                        },
+                        added,
+                    )
+                }
+            }
+        }
+        _ => (
+            Edit::Set {
+                path: path.clone(),
+                json,
+            },
+            path.clone(),
+        ),
+    };
+    let Some(new) = edit.apply(own)? else {
+        return Ok(());
+    };
+    // JSON can fit another type than it came from, as a blob's hex digits fit a string.
+    let taken = new.value().and_then(|it| it.get(&path).ok());
+    if taken.is_none_or(|it| it.diff(part).next().is_some()) {
+        return Err(refused(
+            "the value has another type in this save, and would not stay the same".into(),
+        ));
+    }
+    ours.put(section, new)
+}
+
+/// An item that only the other save has may have the index of one of ours.
+fn has_own_value(change: &Change, own: &Entry) -> bool {
+    change.ours != Side::Lacks
+        && own
+            .value()
+            .is_some_and(|it| it.get(&change.place.path).is_ok())
+}

@@ -1,0 +1,207 @@
+//! Reads what is left of a damaged file.
+
+use crate::path::{is_within, join};
+use crate::tools::{Gap, GapKind, Harm, remains};
+use crate::words::{bytes, counted};
+use crate::{Access, Condition, Content, Entry, Save};
+use savegame::__private::quoted;
+use savegame::inspect::{Checksum, Region, diagnose};
+use savegame::value::{Part, PartKind, PathSegment};
+use savegame::{Document, Header, LoadOptions, Result};
+use std::fmt::{self, Display, Formatter};
+
+pub(crate) fn open(file: &[u8], access: &Access) -> Result<Save> {
+    let (mut mended, mut findings) = (file.to_vec(), Vec::new());
+    if Header::from_bytes(file).is_err() && mend_header(&mut mended) {
+        findings.push(flipped_back(&Region::Header));
+    }
+    let header = Header::from_bytes(&mended)?;
+    let (size, due) = (mended.len() as u64, header.file_size());
+    if size > due {
+        mended.truncate(due as usize);
+        findings.push(format!(
+            "{} after the end of the save were passed over.",
+            bytes(size - due)
+        ));
+    } else if size < due {
+        findings.push(format!(
+            "The file is cut short: it has {} of {}.",
+            bytes(size),
+            bytes(due)
+        ));
+    }
+    let access = access.narrowed_to(&mended);
+
+    // Worse damage can look like one flipped bit, so a mend stands only if its part then reads.
+    let mut flips = Vec::new();
+    for checksum in diagnose(&mended, &LoadOptions::new()).checksums {
+        if let Some((at, bit)) = flipped_bit(&checksum) {
+            mended[at] ^= bit;
+            flips.push((checksum.region, at, bit));
+        }
+    }
+    let mut save = read(&mended, &access)?;
+    let count = flips.len();
+    flips.retain(|(region, at, bit)| {
+        let is_refuted = matches!(region, Region::Section(name)
+            if save.entry(name).is_some_and(|it| matches!(it.content, Content::NotUnderstood(_))));
+        if is_refuted {
+            mended[*at] ^= bit;
+        }
+        !is_refuted
+    });
+    if flips.len() < count {
+        save = read(&mended, &access)?;
+    }
+    findings.extend(flips.iter().map(|it| flipped_back(&it.0)));
+    save.findings.splice(0..0, findings);
+    Ok(save)
+}
+
+fn read(file: &[u8], access: &Access) -> Result<Save> {
+    let options = access.load_options();
+    if let Ok(loaded) = Document::from_bytes_with(file, &options) {
+        return Ok(Save::whole(
+            loaded.value,
+            Condition::Salvaged,
+            access.clone(),
+        ));
+    }
+    let left = remains(file, &options)?;
+    let (mut document, mut entries) = (Document::new().with_limits(access.limits), Vec::new());
+    *document.metadata_mut() = left.header.metadata().clone();
+    document.set_thumbnail(left.thumbnail.as_deref());
+    for (info, it) in left.header.sections().iter().zip(left.sections) {
+        if let Some(section) = &it.section {
+            document.insert_section(info.name(), section.clone());
+        }
+        let entry = Entry {
+            harm: it.harm,
+            gaps: it.gaps,
+            ..Entry::of(it.section, &access.limits)
+        };
+        entries.push((info.name().to_owned(), entry));
+    }
+    let mut findings = Vec::from_iter(entries.iter().filter_map(|(name, it)| harm(name, it)));
+    if left.lacks_descriptions {
+        findings.push("The names inside its serde values are lost, so those show as bytes.".into());
+    }
+    if left.thumbnail.is_none() && left.header.thumbnail_size().is_some() {
+        findings.push("The thumbnail is lost.".into());
+    }
+    if left.header.protection().is_some() {
+        findings.push("Its signature cannot vouch for its values.".into());
+    }
+    let mut save = Save::new(document, entries, Condition::Salvaged, access.clone());
+    (save.header, save.findings) = (Some(left.header), findings);
+    Ok(save)
+}
+
+fn harm(name: &str, entry: &Entry) -> Option<String> {
+    let gaps = counted(entry.gaps.len(), "place is", "places are");
+    let fate = match (entry.harm?, &entry.content) {
+        (Harm::ShapeLost, _) => "is lost, since the names and types of its values are".to_owned(),
+        (_, Content::Lost) => "is lost".to_owned(),
+        (Harm::CutShort, _) => format!("is cut short: {gaps} marked as missing"),
+        (Harm::Altered, _) if entry.gaps.is_empty() => {
+            "is altered, so any of its values may be wrong".to_owned()
+        }
+        (Harm::Altered, _) => {
+            format!("is altered, so any of its values may be wrong, and {gaps} marked as missing")
+        }
+    };
+    Some(format!("Section {name:?} {fate}."))
+}
+
+fn flipped_back(region: &Region) -> String {
+    format!("One bit of {region} was flipped. With it flipped back, the checksum holds again.")
+}
+
+/// The bytes that say where the header ends and what its checksum is.
+const FRAME: usize = 20;
+
+fn mend_header(file: &mut [u8]) -> bool {
+    let checksums = diagnose(file, &LoadOptions::new()).checksums;
+    let in_fields = checksums
+        .first()
+        .and_then(flipped_bit)
+        .filter(|it| it.0 >= FRAME);
+    let in_frame = (0..8 * FRAME.min(file.len())).map(|bit| (bit / 8, 1 << (bit % 8)));
+    in_fields.into_iter().chain(in_frame).any(|(at, bit)| {
+        file[at] ^= bit;
+        let is_mended = Header::from_bytes(file).is_ok();
+        file[at] ^= if is_mended { 0 } else { bit };
+        is_mended
+    })
+}
+
+/// The offset and the mask of the one bit whose flip explains a mismatch.
+///
+/// A CRC is linear: the difference of two checksums depends only on how far from the end the bit is.
+fn flipped_bit(checksum: &Checksum) -> Option<(usize, u8)> {
+    const POLYNOMIAL: u32 = 0xedb8_8320;
+    let difference = Some(checksum.computed? ^ checksum.stored).filter(|it| *it != 0)?;
+    let mut effect = 1_u32;
+    for at in checksum.range.clone().rev() {
+        for bit in (0..8).rev() {
+            effect = (effect >> 1) ^ (POLYNOMIAL * (effect & 1));
+            if effect == difference {
+                return Some((at as usize, 1 << bit));
+            }
+        }
+    }
+    None
+}
+
+/// A part at `path` as indented JSON, with a text in angle brackets wherever something is missing.
+pub fn marked_json<'a>(part: Part<'a>, path: &'a str, gaps: &'a [Gap]) -> impl Display + 'a {
+    fmt::from_fn(move |f| write_marked(part, path, gaps, 0, f))
+}
+
+fn write_marked(
+    part: Part<'_>,
+    path: &str,
+    gaps: &[Gap],
+    level: usize,
+    f: &mut Formatter<'_>,
+) -> fmt::Result {
+    if gaps
+        .iter()
+        .any(|it| it.kind == GapKind::Value && is_within(path, &it.path))
+    {
+        return f.write_str("\"<missing>\"");
+    }
+    if !gaps.iter().any(|it| is_within(&it.path, path)) {
+        return part.write(Some(level), f);
+    }
+    let is_object = match (part.kind(), part.children().next()) {
+        (PartKind::Map(_), Some((PathSegment::Key { key, .. }, _))) => {
+            matches!(key.kind(), PartKind::String(_))
+        }
+        (kind, _) => matches!(kind, PartKind::Struct | PartKind::Variant(_)),
+    };
+    let (indent, mut comma) = ("  ".repeat(level), "");
+    f.write_str(if is_object { "{" } else { "[" })?;
+    for (step, child) in part.children() {
+        write!(f, "{}\n{indent}  ", std::mem::replace(&mut comma, ","))?;
+        let mut end = "";
+        match (step, part.kind()) {
+            (PathSegment::Field(name), _) => write!(f, "{}: ", quoted(name))?,
+            (PathSegment::Key { key, .. }, _) if is_object => write!(f, "{key}: ")?,
+            (PathSegment::Key { key, .. }, PartKind::Map(_)) => {
+                write!(f, "[{key}, ")?;
+                end = "]";
+            }
+            _ => {}
+        }
+        write_marked(child, &join(path, step), gaps, level + 1, f)?;
+        f.write_str(end)?;
+    }
+    for gap in gaps.iter().filter(|it| it.path == path) {
+        if let GapKind::Items(count) = gap.kind {
+            let value = if is_object { ": null" } else { "" };
+            write!(f, "{comma}\n{indent}  \"<{count} more missing>\"{value}")?;
+        }
+    }
+    write!(f, "\n{indent}{}", if is_object { "}" } else { "]" })
+}

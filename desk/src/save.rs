@@ -1,0 +1,319 @@
+//! An open save, with its edits and their history.
+
+use crate::tools::{Gap, Harm};
+use crate::{Access, Condition, Edit};
+use savegame::value::Value;
+use savegame::{Document, Error, ErrorKind, Header, Limits, Result, Section};
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// How many bytes the values that only undo needs may take. The last step is always kept.
+const HISTORY_BYTES: usize = 512 << 20;
+
+/// Any file, opened as far as it goes.
+pub struct Save {
+    pub(crate) condition: Condition,
+    pub(crate) findings: Vec<String>,
+    pub(crate) header: Option<Header>,
+    pub(crate) access: Access,
+    /// The file's contents. A write starts from it, so that it keeps all that no edit has touched.
+    pub(crate) document: Document,
+    /// What `document` holds.
+    written: State,
+    state: State,
+    /// Each earlier state, with the bytes that only it holds.
+    undo: VecDeque<(State, usize)>,
+    redo: Vec<(State, usize)>,
+}
+
+#[derive(Clone)]
+struct State {
+    revision: u64,
+    entries: BTreeMap<String, Arc<Entry>>,
+}
+
+/// One section of a [`Save`].
+#[derive(Clone)]
+pub struct Entry {
+    /// What it holds.
+    pub content: Content,
+    /// What damage has done to it, if anything.
+    pub harm: Option<Harm>,
+    /// What salvage could not bring back, and no edit has filled in since.
+    pub gaps: Vec<Gap>,
+    /// Its bytes as they were read, until it is edited.
+    pub(crate) stored: Option<Section>,
+}
+
+/// What an [`Entry`] holds.
+#[derive(Clone)]
+pub enum Content {
+    /// A value that can be shown and edited.
+    Value(Arc<Value>),
+    /// This many bytes in a format of the game's own. They are written again as they are.
+    Opaque(usize),
+    /// A value that cannot be read here, for this reason. It is written again as it is.
+    NotUnderstood(String),
+    /// Nothing, because of damage.
+    Lost,
+}
+
+/// Where a [`Save`] may be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Writing {
+    /// Over its file, or as a copy.
+    Anywhere,
+    /// Only as a copy, because the file may hold more than could be read.
+    AsCopy,
+    /// Nowhere, so it cannot be edited.
+    Nowhere,
+}
+
+impl Entry {
+    pub(crate) fn of(section: Option<Section>, limits: &Limits) -> Self {
+        let content = match &section {
+            None => Content::Lost,
+            Some(section) if section.stamp().is_none() => Content::Opaque(section.size()),
+            Some(section) => match section.value(limits) {
+                Ok(value) => Content::Value(Arc::new(value)),
+                Err(error) => Content::NotUnderstood(error.without_hints().to_string()),
+            },
+        };
+        Self {
+            content,
+            harm: None,
+            gaps: Vec::new(),
+            stored: section,
+        }
+    }
+
+    /// Its value, if it can be read.
+    pub fn value(&self) -> Option<&Value> {
+        match &self.content {
+            Content::Value(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn edited(&self, value: Value, gaps: Vec<Gap>) -> Self {
+        Self {
+            content: Content::Value(Arc::new(value)),
+            harm: self.harm,
+            gaps,
+            stored: None,
+        }
+    }
+
+    fn section(&self) -> Option<Section> {
+        (self.stored.clone()).or_else(|| Some(self.value()?.clone().into()))
+    }
+}
+
+impl Save {
+    /// A document that a running game has made.
+    pub fn of(document: Document) -> Self {
+        Self::whole(document, Condition::Sound, Access::default())
+    }
+
+    pub(crate) fn whole(document: Document, condition: Condition, access: Access) -> Self {
+        let entry = |(name, section): (&str, &Section)| {
+            (
+                name.to_owned(),
+                Entry::of(Some(section.clone()), &access.limits),
+            )
+        };
+        let entries = document.sections().map(entry).collect();
+        Self::new(document, entries, condition, access)
+    }
+
+    pub(crate) fn new(
+        document: Document,
+        entries: Vec<(String, Entry)>,
+        condition: Condition,
+        access: Access,
+    ) -> Self {
+        let state = State {
+            revision: next_revision(),
+            entries: entries
+                .into_iter()
+                .map(|(name, it)| (name, Arc::new(it)))
+                .collect(),
+        };
+        Self {
+            condition,
+            findings: Vec::new(),
+            header: document.header().cloned(),
+            access,
+            document,
+            written: state.clone(),
+            state,
+            undo: VecDeque::new(),
+            redo: Vec::new(),
+        }
+    }
+
+    /// What state the file is in.
+    pub fn condition(&self) -> Condition {
+        self.condition
+    }
+
+    /// The details of that state, a sentence each.
+    pub fn findings(&self) -> &[String] {
+        &self.findings
+    }
+
+    /// The file's header, if it can be read.
+    pub fn header(&self) -> Option<&Header> {
+        self.header.as_ref()
+    }
+
+    /// The picture, in the game's format.
+    pub fn thumbnail(&self) -> Option<&[u8]> {
+        self.document.thumbnail()
+    }
+
+    /// The sections, in order of their names.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = (&str, &Entry)> {
+        self.state.entries.iter().map(|(name, it)| (&**name, &**it))
+    }
+
+    /// The section of that name.
+    pub fn entry(&self, section: &str) -> Option<&Entry> {
+        self.state.entries.get(section).map(|it| &**it)
+    }
+
+    /// The value of the section of that name.
+    pub fn value(&self, section: &str) -> Option<&Value> {
+        self.entry(section)?.value()
+    }
+
+    /// A number that no other contents of any save have, for a cache's key.
+    pub fn revision(&self) -> u64 {
+        self.state.revision
+    }
+
+    /// Whether it differs from what was read or last written.
+    pub fn is_edited(&self) -> bool {
+        self.state.revision != self.written.revision
+    }
+
+    /// Where it may be written.
+    pub fn writing(&self) -> Writing {
+        let is_protected = self
+            .header
+            .as_ref()
+            .is_some_and(|it| it.protection().is_some());
+        match self.condition {
+            // Writing would take off a signature that only the key can put back.
+            _ if is_protected && self.access.keys.is_empty() => Writing::Nowhere,
+            Condition::Sound => Writing::Anywhere,
+            Condition::Salvaged | Condition::Tampered => Writing::AsCopy,
+            _ => Writing::Nowhere,
+        }
+    }
+
+    /// Makes an edit, as one step for [`undo`](Self::undo).
+    ///
+    /// # Errors
+    ///
+    /// If the edit does not fit the saved types. Nothing has changed then.
+    pub fn edit(&mut self, section: &str, edit: &Edit) -> Result<()> {
+        let entry = self.entry(section);
+        let entry = entry.ok_or_else(|| refused(format!("there is no section {section:?}")))?;
+        match edit.apply(entry)? {
+            Some(new) => self.put(section, new),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn put(&mut self, section: &str, entry: Entry) -> Result<()> {
+        self.check_writable()?;
+        let before = self.state.clone();
+        self.state.revision = next_revision();
+        let old = self
+            .state
+            .entries
+            .insert(section.to_owned(), Arc::new(entry));
+        let size = old.and_then(|it| Some(it.value()?.payload().len()));
+        self.undo.push_back((before, size.unwrap_or(0)));
+        self.redo.clear();
+        let mut total: usize = self.undo.iter().map(|it| it.1).sum();
+        while total > HISTORY_BYTES && self.undo.len() > 1 {
+            total -= self.undo.pop_front().map_or(0, |it| it.1);
+        }
+        Ok(())
+    }
+
+    /// Whether there is an edit to take back.
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+
+    /// Whether an edit has just been taken back.
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    /// Takes the last edit back, also one that has been written.
+    pub fn undo(&mut self) {
+        if let Some((state, size)) = self.undo.pop_back() {
+            self.redo
+                .push((std::mem::replace(&mut self.state, state), size));
+        }
+    }
+
+    /// Makes the edit again that was last taken back.
+    pub fn redo(&mut self) {
+        if let Some((state, size)) = self.redo.pop() {
+            self.undo
+                .push_back((std::mem::replace(&mut self.state, state), size));
+        }
+    }
+
+    /// The file with the edits, under the protection and the key that it had. Each gap holds a blank.
+    ///
+    /// # Errors
+    ///
+    /// If it may be written [nowhere](Writing::Nowhere), or is over a limit.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        self.check_writable()?;
+        let (mut document, written) = (self.document.clone(), &self.written.entries);
+        for (name, entry) in &self.state.entries {
+            if written.get(name).is_none_or(|it| !Arc::ptr_eq(it, entry)) {
+                match entry.section() {
+                    Some(section) => document.insert_section(name, section),
+                    None => document.remove(name),
+                };
+            }
+        }
+        for name in written.keys().filter(|it| self.entry(it).is_none()) {
+            document.remove(name);
+        }
+        let mode = self.header.as_ref().and_then(Header::protection);
+        document.to_bytes_with(&self.access.save_options(mode))
+    }
+
+    /// Says that `file`, from [`to_bytes`](Self::to_bytes), has replaced the save's file.
+    pub(crate) fn note_written(&mut self, file: &[u8]) -> Result<()> {
+        self.document = Document::from_bytes_with(file, &self.access.load_options())?.value;
+        (self.header, self.written) = (self.document.header().cloned(), self.state.clone());
+        Ok(())
+    }
+
+    fn check_writable(&self) -> Result<()> {
+        match self.writing() {
+            Writing::Nowhere => Err(refused("this file can only be read".into())),
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(crate) fn refused(message: String) -> Error {
+    Error::new(ErrorKind::Invalid, message)
+}
+
+fn next_revision() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Ordering::Relaxed) + 1
+}

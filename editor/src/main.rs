@@ -1,0 +1,5 @@
+//! Starts the save editor.
+
+fn main() -> std::process::ExitCode {
+    savegame_editor::run()
+}

@@ -1,0 +1,100 @@
+//! The tab that sets another save beside the open one.
+
+use crate::Editor;
+use crate::editor::{Status, Tab};
+use crate::host::{self, Pick};
+use eframe::egui::{ComboBox, Ui};
+use savegame_desk::compare::take;
+use savegame_desk::{Condition, Save, Writing, words};
+use savegame_egui::shared::ChangeResponse;
+
+pub fn show(editor: &mut Editor, ui: &mut Ui) {
+    choose(editor, ui);
+    let Some(open) = &mut editor.open else {
+        return;
+    };
+    let Some((file, other)) = &open.other else {
+        ui.weak("Choose a save above, or drop one here. You can then take any value from it.");
+        return;
+    };
+    if other.condition() != Condition::Sound {
+        ui.colored_label(
+            ui.visuals().warn_fg_color,
+            format!("{}: {}", file.name, other.condition().explanation()),
+        );
+    }
+    if other.entries().len() == 0 {
+        return;
+    }
+    if let Some(versions) = differing_versions(&open.save, other) {
+        ui.colored_label(ui.visuals().warn_fg_color, versions);
+    }
+    let (sides, can_take) = (
+        [
+            (open.file.file_name(), &open.save),
+            (file.file_name(), other),
+        ],
+        open.save.writing() != Writing::Nowhere,
+    );
+    match open
+        .changes
+        .show(ui, sides, open.values.tree.outline(&open.save), can_take)
+    {
+        Some(ChangeResponse::Show(change)) => {
+            open.values.tree.reveal(&open.save, &change.place);
+            editor.tab = Tab::Values;
+        }
+        Some(ChangeResponse::Take(change)) => {
+            let taken = open.values.apply_typed(&mut open.save);
+            let taken = taken.and_then(|()| {
+                take(&mut open.save, other, &change).map_err(|error| format!("{error}."))
+            });
+            editor.status = taken
+                .err()
+                .map(|why| Status::Failed(format!("Nothing was taken. {why}")));
+        }
+        None => return,
+    }
+    ui.ctx().request_repaint();
+}
+
+fn choose(editor: &mut Editor, ui: &mut Ui) {
+    let other = editor.open.as_ref().and_then(|it| it.other.as_ref());
+    let (mut chosen, mut picks) = (None, false);
+    ui.horizontal_wrapped(|ui| {
+        let name = other.map_or("Choose a save", |it| &it.0.name);
+        let menu = ComboBox::from_id_salt("other")
+            .selected_text(name)
+            .width(220.0)
+            .truncate()
+            .show_ui(ui, |ui| {
+                for file in &editor.shelf.files {
+                    if ui.selectable_label(file.name == name, &file.name).clicked() {
+                        chosen = Some(file.clone());
+                    }
+                }
+                picks = ui.selectable_label(false, "Another file…").clicked();
+            });
+        menu.response.accessible_name("Compare with");
+        if let Some(metadata) = other
+            .and_then(|it| it.1.header())
+            .map(savegame::Header::metadata)
+        {
+            let mut facts = vec![format!("played {}", words::play_time(metadata.play_time))];
+            facts.extend(metadata.time.map(super::date));
+            ui.weak(facts.join("  ·  "));
+        }
+    });
+    if let Some(file) = chosen {
+        editor.compare_with(file);
+    } else if picks {
+        host::pick(editor, ui.ctx(), Pick::OtherSave);
+    }
+}
+
+fn differing_versions(ours: &Save, theirs: &Save) -> Option<String> {
+    ours.entries().find_map(|(name, entry)| {
+        let (own, other) = (entry.value()?.stamp().version(), theirs.value(name)?.stamp().version());
+        (own != other).then(|| format!("These are versions {own} and {other} of the game's data, so a renamed field shows as two differences."))
+    })
+}

@@ -54,7 +54,10 @@ fn world(mut actors: Vec<Actor<Row>>) -> savegame::Result<Vec<u8>> {
 
 fn measure(name: &str, file: &[u8], rows: &[usize]) {
     let open = || {
-        let (save, mut outline) = (Save::open(file, &Access::default()), Outline::default());
+        let (save, mut outline) = (
+            Save::open(file, None, &Access::default()),
+            Outline::default(),
+        );
         outline.follow(&save);
         outline.open(&save, rows);
         draw(&save, &mut outline, 0);

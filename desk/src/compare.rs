@@ -83,6 +83,10 @@ fn in_section<'a>(
     ours: Option<&'a Entry>,
     theirs: Option<&'a Entry>,
 ) -> Box<dyn Iterator<Item = Sides> + 'a> {
+    // A table's entries are compared as sections, or not at all.
+    if is_table(ours) && is_table(theirs) {
+        return Box::new(std::iter::empty());
+    }
     let (Some((ours, a)), Some((theirs, b))) = (
         ours.zip(ours.and_then(Entry::value)),
         theirs.zip(theirs.and_then(Entry::value)),
@@ -119,6 +123,10 @@ fn in_section<'a>(
     })))
 }
 
+fn is_table(entry: Option<&Entry>) -> bool {
+    entry.is_some_and(|it| matches!(it.content, Content::Table))
+}
+
 fn side(entry: &Entry, path: &str, part: Option<Part<'_>>) -> Side {
     let is_touched = |gap: &Gap| match (gap.kind, part) {
         (GapKind::Items(_), Some(_)) => is_within(&gap.path, path),
@@ -139,6 +147,7 @@ fn whole(entry: Option<&Entry>) -> Side {
             Side::Has(format!("{} in the game's own format", bytes(*size as u64)))
         }
         Some((_, Content::NotUnderstood(_))) => Side::Has("a value that cannot be shown".into()),
+        Some((_, Content::Table)) => Side::Has("in a table".into()),
         Some((_, Content::Lost)) => Side::Missing,
     }
 }
@@ -167,7 +176,24 @@ pub fn take(ours: &mut Save, theirs: &Save, change: &Change) -> Result<()> {
         ours.entry(section).filter(|it| it.value().is_some()),
         entry.value(),
     ) else {
-        return ours.put(section, entry.clone());
+        let lacks_tables = ours
+            .document
+            .sections()
+            .any(|it| crate::tables::is_folded(it.1));
+        if lacks_tables || is_table(Some(entry)) || is_table(ours.entry(section)) {
+            return Err(refused(
+                "only an entry can be taken, into a table that could be read".into(),
+            ));
+        }
+        // A value is written anew, so that it does not depend on the other save's packs.
+        let stored = entry.stored.clone().filter(|_| entry.value().is_none());
+        return ours.put(
+            section,
+            Entry {
+                stored,
+                ..entry.clone()
+            },
+        );
     };
     if change.theirs == Side::Lacks {
         return ours.edit(section, &Edit::Remove { path: path.clone() });

@@ -54,10 +54,11 @@ impl Save {
         if self.writing() == Writing::AsCopy {
             return Err(refused("this save can only be written as a copy".into()));
         }
-        let new = self.to_bytes()?;
+        let (document, options) = self.to_document()?;
+        let new = crate::tables::bytes_to_replace(&document, path, file, &options)?;
         let kept = replace(path, Some(file), &new)?;
         *file = new;
-        self.note_written(file)?;
+        self.note_written(path, file)?;
         Ok(kept)
     }
 }

@@ -14,6 +14,7 @@ mod salvage;
 mod save;
 pub mod search;
 pub mod sizes;
+pub mod tables;
 pub mod words;
 mod world;
 

@@ -11,6 +11,8 @@ pub enum Condition {
     Sound,
     /// It is signed, and no key was given.
     SignedWithoutKey,
+    /// Its packs are not beside it, or are damaged.
+    TablesUnread,
     /// It is damaged, and this is what is left.
     Salvaged,
     /// It was changed after it was signed.
@@ -35,6 +37,9 @@ impl Condition {
             Self::SignedWithoutKey => {
                 "This save is signed. You can read it, and edit it with the game's key."
             }
+            Self::TablesUnread => {
+                "This file is only part of the save: its tables are in the folder `packs`. The rest can be edited, and the tables stay as they are."
+            }
             Self::Salvaged => {
                 "This save is damaged. This is what could be read, and it can only be saved as a copy."
             }
@@ -58,7 +63,9 @@ impl Condition {
 
 impl Save {
     /// Opens as much of a file as can be read. Its [`condition`](Self::condition) says how much.
-    pub fn open(file: &[u8], access: &Access) -> Self {
+    ///
+    /// `path` is where the file is, if it may have packs beside it.
+    pub fn open(file: &[u8], path: Option<&std::path::Path>, access: &Access) -> Self {
         let access = access.narrowed_to(file);
         let error = match Document::from_bytes_with(file, &access.load_options()) {
             Ok(loaded) => {
@@ -70,16 +77,16 @@ impl Save {
                     true => Condition::SignedWithoutKey,
                     false => Condition::Sound,
                 };
-                return Self::whole(loaded.value, condition, access);
+                return Self::whole(loaded.value, path, condition, access);
             }
             Err(error) => error,
         };
         let opened = match error.kind() {
-            ErrorKind::Damaged | ErrorKind::NotASave => salvage::open(file, &access),
+            ErrorKind::Damaged | ErrorKind::NotASave => salvage::open(file, path, &access),
             ErrorKind::Tampered => {
                 let options = access.load_options_with(Protection::accept_tampered);
                 let loaded = Document::from_bytes_with(file, &options);
-                loaded.map(|it| Self::whole(it.value, Condition::Tampered, access.clone()))
+                loaded.map(|it| Self::whole(it.value, path, Condition::Tampered, access.clone()))
             }
             _ => Err(error),
         };

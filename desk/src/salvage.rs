@@ -9,15 +9,16 @@ use savegame::inspect::{Checksum, Region, diagnose};
 use savegame::value::{Part, PartKind, PathSegment};
 use savegame::{Document, Header, LoadOptions, Result};
 use std::fmt::{self, Display, Formatter};
+use std::path::Path;
 
-pub(crate) fn open(file: &[u8], access: &Access) -> Result<Save> {
+pub(crate) fn open(file: &[u8], path: Option<&Path>, access: &Access) -> Result<Save> {
     let (mut mended, mut findings) = (file.to_vec(), Vec::new());
     if Header::from_bytes(file).is_err() && mend_header(&mut mended) {
         findings.push(flipped_back(&Region::Header));
     }
     let header = Header::from_bytes(&mended)?;
     let (size, due) = (mended.len() as u64, header.file_size());
-    if size > due {
+    if size > due && size != due.saturating_add(header.packs_size()) {
         mended.truncate(due as usize);
         findings.push(format!(
             "{} after the end of the save were passed over.",
@@ -40,7 +41,7 @@ pub(crate) fn open(file: &[u8], access: &Access) -> Result<Save> {
             flips.push((checksum.region, at, bit));
         }
     }
-    let mut save = read(&mended, &access)?;
+    let mut save = read(&mended, path, &access)?;
     let count = flips.len();
     flips.retain(|(region, at, bit)| {
         let is_refuted = matches!(region, Region::Section(name)
@@ -51,38 +52,62 @@ pub(crate) fn open(file: &[u8], access: &Access) -> Result<Save> {
         !is_refuted
     });
     if flips.len() < count {
-        save = read(&mended, &access)?;
+        save = read(&mended, path, &access)?;
     }
     findings.extend(flips.iter().map(|it| flipped_back(&it.0)));
     save.findings.splice(0..0, findings);
     Ok(save)
 }
 
-fn read(file: &[u8], access: &Access) -> Result<Save> {
+fn read(file: &[u8], path: Option<&Path>, access: &Access) -> Result<Save> {
     let options = access.load_options();
     if let Ok(loaded) = Document::from_bytes_with(file, &options) {
         return Ok(Save::whole(
             loaded.value,
+            path,
             Condition::Salvaged,
             access.clone(),
         ));
     }
     let left = remains(file, &options)?;
-    let (mut document, mut entries) = (Document::new().with_limits(access.limits), Vec::new());
+    let mut document = Document::new().with_limits(access.limits);
     *document.metadata_mut() = left.header.metadata().clone();
     document.set_thumbnail(left.thumbnail.as_deref());
-    for (info, it) in left.header.sections().iter().zip(left.sections) {
-        if let Some(section) = &it.section {
-            document.insert_section(info.name(), section.clone());
-        }
+    let sections = Vec::from_iter(
+        left.header
+            .sections()
+            .iter()
+            .map(|it| it.name())
+            .zip(left.sections),
+    );
+    for (name, section) in sections
+        .iter()
+        .filter_map(|(name, it)| Some((name, it.section.clone()?)))
+    {
+        document.insert_section(name, section);
+    }
+    let whole = Save::whole(document, path, Condition::Salvaged, access.clone());
+    let mut entries = Vec::from_iter(
+        whole
+            .entries()
+            .map(|(name, it)| (name.to_owned(), it.clone())),
+    );
+    let mut findings = Vec::new();
+    for (name, it) in sections.into_iter().filter(|it| it.1.harm.is_some()) {
+        let read = whole
+            .entry(name)
+            .cloned()
+            .unwrap_or_else(|| Entry::of(None, &access.limits));
         let entry = Entry {
             harm: it.harm,
             gaps: it.gaps,
-            ..Entry::of(it.section, &access.limits)
+            ..read
         };
-        entries.push((info.name().to_owned(), entry));
+        findings.extend(harm(name, &entry));
+        // It takes the place of the one of its name.
+        entries.push((name.to_owned(), entry));
     }
-    let mut findings = Vec::from_iter(entries.iter().filter_map(|(name, it)| harm(name, it)));
+    findings.extend(whole.findings);
     if left.lacks_descriptions {
         findings.push("The names inside its serde values are lost, so those show as bytes.".into());
     }
@@ -92,7 +117,7 @@ fn read(file: &[u8], access: &Access) -> Result<Save> {
     if left.header.protection().is_some() {
         findings.push("Its signature cannot vouch for its values.".into());
     }
-    let mut save = Save::new(document, entries, Condition::Salvaged, access.clone());
+    let mut save = Save::new(whole.document, entries, Condition::Salvaged, access.clone());
     (save.header, save.findings) = (Some(left.header), findings);
     Ok(save)
 }

@@ -1,10 +1,12 @@
 //! An open save, with its edits and their history.
 
 use crate::tools::{Gap, Harm};
-use crate::{Access, Condition, Edit};
+use crate::{Access, Condition, Edit, tables};
 use savegame::value::Value;
 use savegame::{Document, Error, ErrorKind, Header, Limits, Result, Section};
+use savegame_core::seam::methods::*;
 use std::collections::{BTreeMap, VecDeque};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -55,6 +57,8 @@ pub enum Content {
     Opaque(usize),
     /// A value that cannot be read here, for this reason. It is written again as it is.
     NotUnderstood(String),
+    /// A table, or an entry that is left in its pack. Entries that were read are sections of their own.
+    Table,
     /// Nothing, because of damage.
     Lost,
 }
@@ -74,6 +78,7 @@ impl Entry {
     pub(crate) fn of(section: Option<Section>, limits: &Limits) -> Self {
         let content = match &section {
             None => Content::Lost,
+            Some(section) if tables::is_table(section) => Content::Table,
             Some(section) if section.stamp().is_none() => Content::Opaque(section.size()),
             Some(section) => match section.value(limits) {
                 Ok(value) => Content::Value(Arc::new(value)),
@@ -111,12 +116,31 @@ impl Entry {
 }
 
 impl Save {
-    /// A document that a running game has made.
+    /// A document that a running game has made. Nothing is read from its tables' packs.
     pub fn of(document: Document) -> Self {
-        Self::whole(document, Condition::Sound, Access::default())
+        let access = Access::default();
+        let entry = |(name, section): (&str, &Section)| {
+            let entry = match section.remote() {
+                Some(_) => Entry {
+                    content: Content::Table,
+                    ..Entry::of(None, &access.limits)
+                },
+                None => Entry::of(Some(section.clone()), &access.limits),
+            };
+            (name.to_owned(), entry)
+        };
+        let entries = document.sections().map(entry).collect();
+        Self::new(document, entries, Condition::Sound, access)
     }
 
-    pub(crate) fn whole(document: Document, condition: Condition, access: Access) -> Self {
+    /// `path` is where the file is, for the packs beside it.
+    pub(crate) fn whole(
+        mut document: Document,
+        path: Option<&Path>,
+        condition: Condition,
+        access: Access,
+    ) -> Self {
+        let unfolded = tables::unfold(&mut document, path);
         let entry = |(name, section): (&str, &Section)| {
             (
                 name.to_owned(),
@@ -124,7 +148,15 @@ impl Save {
             )
         };
         let entries = document.sections().map(entry).collect();
-        Self::new(document, entries, condition, access)
+        let mut save = Self::new(document, entries, condition, access);
+        if let Err(error) = unfolded {
+            save.findings
+                .push(format!("Its tables cannot be read: {error}."));
+            if condition == Condition::Sound {
+                save.condition = Condition::TablesUnread;
+            }
+        }
+        save
     }
 
     pub(crate) fn new(
@@ -207,7 +239,7 @@ impl Save {
         match self.condition {
             // Writing would take off a signature that only the key can put back.
             _ if is_protected && self.access.keys.is_empty() => Writing::Nowhere,
-            Condition::Sound => Writing::Anywhere,
+            Condition::Sound | Condition::TablesUnread => Writing::Anywhere,
             Condition::Salvaged | Condition::Tampered => Writing::AsCopy,
             _ => Writing::Nowhere,
         }
@@ -272,11 +304,17 @@ impl Save {
     }
 
     /// The file with the edits, under the protection and the key that it had. Each gap holds a blank.
+    /// It holds the packs of its tables too, if those were found.
     ///
     /// # Errors
     ///
     /// If it may be written [nowhere](Writing::Nowhere), or is over a limit.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let (document, options) = self.to_document()?;
+        document.to_bytes_with(&options)
+    }
+
+    pub(crate) fn to_document(&self) -> Result<(Document, savegame::SaveOptions)> {
         self.check_writable()?;
         let (mut document, written) = (self.document.clone(), &self.written.entries);
         for (name, entry) in &self.state.entries {
@@ -291,12 +329,16 @@ impl Save {
             document.remove(name);
         }
         let mode = self.header.as_ref().and_then(Header::protection);
-        document.to_bytes_with(&self.access.save_options(mode))
+        Ok((document, self.access.save_options(mode)))
     }
 
-    /// Says that `file`, from [`to_bytes`](Self::to_bytes), has replaced the save's file.
-    pub(crate) fn note_written(&mut self, file: &[u8]) -> Result<()> {
-        self.document = Document::from_bytes_with(file, &self.access.load_options())?.value;
+    /// Says that `file` has replaced the save's file at `path`.
+    pub(crate) fn note_written(&mut self, path: &Path, file: &[u8]) -> Result<()> {
+        let mut document = Document::from_bytes_with(file, &self.access.load_options())?.value;
+        if self.condition != Condition::TablesUnread {
+            tables::unfold(&mut document, Some(path))?;
+        }
+        self.document = document;
         (self.header, self.written) = (self.document.header().cloned(), self.state.clone());
         Ok(())
     }

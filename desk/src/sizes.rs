@@ -1,5 +1,7 @@
 //! Where a save's bytes go.
 
+use crate::tables::table_of;
+use crate::{Content, Save};
 use savegame::value::{Part, PartKind, PathSegment};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -23,11 +25,29 @@ impl Size {
         }
     }
 
-    /// A value, with its fields down to `depth` levels.
-    pub fn of_part(part: Part<'_>, depth: usize) -> Self {
-        let mut size = Self::of(part.size() as u64);
-        size.add_children(part, depth);
-        size
+    /// Adds a value with its fields down to `depth` levels, to those of the values before it.
+    pub fn add_value(&mut self, part: Part<'_>, depth: usize) {
+        self.bytes += part.size() as u64;
+        self.add_children(part, depth);
+    }
+
+    /// Every section of a save. A table's entries are summed under its name.
+    pub fn of_save(save: &Save, depth: usize) -> Self {
+        let mut all = Self::default();
+        let is_table = |name: &str| {
+            save.entry(name)
+                .is_some_and(|it| matches!(it.content, Content::Table))
+        };
+        for (name, entry) in save.entries() {
+            let own = all.child(table_of(name, is_table).unwrap_or(name));
+            match &entry.content {
+                Content::Value(value) => own.add_value(value.root(), depth),
+                Content::Opaque(size) => own.bytes += *size as u64,
+                _ => {}
+            }
+        }
+        all.bytes = all.children.values().map(|it| it.bytes).sum();
+        all
     }
 
     /// A file's parts as they are stored.
@@ -39,13 +59,16 @@ impl Size {
         if let Some(bytes) = header.thumbnail_size() {
             file.child("thumbnail").bytes = bytes;
         }
+        if header.packs_size() > 0 {
+            file.push("packs", Self::of(header.packs_size()));
+        }
         let named = file.children.values().map(|it| it.bytes).sum();
         file.child("header and shapes").bytes = file.bytes.saturating_sub(named);
         file
     }
 
     /// Adds a part, and its bytes to the total.
-    pub fn push(&mut self, name: &str, part: Self) {
+    fn push(&mut self, name: &str, part: Self) {
         self.bytes += part.bytes;
         *self.child(name) = part;
     }

@@ -174,7 +174,7 @@ impl Editor {
             .read()
             .inspect_err(|error| self.fail(format!("{} cannot be read: {error}.", file.name)));
         let bytes = bytes.ok()?;
-        let save = Save::open(&bytes, &self.access);
+        let save = Save::open(&bytes, file.path(), &self.access);
         Some((bytes, save))
     }
 

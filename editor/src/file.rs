@@ -70,6 +70,13 @@ impl File {
         }
     }
 
+    pub fn path(&self) -> Option<&Path> {
+        match &self.origin {
+            Origin::Disk(path) => Some(path),
+            Origin::Memory(_) => None,
+        }
+    }
+
     pub fn file_name(&self) -> &str {
         self.name
             .rsplit(std::path::is_separator)
@@ -108,7 +115,10 @@ impl File {
     /// What its header and its size say is wrong.
     pub fn problem(&self) -> Option<&'static str> {
         match &self.header {
-            Ok(header) => (header.file_size() != self.size).then_some("damaged"),
+            Ok(header) => {
+                let packs = self.size.checked_sub(header.file_size());
+                (packs != Some(0) && packs != Some(header.packs_size())).then_some("damaged")
+            }
             Err(ErrorKind::Damaged) => Some("damaged"),
             Err(ErrorKind::TooNew) => Some("too new"),
             Err(ErrorKind::NotASave) => Some("not a save"),

@@ -17,6 +17,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let document = args.access.open(&args.file)?;
+    anyhow::ensure!(
+        !document
+            .sections()
+            .any(|it| savegame_desk::tables::is_folded(it.1)),
+        "the JSON would lack the save's tables"
+    );
     let json = saves::while_showing("decoding", &args.file, || document.to_json());
     let json =
         json.map_err(|error| anyhow!("{}: {}", args.file.display(), saves::explain(&error)))?;

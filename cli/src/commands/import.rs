@@ -46,7 +46,10 @@ pub fn run(args: Args) -> Result<Outcome> {
     })?;
     let new = saves::while_showing("importing", &args.json, || {
         let document = Document::from_json(&saves::decode_text(&input)?, &args.access.limits());
-        let bytes = document.and_then(|document| document.to_bytes_with(&options));
+        let bytes = document.and_then(|mut document| {
+            savegame::table::fold(&mut document);
+            document.to_bytes_with(&options)
+        });
         bytes.map_err(|error| anyhow!(saves::explain(&error)))
     });
     let new = new.with_context(|| args.json.display().to_string())?;

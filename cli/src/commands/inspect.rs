@@ -27,7 +27,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let bytes = args.access.read(&args.file)?;
-    let diagnosis = saves::while_showing("checking", &args.file, || args.access.diagnose(&bytes))?;
+    let diagnosis = saves::while_showing("checking", &args.file, || {
+        args.access.diagnose(&args.file, &bytes)
+    })?;
     let (verdict, limits) = (
         Verdict::of(diagnosis.problem.as_ref()),
         args.access.limits(),
@@ -79,7 +81,7 @@ fn print(args: &Args, diagnosis: &Diagnosis, verdict: Verdict) -> Result<()> {
     Ok(out.flush()?)
 }
 
-fn facts(header: &Header, limits: &Limits, has_keys: bool) -> [(&'static str, String); 11] {
+fn facts(header: &Header, limits: &Limits, has_keys: bool) -> [(&'static str, String); 12] {
     let metadata = header.metadata();
     let fields = describe::fields(header, limits).map(|it| it.unwrap_or_else(|e| e.to_string()));
     let protection = match header.protection() {
@@ -100,6 +102,13 @@ fn facts(header: &Header, limits: &Limits, has_keys: bool) -> [(&'static str, St
             "thumbnail",
             header.thumbnail_size().map(show::bytes).unwrap_or_default(),
         ),
+        (
+            "packs",
+            Some(header.packs_size())
+                .filter(|it| *it > 0)
+                .map(show::bytes)
+                .unwrap_or_default(),
+        ),
         ("save id", header.id().to_string()),
         ("playthrough", header.playthrough().to_string()),
         ("protection", protection.to_owned()),
@@ -117,7 +126,14 @@ fn print_sections(out: &mut impl Write, header: &Header) -> Result<()> {
             cell(section.name()),
             cell(stamp.and_then(|it| it.schema()).unwrap_or("-")),
             cell(section.version()).right(),
-            cell(stamp.map_or("(opaque)", |it| it.root())),
+            cell(stamp.map_or(
+                if section.is_table() {
+                    "(table)"
+                } else {
+                    "(opaque)"
+                },
+                |it| it.root(),
+            )),
             cell(show::bytes(section.size())).right(),
             cell(show::bytes(section.stored_size())).right(),
         ]

@@ -3,7 +3,7 @@ use crate::saves::{self, Access, Migrator, show};
 use crate::terminal::safe;
 use crate::workflow::project::Selection;
 use anyhow::Result;
-use savegame_desk::files;
+use savegame_desk::{files, tables};
 use std::path::PathBuf;
 
 /// Take a save through the game's steps to today's version, and keep the previous file beside it
@@ -31,7 +31,8 @@ pub fn run(args: Args) -> Result<Outcome> {
             files::create(output, &document.to_bytes_with(&options)?).map(|()| None)?
         }
         (None, Some(_)) => {
-            saves::replace(&args.file, Some(&file), &document.to_bytes_with(&options)?)?
+            let new = tables::bytes_to_replace(&document, &args.file, &file, &options)?;
+            saves::replace(&args.file, Some(&file), &new)?
         }
         (None, None) => None,
     };

@@ -36,12 +36,19 @@ pub fn run(args: Args) -> Result<Outcome> {
         limits: args.access.limits(),
     };
     let file = args.access.read(&args.file)?;
-    let save = while_showing("salvaging", &args.file, || Save::open(&file, &access));
+    let save = while_showing("salvaging", &args.file, || {
+        Save::open(&file, Some(&args.file), &access)
+    });
     let is_sound = matches!(
         save.condition(),
         Condition::Sound | Condition::SignedWithoutKey
     );
-    if !is_sound && save.condition() != Condition::Salvaged {
+    if !is_sound
+        && !matches!(
+            save.condition(),
+            Condition::Salvaged | Condition::TablesUnread
+        )
+    {
         // The other commands' error has the cause and the fix in the command line's words.
         args.access.open_bytes(&args.file, &file)?;
     }
@@ -106,6 +113,7 @@ fn state(entry: &Entry) -> &'static str {
         (_, Some(Harm::CutShort)) => "cut short",
         (_, Some(_)) => "may be wrong",
         (Content::Opaque(_), None) => "opaque",
+        (Content::Table, None) => "table",
         (Content::Value(_), None) => "sound",
     }
 }

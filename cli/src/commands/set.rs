@@ -4,7 +4,7 @@ use crate::terminal::safe;
 use anyhow::{Result, bail};
 use savegame::ErrorKind;
 use savegame::value::Value;
-use savegame_desk::tools;
+use savegame_desk::{tables, tools};
 use std::path::PathBuf;
 
 const MAX_CHANGES_SHOWN: usize = 20;
@@ -56,7 +56,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         document.insert_section(name, new.clone().into());
     }
     let (kept, written) = saves::while_showing("writing", &args.file, || {
-        let written = document.to_bytes_with(&options)?;
+        let written = tables::bytes_to_replace(&document, &args.file, &file, &options)?;
         anyhow::Ok((saves::replace(&args.file, Some(&file), &written)?, written))
     })?;
     let mut changes = (edits.iter())

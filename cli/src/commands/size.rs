@@ -5,7 +5,9 @@ use crate::terminal;
 use anstyle::AnsiColor;
 use anyhow::{Context, Result};
 use savegame_desk::sizes::Size;
+use savegame_desk::tables;
 use serde_json::{Value as Json, json};
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -31,16 +33,20 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Outcome> {
     let document = args.access.open(&args.file)?;
     let header = document.header().context("the save has no header")?;
-    let (file, mut sections) = (Size::of_file(header), Vec::new());
-    for (name, section) in document.sections() {
-        let mut size = Size::of(section.size() as u64);
+    let (file, mut sections) = (Size::of_file(header), BTreeMap::<_, Size>::new());
+    let is_table = |name: &str| document.section(name).is_some_and(tables::is_table);
+    for (name, section) in document.sections().filter(|it| !is_table(it.0)) {
+        let size = sections
+            .entry(tables::table_of(name, is_table).unwrap_or(name))
+            .or_default();
         if section.stamp().is_some() {
             let value = args.access.value(&args.file, name, section)?;
-            size = saves::while_showing("measuring", &args.file, || {
-                Size::of_part(value.root(), args.depth)
+            saves::while_showing("measuring", &args.file, || {
+                size.add_value(value.root(), args.depth)
             });
+        } else {
+            size.bytes += section.size() as u64;
         }
-        sections.push((name, size));
     }
 
     let name = args.file.display().to_string();

@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 fn check(access: &Access, path: &Path, has_keys: bool) -> Result<(Verdict, Option<String>)> {
-    let diagnosis = access.diagnose(&saves::read(path)?)?;
+    let diagnosis = access.diagnose(path, &saves::read(path)?)?;
     let is_signed = diagnosis.header.is_some_and(|it| it.protection().is_some());
     let caveat =
         (is_signed && !has_keys).then(|| "without a key, its signature was not checked".to_owned());

@@ -8,9 +8,12 @@ use savegame::value::Value;
 use savegame::{Document, Error, ErrorKind, Header, Hint, Limits, LoadOptions};
 use savegame::{SaveOptions, Section};
 use savegame_desk::path::section_fits;
+use savegame_desk::{tables, tools};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+/// A table has a section for each entry.
+const MAX_NAMES_SHOWN: usize = 50;
 const KEY_VARIABLE: &str = "SAVEGAME_KEY";
 const GIVE_A_KEY: &str = "give its key with --key-file or SAVEGAME_KEY";
 
@@ -196,11 +199,20 @@ impl Access {
                 false => error,
             }
         });
-        Ok(opened?.value)
+        let mut document = opened?.value;
+        if let Err(error) = tables::unfold(&mut document, Some(path)) {
+            let (name, cause) = (path.display(), explain(&error));
+            show::note(format_args!(
+                "the tables of {name} are passed over: {cause}"
+            ));
+        }
+        Ok(document)
     }
 
     pub fn value(&self, path: &Path, name: &str, section: &Section) -> Result<Value> {
-        if section.stamp().is_none() {
+        if tables::is_folded(section) {
+            bail!("section {name:?} is a table, whose packs could not be read");
+        } else if section.stamp().is_none() {
             bail!("section {name:?} holds opaque bytes; `cargo savegame export` shows them");
         }
         let value = while_showing("decoding", path, || section.value(&self.limits()));
@@ -208,20 +220,28 @@ impl Access {
     }
 
     /// Checks all that can be checked: also that each section fits its shape.
-    pub fn diagnose(&self, bytes: &[u8]) -> Result<Diagnosis> {
-        self.diagnose_with(bytes, &self.load_options(Protection::signed)?)
+    pub fn diagnose(&self, path: &Path, bytes: &[u8]) -> Result<Diagnosis> {
+        self.diagnose_with(path, bytes, &self.load_options(Protection::signed)?)
     }
 
     /// As [`diagnose`](Self::diagnose), but a missing signature is no problem.
-    pub fn diagnose_signed_or_not(&self, bytes: &[u8]) -> Result<Diagnosis> {
+    pub fn diagnose_signed_or_not(&self, path: &Path, bytes: &[u8]) -> Result<Diagnosis> {
         let options = self.load_options(|keys| Protection::signed(keys).accept_unsigned())?;
-        self.diagnose_with(bytes, &options)
+        self.diagnose_with(path, bytes, &options)
     }
 
-    fn diagnose_with(&self, bytes: &[u8], options: &LoadOptions<'_>) -> Result<Diagnosis> {
+    fn diagnose_with(
+        &self,
+        path: &Path,
+        bytes: &[u8],
+        options: &LoadOptions<'_>,
+    ) -> Result<Diagnosis> {
         let mut diagnosis = savegame::inspect::diagnose(bytes, options);
         if diagnosis.problem.is_none() {
-            let document = Document::from_bytes_with(bytes, options)?.value;
+            let mut document = Document::from_bytes_with(bytes, options)?.value;
+            let packs = tools::find_packs(&mut document, tables::folder_of(path))
+                .and_then(|()| tools::check_packs(&document))
+                .and_then(|()| tables::unfold(&mut document, None));
             let fields = document
                 .metadata()
                 .fields
@@ -230,8 +250,10 @@ impl Access {
             let mut typed = fields
                 .chain(document.sections())
                 .filter(|(_, it)| it.stamp().is_some());
-            diagnosis.problem = typed.find_map(|(name, section)| {
-                Some(in_section(name, &section.value(&self.limits()).err()?))
+            diagnosis.problem = packs.err().or_else(|| {
+                typed.find_map(|(name, section)| {
+                    Some(in_section(name, &section.value(&self.limits()).err()?))
+                })
             });
         }
         Ok(diagnosis)
@@ -280,8 +302,18 @@ pub fn choose_section<'d>(
         .sections()
         .find(|(name, _)| is_only || *name == wanted);
     found.with_context(|| {
-        let names: Vec<_> = document.sections().map(|(name, _)| name).collect();
-        format!("the save has no section {wanted:?}; choose one of {names:?} with --section")
+        let names = Vec::from_iter(
+            document
+                .sections()
+                .map(|(name, _)| name)
+                .take(MAX_NAMES_SHOWN),
+        );
+        let more = if document.sections().len() > names.len() {
+            " or another"
+        } else {
+            ""
+        };
+        format!("the save has no section {wanted:?}; choose one of {names:?}{more} with --section")
     })
 }
 
@@ -291,7 +323,9 @@ pub fn choose_sections<'d>(
     name: Option<&str>,
 ) -> Result<Vec<(&'d str, &'d Section)>> {
     let fits = |it: &(&str, &Section)| {
-        it.1.stamp().is_some() && name.is_some_and(|name| section_fits(it.0, name))
+        it.1.stamp().is_some()
+            && !tables::is_table(it.1)
+            && name.is_some_and(|name| section_fits(it.0, name))
     };
     choose_section(document, name)
         .map(|it| vec![it])

@@ -77,6 +77,7 @@ pub fn header(header: &Header, limits: &Limits) -> Json {
         "sequence": header.id().sequence(),
         "protection": protection(header.protection()),
         "thumbnail_bytes": header.thumbnail_size(),
+        "packs_bytes": header.packs_size(),
         "sections": header.sections().iter().map(section).collect::<Json>(),
     })
 }
@@ -87,6 +88,7 @@ fn section(section: &SectionInfo) -> Json {
         "schema": section.stamp().and_then(|stamp| stamp.schema()),
         "version": section.version(),
         "root": section.stamp().map(|stamp| stamp.root()),
+        "is_table": section.is_table(),
         "bytes": section.size(),
         "stored_bytes": section.stored_size(),
     })

@@ -45,7 +45,7 @@ impl Earlier {
     ) -> Result<Self> {
         let (header, code, mut problem) = match read(&path) {
             Ok(bytes) => {
-                let diagnosis = access.diagnose_signed_or_not(&bytes)?;
+                let diagnosis = access.diagnose_signed_or_not(&path, &bytes)?;
                 let problem = diagnosis.problem.map(|error| {
                     let status = match error.kind() {
                         ErrorKind::Limit => "over a limit",

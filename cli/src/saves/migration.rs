@@ -4,6 +4,7 @@ use crate::workflow::probe::{NO_SCHEMA, Survey};
 use crate::workflow::project::{Project, Roots, Task};
 use anyhow::{Result, bail, ensure};
 use savegame::{Document, Limits, Section};
+use savegame_desk::tables;
 use std::fs;
 use std::path::Path;
 
@@ -22,7 +23,16 @@ impl<'a> Migrator<'a> {
         // The tests get a copy without protection, so they need no key.
         let folder = tempfile::tempdir()?;
         let file = folder.path().join("migrating.sav");
-        fs::write(&file, document.to_bytes()?)?;
+        let mut flat = document.clone();
+        for (name, table) in document.sections().filter(|it| tables::is_table(it.1)) {
+            ensure!(
+                !tables::is_folded(table),
+                "the table {name:?} would be left behind"
+            );
+            // A marker that is made anew leaves its entries in the file, as sections.
+            flat.insert_section(name, table.value(&Limits::default())?.into());
+        }
+        fs::write(&file, flat.to_bytes()?)?;
         let (mut notes, mut known) = (Vec::new(), 0);
         let tested = self
             .0

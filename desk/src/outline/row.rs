@@ -301,6 +301,7 @@ impl Layout {
                 words::bytes(*size as u64)
             ),
             Content::NotUnderstood(why) => format!("cannot be shown, and is kept as it is: {why}"),
+            Content::Table => "a table".to_owned(),
             Content::Lost => String::new(),
         };
         Some(Row {

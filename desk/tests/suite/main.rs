@@ -4,6 +4,7 @@ mod browsing;
 mod editing;
 mod patterns;
 mod salvage;
+mod tables;
 
 use savegame::{Document, SaveGame, Section};
 use savegame_desk::{Access, Edit, Save};
@@ -82,7 +83,7 @@ fn file(game: &Game) -> Vec<u8> {
 }
 
 fn open(file: &[u8]) -> Save {
-    Save::open(file, &Access::default())
+    Save::open(file, None, &Access::default())
 }
 
 fn frozen(name: &str) -> Vec<u8> {

@@ -96,13 +96,16 @@ fn an_encrypted_save_is_mended_and_stays_encrypted() {
         keys: vec![Key::new([1; 32]), key.clone()],
         ..Access::default()
     };
-    let copy = Save::open(&file, &access).to_bytes().unwrap();
+    let copy = Save::open(&file, None, &access).to_bytes().unwrap();
     assert_eq!(open(&copy).condition(), Condition::NeedsKey);
     let own_key = Access {
         keys: vec![key],
         ..access
     };
-    assert_eq!(Save::open(&copy, &own_key).condition(), Condition::Sound);
+    assert_eq!(
+        Save::open(&copy, None, &own_key).condition(),
+        Condition::Sound
+    );
 }
 
 #[test]

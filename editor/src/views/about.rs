@@ -85,6 +85,13 @@ fn facts(ui: &mut Ui, header: &Header) {
                 .map(words::bytes)
                 .unwrap_or_default(),
         ),
+        (
+            "Packs",
+            Some(header.packs_size())
+                .filter(|it| *it > 0)
+                .map(words::bytes)
+                .unwrap_or_default(),
+        ),
         ("File format", header.format_version().to_string()),
     ];
     Grid::new("header")
@@ -119,7 +126,7 @@ fn sections(ui: &mut Ui, header: &Header, save: &Save) {
                 ui.label(format!("{}{}", info.version(), schema.unwrap_or_default()));
                 ui.label(words::bytes(info.size()));
                 ui.label(words::bytes(info.stored_size()));
-                match save.entry(info.name()).map_or(Err("not read"), state) {
+                match save.entry(info.name()).map_or_else(|| absent(save), state) {
                     Ok(state) => ui.weak(state),
                     Err(state) => ui.colored_label(ui.visuals().warn_fg_color, state),
                 };
@@ -131,6 +138,15 @@ fn sections(ui: &mut Ui, header: &Header, save: &Save) {
     }
 }
 
+/// A table that was read no longer has the sections which declare its types.
+fn absent(save: &Save) -> Result<&'static str, &'static str> {
+    if save.entries().len() > 0 {
+        Ok("part of a table")
+    } else {
+        Err("not read")
+    }
+}
+
 fn state(entry: &Entry) -> Result<&'static str, &'static str> {
     match (&entry.content, entry.harm) {
         (Content::Lost, _) => Err("lost"),
@@ -138,6 +154,7 @@ fn state(entry: &Entry) -> Result<&'static str, &'static str> {
         (_, Some(Harm::CutShort)) => Err("cut short"),
         (_, Some(_)) => Err("may be wrong"),
         (Content::Opaque(_), None) => Ok("the game's own format"),
+        (Content::Table, None) => Ok("a table"),
         (Content::Value(_), None) => Ok("sound"),
     }
 }

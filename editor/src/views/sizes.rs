@@ -6,7 +6,7 @@ use eframe::egui::{
     Align2, Color32, Rect, Role, Sense, TextStyle, Ui, WidgetInfo, ecolor::Hsva, vec2,
 };
 use savegame_desk::sizes::Size;
-use savegame_desk::{Content, Save, words};
+use savegame_desk::{Save, words};
 
 /// How many levels of fields are measured.
 const DEPTH: usize = 6;
@@ -28,7 +28,7 @@ impl Sizes {
         let (_, values, file) = self.measured.get_or_insert_with(|| {
             (
                 save.revision(),
-                measure(save),
+                Size::of_save(save, DEPTH),
                 save.header().map(Size::of_file).unwrap_or_default(),
             )
         });
@@ -84,18 +84,6 @@ impl Sizes {
             }
         }
     }
-}
-
-fn measure(save: &Save) -> Size {
-    let mut all = Size::default();
-    for (name, entry) in save.entries() {
-        match &entry.content {
-            Content::Value(value) => all.push(name, Size::of_part(value.root(), DEPTH)),
-            Content::Opaque(size) => all.push(name, Size::of(*size as u64)),
-            Content::NotUnderstood(_) | Content::Lost => {}
-        }
-    }
-    all
 }
 
 fn tile(ui: &Ui, rect: Rect, [name, facts]: [&str; 2], size: &Size, index: usize, is_lit: bool) {

@@ -166,6 +166,9 @@ fn a_dropped_save_is_edited_and_downloaded_and_never_sent() {
     for keys in [&format!("{CONTROL}f"), "gold", ENTER, ENTER, "78", ENTER] {
         browser.press(keys);
     }
+    // Up and right open the names in other scripts.
+    browser.press("\u{e013}");
+    browser.press("\u{e014}");
     let picture = browser.screenshot();
     fs::write(screenshot_path("page"), &picture).unwrap();
     let pixels = image::load_from_memory(&picture).unwrap().into_rgb8();

@@ -25,6 +25,7 @@ pub(crate) fn migrate_file<T: SaveGame>(options: &LoadOptions<'_>) -> Result<()>
     let is_due = |section: &Section| is_own(section) && section.stamp() != Some(target.stamp());
     let own = document.sections().filter(|it| is_own(it.1)).count();
 
+    check_no_table_crosses(&document, target)?;
     let mut report = migrate_world::<T>(&mut document, options, is_due)?;
     let has_world = has_world(&document);
     for (name, ..) in document.placed_sections() {
@@ -38,6 +39,28 @@ pub(crate) fn migrate_file<T: SaveGame>(options: &LoadOptions<'_>) -> Result<()>
         say(&["note", &entry.to_string().replace(char::is_control, " ")]);
     }
     say(&["checked", &own.to_string()]);
+    Ok(())
+}
+
+/// Such a step pairs entries by their keys, which only a table that the game opens can do.
+fn check_no_table_crosses(document: &Document, target: &Target) -> Result<()> {
+    let last = target.crossings().map(|it| it.0).max().unwrap_or(0);
+    let is_marker = |it: &Section| it.stamp().is_some_and(|it| it.root() == "UnfoldedTable");
+    let is_behind = |it: &Section| {
+        let schema = it.stamp().map(|it| it.schema());
+        it.version() < last && (schema == Some(target.stamp().schema()) || schema == Some(None))
+    };
+    for (table, _) in document.sections().filter(|it| is_marker(it.1)) {
+        let prefix = format!("{table}/");
+        if document
+            .sections()
+            .any(|it| it.0.starts_with(&prefix) && is_behind(it.1))
+        {
+            let message = format!("the table {table:?} may take part in a step across roots");
+            let error = savegame_core::Error::new(ErrorKind::Unsupported, message);
+            return Err(error.with_hint("load and save it in the game"));
+        }
+    }
     Ok(())
 }
 

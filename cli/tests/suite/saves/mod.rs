@@ -6,6 +6,7 @@ mod protected;
 mod put_back;
 mod reading;
 mod support_desk;
+mod tables;
 mod versions;
 
 use savegame::{Document, Replace, SaveGame, Section, Store};

@@ -33,6 +33,8 @@ pub use ancestry::{Ancestry, Relation, SaveId};
 pub use compression::Compression;
 pub use diagnosis::{Checksum, Diagnosis, Region, diagnose};
 pub use document::Document;
+#[cfg(feature = "tools")]
+pub(crate) use document::packs_beside;
 pub use header::{Header, SectionInfo};
 pub use metadata::Metadata;
 pub use options::{LoadOptions, Loaded, SaveOptions};

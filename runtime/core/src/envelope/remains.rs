@@ -1,11 +1,13 @@
 //! What is left of a file whose header is sound.
 
+use super::Backing;
 use super::assemble::check_shapes_size;
 use super::header::{Extent, Label};
 use super::protection::{self, Unlocked};
 use super::section::Payload;
 use super::{Header, LoadOptions, SaveOptions, Section, blocks, descriptions, header_end};
 use crate::Result;
+use crate::pack::PackSet;
 use crate::wire::Limits;
 use crate::wire::described::Descriptions;
 use crate::wire::value::tools::{Gap, GapKind, value_from_start};
@@ -80,7 +82,12 @@ pub fn remains(file: &[u8], options: &LoadOptions<'_>) -> Result<Remains> {
         }
         let label = info.label.map_shape(|&at| Arc::clone(&or_empty[at]));
         let descriptions = described.get(index).cloned().unwrap_or_default();
-        parts.section(label, &info.extent, descriptions, &access.limits)
+        let mut left = parts.section(label, &info.extent, descriptions, &access.limits);
+        if let Some((section, packs)) = left.section.as_mut().zip(info.packs.clone()) {
+            let packs = PackSet::new(packs, None, access.protection.clone());
+            section.backing = Some(Backing::Stored(packs));
+        }
+        left
     });
     Ok(Remains {
         sections: sections.collect(),

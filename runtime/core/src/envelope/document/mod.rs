@@ -6,6 +6,8 @@ mod crossing;
 mod descent;
 #[cfg(feature = "json")]
 mod json;
+#[cfg(feature = "tools")]
+pub(crate) mod packs_beside;
 mod tables;
 mod typed;
 

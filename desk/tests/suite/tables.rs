@@ -1,0 +1,120 @@
+use crate::*;
+use savegame::table::Table;
+use savegame::world::{Actor, World};
+use savegame::{Replace, Store};
+use savegame_desk::Condition;
+use std::fs;
+use std::path::Path;
+
+fn store_in(folder: &Path) -> Store {
+    let (store, mut document) = (Store::open(folder).unwrap(), document(&game(4)));
+    let mut items = Table::<u8, Item>::new("items");
+    (0..)
+        .zip(game(3).bag)
+        .for_each(|(key, item)| items.insert(&key, &item).unwrap());
+    items.capture(&mut document).unwrap();
+    store.write("a", &document, Replace::Nothing).unwrap();
+    store
+}
+
+fn counts(mut document: Document) -> [u32; 3] {
+    let items = Table::<u8, Item>::open(&mut document, "items")
+        .unwrap()
+        .value;
+    [0, 1, 2].map(|key| items.get(&key).unwrap().unwrap().value.count)
+}
+
+#[test]
+fn edits_and_their_undoing_keep_a_table_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let (store, path) = (store_in(folder.path()), folder.path().join("a.sav"));
+    let mut file = fs::read(&path).unwrap();
+    let mut save = Save::open(&file, Some(&path), &Access::default());
+    assert!(save.edit("items", &set("keys", "\"t\"")).is_err());
+    for (section, count, expected) in [("items/1", "9", [0, 9, 2]), ("items/2", "8", [0, 9, 8])] {
+        save.edit(section, &set("count", count)).unwrap();
+        save.write_over(&path, &mut file).unwrap();
+        assert_eq!(counts(store.read("a").unwrap().value), expected);
+    }
+    save.undo();
+    save.write_over(&path, &mut file).unwrap();
+    assert_eq!(counts(store.read("a").unwrap().value), [0, 9, 2]);
+    assert_eq!(
+        counts(
+            Document::from_bytes(&save.to_bytes().unwrap())
+                .unwrap()
+                .value
+        ),
+        [0, 9, 2]
+    );
+
+    let mut alone = open(&file);
+    assert_eq!(alone.condition(), Condition::TablesUnread);
+    alone.edit("main", &set("gold", "1")).unwrap();
+    fs::write(&path, alone.to_bytes().unwrap()).unwrap();
+    assert_eq!(counts(store.read("a").unwrap().value), [0, 9, 2]);
+}
+
+#[test]
+fn a_salvaged_copy_has_the_tables() {
+    let folder = tempfile::tempdir().unwrap();
+    let (_store, path) = (store_in(folder.path()), folder.path().join("a.sav"));
+    let file = fs::read(&path).unwrap();
+    let save = Save::open(&file[..file.len() - 3], Some(&path), &Access::default());
+    assert!(!save.entry("main").unwrap().gaps.is_empty());
+    let mut copy = save.to_bytes().unwrap();
+    copy[30] ^= 1;
+    assert_eq!(
+        counts(
+            Document::from_bytes(&open(&copy).to_bytes().unwrap())
+                .unwrap()
+                .value
+        ),
+        [0, 1, 2]
+    );
+}
+
+#[test]
+fn an_actor_of_a_level_in_a_table_is_edited() {
+    let new_world = || {
+        let mut world = World::new();
+        world.class(|items: &mut Vec<Actor<Item>>| items).unwrap();
+        world.keep_levels_in_table();
+        (
+            world,
+            vec![Actor::placed(
+                "coin",
+                Item {
+                    count: 1,
+                    kind: Kind::Coin,
+                },
+            )],
+        )
+    };
+    let (folder, (mut world, mut items), mut document) =
+        (tempfile::tempdir().unwrap(), new_world(), Document::new());
+    let (store, path) = (Store::open(&folder).unwrap(), folder.path().join("a.sav"));
+    world.enter("cave", &mut items).unwrap();
+    world.leave(&mut items).unwrap();
+    world.enter("town", &mut items).unwrap();
+    world.capture(&mut items, &mut document).unwrap();
+    store.write("a", &document, Replace::Nothing).unwrap();
+
+    let mut file = fs::read(&path).unwrap();
+    let mut save = Save::open(&file, Some(&path), &Access::default());
+    let place = savegame_desk::search::search(&save, "count")
+        .remove(0)
+        .place;
+    save.edit(&place.section, &set(&place.path, "5")).unwrap();
+    save.write_over(&path, &mut file).unwrap();
+
+    let ((mut world, built), mut items) = (new_world(), Vec::new());
+    world.enter("town", &mut items).unwrap();
+    world
+        .restore(&store.read("a").unwrap().value, &mut items)
+        .unwrap();
+    world.leave(&mut items).unwrap();
+    items.extend(built);
+    world.enter("cave", &mut items).unwrap();
+    assert_eq!(items[0].count, 5);
+}

@@ -1,24 +1,31 @@
-//! The world layer against a plain `Vec`, and the Bevy plugin against moonshine-save.
+//! The world layer against a plain `Vec`, and the Bevy plugin against its targets and moonshine-save.
 //!
-//! `cargo run --release -- [layer | bevy]`
+//! `cargo run --release [--features moonshine] -- [layer | stalls | budget | moonshine]`
 
-mod bevy;
+mod budget;
+mod crowd;
 mod layer;
+#[cfg(feature = "moonshine")]
+mod moonshine;
 mod race;
+mod stalls;
+
+const PARTS: &[(&str, fn())] = &[
+    ("layer", layer::run),
+    ("stalls", stalls::run),
+    ("budget", budget::run),
+    #[cfg(feature = "moonshine")]
+    ("moonshine", moonshine::run),
+];
 
 fn main() {
     let only = std::env::args().nth(1);
-    let parts: [(&str, fn()); 2] = [("layer", layer::run), ("bevy", bevy::run)];
-    if only
-        .as_deref()
-        .is_some_and(|only| parts.iter().all(|it| it.0 != only))
-    {
-        eprintln!("choose `layer`, `bevy`, or nothing for both");
+    let is_chosen = |name| only.as_deref().is_none_or(|only| only == name);
+    let chosen = Vec::from_iter(PARTS.iter().filter(|it| is_chosen(it.0)));
+    if chosen.is_empty() {
+        let names = Vec::from_iter(PARTS.iter().map(|it| it.0));
+        eprintln!("choose one of {names:?}, or nothing for all");
         std::process::exit(2);
     }
-    for (name, run) in parts {
-        if only.as_deref().is_none_or(|only| only == name) {
-            run();
-        }
-    }
+    chosen.iter().for_each(|(_, run)| run());
 }

@@ -151,7 +151,14 @@ pub(super) struct BatchWriter {
 impl BatchWriter {
     /// If there are not `expected` records in the end, all bytes may have to move.
     pub fn new(limits: &Limits, expected: usize) -> Self {
+        Self::of_about(0, limits, expected)
+    }
+
+    /// A writer with room for about `size` bytes.
+    pub fn of_about(size: usize, limits: &Limits, expected: usize) -> Self {
         let mut out = Writer::new(limits);
+        out.bytes = seam::buffer_for_about(size);
+        out.bytes.clear();
         out.length(expected);
         Self {
             prefix: out.bytes.len(),
@@ -159,6 +166,10 @@ impl BatchWriter {
             expected,
             written: 0,
         }
+    }
+
+    pub fn size(&self) -> usize {
+        self.out.bytes.len()
     }
 
     /// Starts a record, whose value the caller writes.
@@ -186,7 +197,7 @@ impl BatchWriter {
             self.out.replace_length(0..self.prefix, self.written);
         }
         let descriptions = self.out.take_descriptions();
-        let payload = self.out.finish()?;
+        let payload = seam::trimmed(self.out.finish()?);
         Ok((self.written > 0).then_some((payload, descriptions)))
     }
 }

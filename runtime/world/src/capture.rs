@@ -1,7 +1,7 @@
 //! From live actors to stored levels.
 
 use super::batch::{Batch, BatchWriter};
-use super::census::Census;
+use super::census::{Census, Slot};
 use super::format::{self, Role};
 use super::level::{Level, actors_of};
 use super::open::Open;
@@ -9,13 +9,13 @@ use super::order::Rank;
 use super::registry::Info;
 use super::scope::{self, Mode, RecordAt, Scope};
 use super::{ActorId, HashSet, Home, World};
-use savegame_core::seam::Segment;
 use savegame_core::seam::entries;
 use savegame_core::seam::methods::*;
 use savegame_core::{Document, Error, ErrorKind, LoadOptions, Report, Result, SaveGame};
 use std::collections::BTreeMap;
 use std::mem;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 /// Takes the values of one kind, and sorts them into their levels' batches.
 pub(super) struct Sink<'a> {
@@ -26,21 +26,33 @@ pub(super) struct Sink<'a> {
     guess: u32,
     /// For each class, whether its actors can have a value of this kind.
     fits: Vec<bool>,
-    /// For each actor, the last kind that wrote a record of it.
-    last_kinds: &'a mut [u32],
+    /// One for each slot.
+    seats: &'a mut [Seat],
+}
+
+/// What a sink needs of a slot. The census itself is lent to the links meanwhile.
+struct Seat {
+    id: ActorId,
+    level: u32,
+    class: u32,
+    /// The last kind that wrote a record of the actor.
+    last_kind: u32,
 }
 
 impl Sink<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn write<T: SaveGame>(&mut self, id: ActorId, value: &T) -> Result<()> {
-        let found = scope::with_census(|census| {
-            let index = census.find(id, &mut self.guess)?;
-            let slot = &census.slots[index as usize];
-            Some((index, slot.level, slot.class))
-        });
-        let Some((record, level, class)) = found else {
-            return Ok(());
+        // Actors mostly come in the order of their slots.
+        let record = match self.seats.get(self.guess as usize) {
+            Some(seat) if seat.id == id => self.guess,
+            _ => match slot_of(id) {
+                Some(index) => index,
+                None => return Ok(()),
+            },
         };
+        self.guess = record + 1;
+        let seat = &mut self.seats[record as usize];
+        let (level, class) = (seat.level, seat.class);
         let Some(batch) = &mut self.batches[level as usize] else {
             return Ok(());
         };
@@ -48,17 +60,19 @@ impl Sink<'_> {
             batch: self.kind,
             record,
         });
-        let (root, id) = (self.info.target.stamp().root(), id.to_bits());
-        let last_kind = mem::replace(&mut self.last_kinds[record as usize], self.kind);
-        let encoded = if last_kind == self.kind {
+        let encoded = if mem::replace(&mut seat.last_kind, self.kind) == self.kind {
             Err(shown_twice())
         } else if !self.fits[class as usize] {
             Err(misfit())
         } else {
-            value.encode(batch.record(id))
+            value.encode(batch.record(id.to_bits()))
         };
-        encoded.map_err(|error| error.at(Segment::Record(root, id)))
+        encoded.map_err(|error| self.info.in_record(error, id.to_bits()))
     }
+}
+
+fn slot_of(id: ActorId) -> Option<u32> {
+    scope::with_census(|census| census.by_id.get(&id).copied())
 }
 
 #[cold]
@@ -217,22 +231,41 @@ impl<G: 'static> World<G> {
             levels[slot.level as usize].ranks.push(*rank);
             counts[slot.class as usize][slot.level as usize] += 1;
         }
-        let mut last_kinds = vec![u32::MAX; scope.census.slots.len()];
+        let seat = |slot: &Slot| Seat {
+            id: slot.id,
+            level: slot.level,
+            class: slot.class,
+            last_kind: u32::MAX,
+        };
+        let mut seats = Vec::from_iter(scope.census.slots.iter().map(seat));
+        let chosen = (0..levels.len()).filter(|it| is_chosen(&self.open[*it].home));
+        let fullest = chosen.max_by_key(|it| levels[*it].actors.len());
         for ((index, kind), counts) in (0..).zip(kinds).zip(counts) {
-            let start = |(open, count): (&Open, _)| {
-                is_chosen(&open.home).then(|| BatchWriter::new(limits, count))
-            };
             let info = self.registry.info(index);
+            let start = |(level, (open, count)): (usize, (&Open, _))| {
+                let size = match Some(level) == fullest {
+                    true => info.last_size.load(Ordering::Relaxed),
+                    false => 0,
+                };
+                // Many components are on every actor.
+                let expected = match info.role {
+                    Role::Class => count,
+                    Role::Component => levels[level].actors.len(),
+                };
+                is_chosen(&open.home).then(|| BatchWriter::of_about(size, limits, expected))
+            };
             let classes = 0..kinds.len() as u32;
             let mut sink = Sink {
                 info,
                 kind: index,
-                batches: self.open.iter().zip(counts).map(start).collect(),
+                batches: self.open.iter().zip(counts).enumerate().map(start).collect(),
                 guess: 0,
                 fits: classes.map(|it| kind.fits(&scope.census, it)).collect(),
-                last_kinds: &mut last_kinds,
+                seats: &mut seats,
             };
             scope.lend(Mode::Capturing, || kind.capture(game, &mut sink))?;
+            let largest = sink.batches.iter().flatten().map(BatchWriter::size).max();
+            (info.last_size).store(largest.unwrap_or(0), Ordering::Relaxed);
             for (level, batch) in levels.iter_mut().zip(sink.batches) {
                 level.batches.extend(
                     batch

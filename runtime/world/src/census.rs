@@ -208,6 +208,19 @@ impl Census {
         self.keys_of(slot.class)?.get(slot.key as usize).copied()
     }
 
+    /// [`key_at`](Self::key_at) by index, for many slots. It looks a class up once for each run.
+    #[inline]
+    pub fn keys<K: ActorKey>(&self) -> impl FnMut(u32) -> Option<K> {
+        let (mut class, mut keys) = (u32::MAX, &[][..]);
+        move |index| {
+            let slot = &self.slots[index as usize];
+            if slot.class != class {
+                (class, keys) = (slot.class, self.keys_of(slot.class).map_or(&[][..], Vec::as_slice));
+            }
+            keys.get(slot.key as usize).copied()
+        }
+    }
+
     #[inline]
     pub fn keys_of<K: ActorKey>(&self, class: u32) -> Option<&Vec<K>> {
         self.keys.get(class as usize)?.downcast_ref()

@@ -91,17 +91,26 @@ pub trait Class<G>: Storage<G> {
     /// now, and make those of each actor at once.
     fn finish(&self, _game: &mut G, _restored: &[Self::Key]) {}
 
-    /// Makes the held-back changes of one more actor, or gives `false` if none is left. It follows
-    /// [`finish`](Self::finish), and each call counts as a record of the restore's step.
-    fn release(&self, _game: &mut G) -> bool {
-        false
+    /// [`remove`](Self::remove) for a restore that has filled its actors. It may be held back.
+    fn dismiss(&self, game: &mut G, removed: &[Self::Key], restored: &[Self::Key]) {
+        self.remove(game, removed, restored);
     }
 
-    /// Ends each restore, after the removals and before the contributors. `unknown` lists the
+    /// Says that a restore has made its removals, and has nothing more to give. `unknown` lists the
     /// actors that stay although the save that is loaded does not know them.
+    fn review(&self, _game: &mut G, _unknown: &[Self::Key]) {}
+
+    /// Does some of what [`finish`](Self::finish), [`dismiss`](Self::dismiss) or
+    /// [`review`](Self::review) has held back, and tells for how many actors. Each counts as a record
+    /// of the restore's step. It is called until it gives less than `most`.
+    fn release(&self, _game: &mut G, _most: usize) -> usize {
+        0
+    }
+
+    /// Ends each restore, before the contributors.
     ///
     /// It gives the links that it could not restore, for the report: what holds each, and its actor.
-    fn conclude(&self, _game: &mut G, _unknown: &[Self::Key]) -> Vec<(&'static str, ActorId)> {
+    fn conclude(&self, _game: &mut G) -> Vec<(&'static str, ActorId)> {
         Vec::new()
     }
 
@@ -113,6 +122,11 @@ pub trait Class<G>: Storage<G> {
 pub trait Component<G>: Storage<G> {
     /// Gives an actor the value.
     fn insert(&self, game: &mut G, key: Self::Key, value: Self::Value);
+
+    /// Gives many actors their values.
+    fn insert_all(&self, game: &mut G, values: impl Iterator<Item = (Self::Key, Self::Value)>) {
+        values.for_each(|(key, value)| self.insert(game, key, value));
+    }
 
     /// Takes the value from an actor.
     fn remove(&self, game: &mut G, key: Self::Key);

@@ -38,12 +38,21 @@ pub(super) trait Kind<G>: Send + Sync {
     ) -> bool;
     /// Tells a class that the actors in these slots have all their values.
     fn finish(&self, game: &mut G, census: &Census, restored: &[u32]);
-    fn release(&self, game: &mut G) -> bool;
-    fn conclude(&self, game: &mut G, census: &Census, unknown: &[u32]) -> DeadLinks;
+    fn review(&self, game: &mut G, census: &Census, unknown: &[u32]);
+    fn release(&self, game: &mut G, most: usize) -> usize;
+    fn conclude(&self, game: &mut G) -> DeadLinks;
     /// Tells a component that the actors in these slots were saved before it was.
     fn start_afresh(&self, game: &mut G, census: &Census, slots: &[u32]);
     /// Removes a class's actors, or takes a component from them. Both are indices of slots.
-    fn remove(&self, game: &mut G, census: &Census, removed: &[u32], restored: &[u32]);
+    fn remove(&self, game: &mut G, census: &Census, removed: &[u32], restored: &[u32], when: When);
+}
+
+/// When a class has to remove its actors.
+#[derive(Clone, Copy)]
+pub(super) enum When {
+    Now,
+    /// By the time that it has released all that it holds back.
+    OnRelease,
 }
 
 /// What the records of a batch need from their class or component.
@@ -55,15 +64,20 @@ pub(super) trait Owner<G>: Send + Sync + 'static {
     /// How a new value is decoded, unless a factory makes one to restore in place.
     fn decoder(&self) -> Option<Decoder<ValueOf<G, Self>>>;
 
-    /// Spawns an actor, or gives it a component. Only a class with a factory gets no `value`.
-    fn create(
+    /// Spawns an actor of a class. Only one with a factory gets no `value`.
+    fn spawn(
         &self,
-        game: &mut G,
-        census: &mut Census,
-        slot: u32,
-        home: &Home,
-        value: Option<ValueOf<G, Self>>,
-    ) -> Result<()>;
+        _: &mut G,
+        _: &mut Census,
+        _slot: u32,
+        _: &Home,
+        _value: Option<ValueOf<G, Self>>,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// Gives actors a component.
+    fn insert_all(&self, _: &mut G, _: impl Iterator<Item = (KeyOf<G, Self>, ValueOf<G, Self>)>) {}
 
     /// Whether the key is still that actor's.
     fn is_at(&self, _: &mut G, _: KeyOf<G, Self>, _: ActorId) -> bool {
@@ -78,11 +92,13 @@ pub(super) trait Owner<G>: Send + Sync + 'static {
 
     fn finish(&self, _: &mut G, _: &[KeyOf<G, Self>]) {}
 
-    fn release(&self, _: &mut G) -> bool {
-        false
+    fn review(&self, _: &mut G, _: &[KeyOf<G, Self>]) {}
+
+    fn release(&self, _: &mut G, _: usize) -> usize {
+        0
     }
 
-    fn conclude(&self, _: &mut G, _: &[KeyOf<G, Self>]) -> DeadLinks {
+    fn conclude(&self, _: &mut G) -> DeadLinks {
         Vec::new()
     }
 
@@ -94,7 +110,7 @@ pub(super) trait Owner<G>: Send + Sync + 'static {
         Box::new(())
     }
 
-    fn remove(&self, game: &mut G, removed: &[KeyOf<G, Self>], restored: &[KeyOf<G, Self>]);
+    fn remove(&self, game: &mut G, removed: &[KeyOf<G, Self>], restored: &[KeyOf<G, Self>], when: When);
 }
 
 pub(super) type ValueOf<G, O> = <<O as Owner<G>>::Storage as Storage<G>>::Value;
@@ -124,12 +140,16 @@ impl<G: 'static, C: Class<G>> Owner<G> for OfClass<G, C> {
         self.storage.finish(game, restored);
     }
 
-    fn release(&self, game: &mut G) -> bool {
-        self.storage.release(game)
+    fn review(&self, game: &mut G, unknown: &[C::Key]) {
+        self.storage.review(game, unknown);
     }
 
-    fn conclude(&self, game: &mut G, unknown: &[C::Key]) -> DeadLinks {
-        self.storage.conclude(game, unknown)
+    fn release(&self, game: &mut G, most: usize) -> usize {
+        self.storage.release(game, most)
+    }
+
+    fn conclude(&self, game: &mut G) -> DeadLinks {
+        self.storage.conclude(game)
     }
 
     fn note_stored(&self, game: &mut G, stored: &[C::Key]) {
@@ -148,7 +168,7 @@ impl<G: 'static, C: Class<G>> Owner<G> for OfClass<G, C> {
     }
 
     #[inline]
-    fn create(
+    fn spawn(
         &self,
         game: &mut G,
         census: &mut Census,
@@ -187,8 +207,11 @@ impl<G: 'static, C: Class<G>> Owner<G> for OfClass<G, C> {
         Box::new(keys)
     }
 
-    fn remove(&self, game: &mut G, removed: &[C::Key], restored: &[C::Key]) {
-        self.storage.remove(game, removed, restored);
+    fn remove(&self, game: &mut G, removed: &[C::Key], restored: &[C::Key], when: When) {
+        match when {
+            When::Now => self.storage.remove(game, removed, restored),
+            When::OnRelease => self.storage.dismiss(game, removed, restored),
+        }
     }
 }
 
@@ -207,25 +230,15 @@ impl<G, C: Component<G, Value: FromSave>> Owner<G> for OfComponent<C> {
         Some(C::Value::decode)
     }
 
-    fn create(
-        &self,
-        game: &mut G,
-        census: &mut Census,
-        slot: u32,
-        _: &Home,
-        value: Option<C::Value>,
-    ) -> Result<()> {
-        if let Some((key, value)) = census.key_at(&census.slots[slot as usize]).zip(value) {
-            self.storage.insert(game, key, value);
-        }
-        Ok(())
+    fn insert_all(&self, game: &mut G, values: impl Iterator<Item = (C::Key, C::Value)>) {
+        self.storage.insert_all(game, values);
     }
 
     fn start_afresh(&self, game: &mut G, key: C::Key) {
         self.storage.start_afresh(game, key);
     }
 
-    fn remove(&self, game: &mut G, removed: &[C::Key], _: &[C::Key]) {
+    fn remove(&self, game: &mut G, removed: &[C::Key], _: &[C::Key], _: When) {
         for key in removed {
             self.storage.remove(game, *key);
         }
@@ -238,15 +251,10 @@ impl<G: 'static, O: Owner<G>> Kind<G> for O {
     }
 
     fn holders(&self, game: &mut G, census: &Census, visit: &mut dyn FnMut(u32)) {
-        let mut guess = 0;
+        let (mut guess, mut keys) = (0, census.keys::<KeyOf<G, O>>());
         self.storage().each(game, |key, id, _| {
             // The value may be that of a twin, which the restore removes.
-            let is_its_own = |index: &u32| {
-                let slot = &census.slots[*index as usize];
-                census
-                    .key_at::<KeyOf<G, O>>(slot)
-                    .is_none_or(|it| it == key)
-            };
+            let is_its_own = |index: &u32| keys(*index).is_none_or(|it| it == key);
             if let Some(index) = census.find(id, &mut guess).filter(is_its_own) {
                 visit(index);
             }
@@ -333,12 +341,16 @@ impl<G: 'static, O: Owner<G>> Kind<G> for O {
         Owner::finish(self, game, &keys_in(census, restored));
     }
 
-    fn release(&self, game: &mut G) -> bool {
-        Owner::release(self, game)
+    fn review(&self, game: &mut G, census: &Census, unknown: &[u32]) {
+        Owner::review(self, game, &keys_in(census, unknown));
     }
 
-    fn conclude(&self, game: &mut G, census: &Census, unknown: &[u32]) -> DeadLinks {
-        Owner::conclude(self, game, &keys_in(census, unknown))
+    fn release(&self, game: &mut G, most: usize) -> usize {
+        Owner::release(self, game, most)
+    }
+
+    fn conclude(&self, game: &mut G) -> DeadLinks {
+        Owner::conclude(self, game)
     }
 
     fn start_afresh(&self, game: &mut G, census: &Census, slots: &[u32]) {
@@ -347,7 +359,7 @@ impl<G: 'static, O: Owner<G>> Kind<G> for O {
         }
     }
 
-    fn remove(&self, game: &mut G, census: &Census, removed: &[u32], restored: &[u32]) {
+    fn remove(&self, game: &mut G, census: &Census, removed: &[u32], restored: &[u32], when: When) {
         // The game may have changed since the census, and a stale key may be a stranger's.
         let mut keys = |slots: &[u32]| -> Vec<_> {
             let slots = slots.iter().map(|index| &census.slots[*index as usize]);
@@ -359,13 +371,12 @@ impl<G: 'static, O: Owner<G>> Kind<G> for O {
             slots.filter_map(key).collect()
         };
         let (removed, restored) = (keys(removed), keys(restored));
-        Owner::remove(self, game, &removed, &restored);
+        Owner::remove(self, game, &removed, &restored, when);
     }
 }
 
 fn keys_in<K: ActorKey>(census: &Census, slots: &[u32]) -> Vec<K> {
-    let key = |index: &u32| census.key_at(&census.slots[*index as usize]);
-    slots.iter().filter_map(key).collect()
+    slots.iter().copied().filter_map(census.keys()).collect()
 }
 
 /// Removes the actors whose fate that is, and puts the `restored` ones of each class in order.
@@ -374,6 +385,7 @@ pub(super) fn remove_actors<G>(
     game: &mut G,
     census: &Census,
     restored: &[Vec<u32>],
+    when: When,
 ) {
     let mut removed = vec![Vec::new(); kinds.len()];
     for (index, slot) in (0..).zip(&census.slots) {
@@ -390,6 +402,7 @@ pub(super) fn remove_actors<G>(
                 census,
                 &removed,
                 if is_in_order { &[] } else { restored },
+                when,
             );
         }
     }

@@ -2,7 +2,7 @@
 
 use super::Ref;
 use super::engine::{ActorKey, Linked};
-use savegame_core::seam::{self, NO_LIMITS};
+use savegame_core::seam::{self, NO_LIMITS, Writer};
 use savegame_core::{FromSave, Result, SaveGame};
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -11,6 +11,52 @@ thread_local! {
     /// A `Vec` of the keys of the memento that is being written or read.
     static KEYS: RefCell<Option<Box<dyn Any>>> = const { RefCell::new(None) };
     static IS_IN_USE: Cell<bool> = const { Cell::new(false) };
+    /// The buffer that the last small value was written to.
+    static SCRATCH: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
+
+/// A larger buffer is not kept.
+const SCRATCH_SIZE: usize = 4 << 10;
+const INLINE_SIZE: usize = 22;
+
+/// An engine makes a memento of each value that it restores, so a short one allocates nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Bytes {
+    /// The length, and the bytes before zeros.
+    Inline(u8, [u8; INLINE_SIZE]),
+    Boxed(Box<[u8]>),
+}
+
+impl Bytes {
+    #[inline]
+    fn of<T: SaveGame>(value: &T) -> Result<Self> {
+        let mut out = Writer::new(&NO_LIMITS);
+        out.bytes = SCRATCH.take();
+        seam::guard(|| value.encode(&mut out)).map_err(seam::in_root::<T>)?;
+        Ok(Self::take_from(std::mem::take(&mut out.bytes)))
+    }
+
+    #[inline]
+    fn take_from(mut scratch: Vec<u8>) -> Self {
+        let bytes = match scratch.len() {
+            length @ ..=INLINE_SIZE => {
+                scratch.extend([0; INLINE_SIZE]);
+                Self::Inline(length as u8, std::array::from_fn(|it| scratch[it]))
+            }
+            ..SCRATCH_SIZE => Self::Boxed(scratch[..].into()),
+            _ => return Self::Boxed(scratch.into()),
+        };
+        scratch.clear();
+        SCRATCH.set(scratch);
+        bytes
+    }
+
+    fn as_slice(&self) -> &[u8] {
+        match self {
+            Self::Inline(length, bytes) => &bytes[..usize::from(*length)],
+            Self::Boxed(bytes) => bytes,
+        }
+    }
 }
 
 /// What a save would hold of a value, for an engine that has to put it back later in the same run.
@@ -34,8 +80,8 @@ thread_local! {
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Memento<K> {
-    bytes: Vec<u8>,
-    keys: Vec<K>,
+    bytes: Bytes,
+    keys: Box<[K]>,
 }
 
 impl<K: ActorKey> Memento<K> {
@@ -45,7 +91,8 @@ impl<K: ActorKey> Memento<K> {
     ///
     /// If it cannot be saved, or has keys of another type.
     pub fn of<T: SaveGame>(value: &T) -> Result<Self> {
-        let (bytes, keys) = lend(Vec::new(), || seam::encode(value, &NO_LIMITS));
+        let (bytes, keys) = lend(Vec::new(), || Bytes::of(value));
+        let keys = keys.into();
         bytes.map(|bytes| Self { bytes, keys })
     }
 
@@ -55,8 +102,8 @@ impl<K: ActorKey> Memento<K> {
     ///
     /// If `T` refuses it.
     pub fn build<T: FromSave>(&self) -> Result<T> {
-        let decode = || seam::decode(&self.bytes, &NO_LIMITS);
-        lend(self.keys.clone(), decode).0
+        let decode = || seam::decode(self.bytes.as_slice(), &NO_LIMITS);
+        lend(self.keys.to_vec(), decode).0
     }
 
     /// Gives the function that restores a value in place.
@@ -65,8 +112,8 @@ impl<K: ActorKey> Memento<K> {
     ///
     /// If `T` refuses it.
     pub fn stage<T: SaveGame>(&self) -> Result<impl FnOnce(&mut T) + use<T, K>> {
-        let stage = || seam::stage::<T>(&self.bytes, &NO_LIMITS);
-        lend(self.keys.clone(), stage).0
+        let stage = || seam::stage::<T>(self.bytes.as_slice(), &NO_LIMITS);
+        lend(self.keys.to_vec(), stage).0
     }
 
     /// The keys in its links.
@@ -76,6 +123,7 @@ impl<K: ActorKey> Memento<K> {
 }
 
 /// `work` does not unwind, since the codec turns a panic into an error.
+#[inline]
 fn lend<K: ActorKey, R>(keys: Vec<K>, work: impl FnOnce() -> R) -> (R, Vec<K>) {
     // Most values have no keys, and then nothing is allocated.
     let keys = (!keys.is_empty()).then(|| Box::new(keys) as Box<dyn Any>);
@@ -90,7 +138,7 @@ fn lend<K: ActorKey, R>(keys: Vec<K>, work: impl FnOnce() -> R) -> (R, Vec<K>) {
 pub(super) fn refer_to<K: ActorKey>(key: K) -> Option<Ref> {
     IS_IN_USE.get().then_some(())?;
     KEYS.with_borrow_mut(|keys| {
-        let keys = keys.get_or_insert_with(|| Box::new(Vec::<K>::new()));
+        let keys = keys.get_or_insert_with(|| Box::new(Vec::<K>::with_capacity(1)));
         let keys = keys.downcast_mut::<Vec<K>>()?;
         keys.push(key);
         Some(Ref(keys.len() as u64))

@@ -6,11 +6,13 @@ use super::format::{Role, type_name};
 use super::hooks::Hook;
 use super::kind::Kind;
 use super::types::Types;
+use savegame_core::seam::Segment;
 use savegame_core::seam::Target;
 use savegame_core::seam::TrialLoad;
 use savegame_core::seam::methods::*;
 use savegame_core::{Error, ErrorKind, Result, SaveGame, Section};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 /// A class or a component.
 #[derive(Debug)]
@@ -21,6 +23,8 @@ pub(super) struct Info {
     pub target: &'static Target,
     pub try_batch: TrialLoad,
     pub has_references: bool,
+    /// The size of its largest batch in the last capture, which is the best guess for the next.
+    pub last_size: AtomicUsize,
 }
 
 impl Info {
@@ -32,7 +36,14 @@ impl Info {
             target,
             try_batch: try_batch::<T>,
             has_references: has_references(target),
+            last_size: AtomicUsize::new(0),
         }))
+    }
+
+    /// Says that an error is in the record of that actor.
+    #[cold]
+    pub fn in_record(&self, error: Error, id: u64) -> Error {
+        error.at(Segment::Record(self.target.stamp().root(), id))
     }
 
     /// Whether a save may have called this type so.

@@ -9,11 +9,13 @@ use super::{HashMap, HashSet, Ref, memento};
 use savegame_core::seam::{LOST, rehearse};
 use savegame_core::{Error, ErrorKind, Result};
 use std::any::{Any, TypeId, type_name};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 thread_local! {
     static SCOPE: RefCell<Scope> = RefCell::default();
+    /// Apart from the scope, because every record sets it.
+    static RECORD: Cell<Record> = const { Cell::new(Record::at(RecordAt { batch: 0, record: 0 })) };
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -38,12 +40,24 @@ pub(super) struct RecordAt {
     pub record: u32,
 }
 
+/// The record that is being encoded or decoded.
+#[derive(Clone, Copy)]
+struct Record {
+    place: RecordAt,
+    /// Its dead keys so far.
+    dead_keys: u32,
+}
+
+impl Record {
+    const fn at(place: RecordAt) -> Self {
+        let dead_keys = 0;
+        Self { place, dead_keys }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Scope {
     mode: Mode,
-    place: RecordAt,
-    /// The dead keys of this record so far.
-    dead_keys: u32,
     /// Empty, except in the modes `Capturing` and `Linking`.
     pub census: Census,
     /// For each type of key that was asked for, a map from it to references.
@@ -72,17 +86,18 @@ impl Scope {
 
     /// Lends this scope to the references that `work` meets.
     pub fn lend<R>(&mut self, mode: Mode, work: impl FnOnce() -> R) -> R {
-        struct TakeBack<'a>(&'a mut Scope);
+        struct TakeBack<'a>(&'a mut Scope, Record);
 
         impl Drop for TakeBack<'_> {
             fn drop(&mut self) {
                 SCOPE.with_borrow_mut(|lent| std::mem::swap(lent, self.0));
+                RECORD.set(self.1);
             }
         }
 
         self.mode = mode;
         SCOPE.with_borrow_mut(|lent| std::mem::swap(lent, self));
-        let _also_on_a_panic = TakeBack(self);
+        let _also_on_a_panic = TakeBack(self, RECORD.replace(Record::at(RecordAt::default())));
         work()
     }
 
@@ -136,7 +151,20 @@ pub(super) fn on_trial(work: &dyn Fn() -> Result<()>) -> Result<()> {
 /// Notes which record is encoded or decoded next, so that its references can be traced to it.
 #[inline]
 pub(super) fn start_record(place: RecordAt) {
-    SCOPE.with_borrow_mut(|scope| (scope.place, scope.dead_keys) = (place, 0));
+    RECORD.with(|record| record.set(Record::at(place)));
+}
+
+#[inline]
+fn place() -> RecordAt {
+    RECORD.get().place
+}
+
+/// Counts a dead key, and tells how many the record had before.
+fn count_dead_key() -> u32 {
+    let before = RECORD.get();
+    let dead_keys = before.dead_keys + 1;
+    RECORD.set(Record { dead_keys, ..before });
+    before.dead_keys
 }
 
 /// Whether a key of an actor that is back has been saved since the last call.
@@ -155,10 +183,10 @@ pub(super) fn meet_reference(reference: Ref) -> Ref {
     SCOPE.with_borrow_mut(|scope| {
         match scope.mode {
             Mode::Checking if !reference.is_known_dead() => {
-                scope.references.push((scope.place, reference));
+                scope.references.push((place(), reference));
             }
             Mode::Linking if scope.dangling.contains(&reference) => {
-                scope.deaths.push((scope.place, reference));
+                scope.deaths.push((place(), reference));
                 return reference.killed();
             }
             _ => {}
@@ -179,10 +207,7 @@ pub(super) fn refer_to<K: ActorKey>(key: K) -> Result<Ref> {
     SCOPE.with_borrow_mut(|scope| {
         match scope.mode {
             Mode::Capturing => {}
-            Mode::Sampling => {
-                scope.dead_keys += 1;
-                return Ok(Ref(scope.dead_keys.into()));
-            }
+            Mode::Sampling => return Ok(Ref(u64::from(count_dead_key()) + 1)),
             _ => {
                 return memento::refer_to(key)
                     .ok_or_else(|| outside(ErrorKind::Unsavable, "capture"));
@@ -198,7 +223,7 @@ pub(super) fn refer_to<K: ActorKey>(key: K) -> Result<Ref> {
         }
         // Numbered, so that the keys of a map stay distinct.
         let lost = Ref(LOST | (scope.deaths.len() as u64 + 1));
-        scope.deaths.push((scope.place, lost));
+        scope.deaths.push((place(), lost));
         Ok(lost)
     })
 }
@@ -207,15 +232,15 @@ pub(super) fn follow<K: ActorKey>(reference: Ref) -> Result<Linked<K>> {
     SCOPE.with_borrow_mut(|scope| {
         match scope.mode {
             Mode::Checking => {
-                if scope.records_with_keys.last() != Some(&scope.place) {
-                    scope.records_with_keys.push(scope.place);
+                if scope.records_with_keys.last() != Some(&place()) {
+                    scope.records_with_keys.push(place());
                 }
-                scope.references.push((scope.place, reference));
+                scope.references.push((place(), reference));
             }
             Mode::Linking => match scope.key_for(reference) {
                 Some(key) => return Ok(Linked::Live(key)),
                 None if reference.is_known_dead() => {}
-                None => scope.deaths.push((scope.place, reference)),
+                None => scope.deaths.push((place(), reference)),
             },
             Mode::Trial => {}
             Mode::Sampling => {}
@@ -224,8 +249,7 @@ pub(super) fn follow<K: ActorKey>(reference: Ref) -> Result<Linked<K>> {
                     .ok_or_else(|| outside(ErrorKind::Invalid, "restore"));
             }
         }
-        scope.dead_keys += 1;
-        Ok(Linked::Dead(scope.dead_keys - 1))
+        Ok(Linked::Dead(count_dead_key()))
     })
 }
 

@@ -3,7 +3,7 @@
 use super::census::{Census, Fate};
 use super::condition::Condition;
 use super::format::{Index, PERSISTENT};
-use super::kind::remove_actors;
+use super::kind::{When, remove_actors};
 use super::level::Placement;
 use super::open::Open;
 use super::{ActorId, HashMap, HashSet, Home, Restore, World};
@@ -250,7 +250,7 @@ impl<G: 'static> World<G> {
                 _ => census.slots[index].fate = Fate::Removed,
             }
         }
-        remove_actors(&self.registry.kinds, game, &census, &[]);
+        remove_actors(&self.registry.kinds, game, &census, &[], When::Now);
     }
 
     /// Removes the map and the streamed levels, for a load from another map. Gives what it takes
@@ -271,7 +271,7 @@ impl<G: 'static> World<G> {
                 slot.fate = Fate::Removed;
             }
         }
-        remove_actors(&self.registry.kinds, game, &census, &[]);
+        remove_actors(&self.registry.kinds, game, &census, &[], When::Now);
         self.open.truncate(1);
         before.map(|before| WayBack {
             levels,
@@ -362,7 +362,7 @@ impl<G: 'static> World<G> {
         for (class, kind) in (0..).zip(&self.registry.kinds) {
             kind.note_away(game, &census, class, &self.away);
         }
-        remove_actors(&self.registry.kinds, game, &census, &[]);
+        remove_actors(&self.registry.kinds, game, &census, &[], When::Now);
         self.open.retain(|open| open.home != *home);
         self.epoch += 1;
         Ok(report)

@@ -49,6 +49,7 @@ pub use crate::path::Segment;
 pub use crate::probe::say;
 pub use crate::store::{block_on, join_all};
 pub use crate::unwind::{guard, guard_future};
+pub use crate::wire::spare::{for_about as buffer_for_about, trimmed};
 pub use crate::wire::value::text::unhex;
 
 /// For bytes that never leave memory.

@@ -52,7 +52,7 @@ pub(crate) fn of_length(length: usize) -> Vec<u8> {
 }
 
 /// A buffer for a payload of about that size. It may hold an earlier one.
-pub(crate) fn for_about(size: usize) -> Vec<u8> {
+pub fn for_about(size: usize) -> Vec<u8> {
     take(size).unwrap_or_else(|| Vec::with_capacity(size + size / 8 + 64))
 }
 
@@ -75,7 +75,7 @@ impl LastSize {
 }
 
 /// After a wrong guess, or growth by doubling, the rest of a buffer would be held for nothing.
-pub(crate) fn trimmed(mut payload: Vec<u8>) -> Vec<u8> {
+pub fn trimmed(mut payload: Vec<u8>) -> Vec<u8> {
     if payload.capacity() > payload.len() + payload.len() / 2 + 256 {
         payload.shrink_to(payload.len() + payload.len() / 8);
     }

@@ -1,11 +1,9 @@
-//! The phases, and those of them that change the game.
+//! The phases, and those of them that change the game, but for filling.
 
-use super::{Budget, Goal, Restore, RestorePhase, Scene, Work};
-use crate::HashSet;
+use super::{Budget, Goal, Restore, RestorePhase, Work};
 use crate::World;
 use crate::condition::Condition;
-use crate::format::Role;
-use crate::kind::remove_actors;
+use crate::kind::{When, remove_actors};
 use crate::scope::Mode;
 use crate::{census::Fate, census::UNSPAWNED};
 use savegame_core::Result;
@@ -86,9 +84,14 @@ impl<G: 'static> Restore<G> {
         if !self.work.unlinked.is_empty() {
             return Ok(false);
         }
-        for (index, restoring) in self.work.batches.iter().enumerate() {
+        while let Some(restoring) = self.work.batches.get(self.work.cursor) {
+            if budget.is_spent() {
+                return Ok(false);
+            }
             let verified = restoring.pending.verify(game, &self.work.census);
-            verified.map_err(|error| self.in_batch(error, index))?;
+            verified.map_err(|error| self.in_batch(error, self.work.cursor))?;
+            budget.pay_for_glances(restoring.pending.slots().len());
+            self.work.cursor += 1;
         }
         self.report_deaths();
         Ok(true)
@@ -131,156 +134,13 @@ impl<G: 'static> Restore<G> {
             let (holder, actor) = match batches.get(batch) {
                 Some(it) => (
                     it.batch.name.as_str(),
-                    Some(it.pending.records()[record].id),
+                    Some(self.work.census.slots[it.pending.slots()[record] as usize].id),
                 ),
                 None => (self.contributors[batch - batches.len()].id(), None),
             };
             entries::dead_reference(holder, actor, target.id())
         });
         self.report.extend(deaths);
-    }
-
-    fn fill(&mut self, world: &mut World<G>, game: &mut G, budget: &mut Budget) -> Result<bool> {
-        while let Some(restoring) = self.work.batches.get_mut(self.work.cursor) {
-            if !restoring
-                .pending
-                .fill(game, &mut self.work.census, budget)?
-            {
-                return Ok(false);
-            }
-            self.work.cursor += 1;
-        }
-        let mut restored =
-            (self.work.filled.take()).unwrap_or_else(|| self.finish_actors(world, game));
-        let (kinds, census) = (&world.registry.kinds, &self.work.census);
-        for kind in kinds {
-            while kind.release(game) {
-                if budget.take(1) == 0 || budget.0 == 0 {
-                    self.work.filled = Some(restored);
-                    return Ok(false);
-                }
-            }
-        }
-        let moved: HashSet<_> = self.work.moves.iter().map(|(id, _)| *id).collect();
-        census.meet(&world.registry, game, world.stamp, |_, slot| {
-            slot.id.is_placed() || moved.contains(&slot.id)
-        });
-        self.put_in_order(world, &mut restored);
-        remove_actors(kinds, game, &self.work.census, &restored);
-        world.relink(game, &self.work.census, !self.is_load());
-        self.conclude(world, game);
-        for restore in self.work.staged.drain(..) {
-            restore(game);
-        }
-        Ok(true)
-    }
-
-    /// Does what is left for the actors once they have their values, and gives them by class.
-    fn finish_actors(&mut self, world: &World<G>, game: &mut G) -> Vec<Vec<u32>> {
-        self.remove_components(world, game);
-        let mut restored = vec![Vec::new(); world.registry.kinds.len()];
-        for restoring in (self.work.batches.drain(..)).filter(|it| it.batch.role == Role::Class) {
-            restored[restoring.kind].extend(restoring.pending.records().iter().map(|it| it.slot));
-        }
-        let (kinds, census) = (&world.registry.kinds, &self.work.census);
-        for (id, home) in &self.work.moves {
-            if let Some(slot) = census.survivor(*id) {
-                kinds[slot.class as usize].send_home(game, census, slot, home);
-            }
-        }
-        for (kind, restored) in kinds.iter().zip(&restored).filter(|it| !it.1.is_empty()) {
-            kind.finish(game, census, restored);
-        }
-        restored
-    }
-
-    fn conclude(&mut self, world: &World<G>, game: &mut G) {
-        let (kinds, census) = (&world.registry.kinds, &self.work.census);
-        let mut unknown = vec![Vec::new(); kinds.len()];
-        for (index, slot) in (0..).zip(&census.slots) {
-            if self.is_load() && slot.fate == Fate::Untouched {
-                unknown[slot.class as usize].push(index);
-            }
-        }
-        for (kind, unknown) in kinds.iter().zip(unknown) {
-            let dead = kind.conclude(game, census, &unknown).into_iter();
-            let entry = |(holder, actor)| entries::dead_reference(holder, Some(actor), None);
-            self.report.extend(dead.map(entry));
-        }
-    }
-
-    /// Adds the actors that were there before to each class's `restored`, and sorts them by rank.
-    fn put_in_order(&mut self, world: &World<G>, restored: &mut [Vec<u32>]) {
-        let (order, census) = (&mut self.state.order, &self.work.census);
-        for scene in &self.scenes {
-            if let Scene::Saved(level) = scene {
-                order.add(&level.actors, &level.ranks);
-            }
-        }
-        for (class, restored) in (0..).zip(restored) {
-            if restored.is_empty() || !world.registry.kinds[class as usize].is_ordered() {
-                restored.clear();
-                continue;
-            }
-            let others = (0..).zip(census.slots.iter().zip(&self.work.ranks));
-            let others =
-                others.filter(|(_, (it, _))| it.class == class && it.fate == Fate::Untouched);
-            // What a first visit builds comes last, and what a patch adds stays where it was built.
-            let older = others.filter_map(|(index, (slot, rank))| {
-                match &self.scenes[slot.level as usize] {
-                    _ if rank.shown != 0 => Some((rank.shown, index)),
-                    Scene::Saved(level) if level.is_unvisited => Some((u64::MAX, index)),
-                    _ => None,
-                }
-            });
-            // The first release saved no ranks, so its actors come last, level by level.
-            let rank = |index: u32| order.shown(census.slots[index as usize].id);
-            let back = restored
-                .iter()
-                .map(|it| (rank(*it).unwrap_or(u64::MAX), *it));
-            let mut all: Vec<_> = older.chain(back).collect();
-            all.sort_by_key(|(rank, _)| *rank);
-            *restored = all.into_iter().map(|(_, index)| index).collect();
-        }
-    }
-
-    /// Takes from each restored actor the components that it was saved without, and lets those
-    /// start afresh that were not saved yet.
-    fn remove_components(&self, world: &World<G>, game: &mut G) {
-        let (census, types) = (&self.work.census, &world.registry.types);
-        for (index, (kind, holders)) in world
-            .registry
-            .kinds
-            .iter()
-            .zip(&self.work.holders)
-            .enumerate()
-        {
-            let was_saved =
-                |scene: &Scene| matches!(scene, Scene::Saved(it) if types.was_saved(index, it));
-            let levels: Vec<_> = self.scenes.iter().map(was_saved).collect();
-            if types.kinds[index].role == Role::Component && levels.contains(&false) {
-                let older = (0..).zip(&census.slots).filter(|(at, slot)| {
-                    slot.fate == Fate::Restored
-                        && !levels[slot.level as usize]
-                        && !holders.saved.contains(at)
-                });
-                kind.start_afresh(game, census, &Vec::from_iter(older.map(|it| it.0)));
-            }
-            if !levels.contains(&true) {
-                continue;
-            }
-            let mut extra = Vec::new();
-            kind.holders(game, census, &mut |found| {
-                let slot = &census.slots[found as usize];
-                if slot.fate == Fate::Restored
-                    && levels[slot.level as usize]
-                    && !holders.saved.contains(&found)
-                {
-                    extra.push(found);
-                }
-            });
-            kind.remove(game, census, &extra, &[]);
-        }
     }
 
     fn run_hooks(&mut self, world: &mut World<G>, game: &mut G, budget: &mut Budget) -> bool {
@@ -366,7 +226,7 @@ impl<G: 'static> Restore<G> {
                     Fate::Untouched
                 };
             }
-            remove_actors(&world.registry.kinds, game, census, &[]);
+            remove_actors(&world.registry.kinds, game, census, &[], When::Now);
             world.condition = self.fallback;
         }
         if let Some(way_back) = self.way_back.take() {

@@ -1,6 +1,8 @@
 //! All that can be known before the game changes.
 
-use super::records::{Feed, Holders};
+use super::fill::Filling;
+use super::holders::Holders;
+use super::records::Feed;
 use super::{Budget, Goal, Restore, Restoring, Scene, Work};
 use crate::condition::Condition;
 use crate::contributor::Apply;
@@ -27,7 +29,9 @@ impl<G> Work<G> {
             dormant: HashSet::default(),
             staged: Vec::new(),
             unlinked: Vec::new(),
-            filled: None,
+            unsurveyed: Vec::new(),
+            filling: Filling::Values,
+            restored: Vec::new(),
             cursor: 0,
             calls: None,
         }
@@ -89,9 +93,8 @@ impl<G: 'static> Restore<G> {
                 level: level as u32,
                 home: open.home.clone(),
             };
-            let (census, live) = (&self.work.census, &mut self.work.holders[kind].live);
-            if batch.role == Role::Component && live.is_empty() {
-                registry.kinds[kind].holders(game, census, &mut |index| live.extend([index]));
+            if batch.role == Role::Component && self.work.unsurveyed.last() != Some(&kind) {
+                self.work.unsurveyed.push(kind);
             }
             self.work.batches.push(Restoring {
                 pending: Arc::clone(&registry.kinds[kind]).pending(feed),
@@ -161,6 +164,17 @@ impl<G: 'static> Restore<G> {
         game: &mut G,
         budget: &mut Budget,
     ) -> Result<bool> {
+        while let Some(kind) = self.work.unsurveyed.pop() {
+            let (live, mut count) = (&mut self.work.holders[kind].live, 0);
+            world.registry.kinds[kind].holders(game, &self.work.census, &mut |slot| {
+                live.insert(slot);
+                count += 1;
+            });
+            budget.pay_for_glances(count);
+            if budget.is_spent() {
+                return Ok(false);
+            }
+        }
         while let Some(restoring) = self.work.batches.get_mut(self.work.cursor) {
             let (census, holders) = (
                 &mut self.work.census,

@@ -1,12 +1,14 @@
 //! From stored levels to live actors, in steps.
 //!
 //! [`begin`] says what is to be restored, [`check`] decodes it and decides each actor's fate, and
-//! [`apply`] changes the game.
+//! [`apply`] and [`fill`] change the game.
 
 mod apply;
 mod begin;
 mod check;
 mod fates;
+mod fill;
+mod holders;
 mod records;
 
 pub(super) use begin::note_failure;
@@ -26,7 +28,8 @@ use super::scope::{RecordAt, Scope};
 use super::state::State;
 use super::travel::WayBack;
 use super::{ActorId, HashSet, Home, World};
-use records::Holders;
+use fill::Filling;
+use holders::Holders;
 use savegame_core::seam::{Uptake, Usage};
 use savegame_core::{Error, ErrorKind, Report, Result};
 use std::fmt;
@@ -124,9 +127,12 @@ struct Work<G> {
     staged: Vec<Apply<G>>,
     /// The records to decode again, last first.
     unlinked: Vec<RecordAt>,
+    /// The components whose live holders are yet to be found.
+    unsurveyed: Vec<usize>,
+    filling: Filling,
     /// For each class, the slots that were restored, once they have all their values.
-    filled: Option<Vec<Vec<u32>>>,
-    /// The batch or hook that the phase has come to.
+    restored: Vec<Vec<u32>>,
+    /// The batch, kind or hook that the phase has come to.
     cursor: usize,
     calls: Option<Calls<G>>,
 }
@@ -146,6 +152,15 @@ impl Budget {
         let taken = wanted.min(self.0);
         self.0 -= taken;
         taken
+    }
+
+    fn is_spent(&self) -> bool {
+        self.0 == 0
+    }
+
+    /// Pays for a pass that has glanced at so many actors, which is much less work than a record.
+    fn pay_for_glances(&mut self, count: usize) {
+        self.take(count / 16);
     }
 }
 

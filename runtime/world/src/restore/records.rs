@@ -1,16 +1,16 @@
 //! The records of one batch, from bytes to live values.
 
+use super::holders::Holders;
 use super::{Budget, disturbed};
 use crate::engine::Storage;
 use crate::format::Role;
 use crate::registry::Info;
-use crate::{ActorId, HashSet, Home};
+use crate::{ActorId, Home};
 use crate::{census::Census, census::Fate, census::Slot, census::UNSPAWNED};
 use crate::{kind::Decoder, kind::KeyOf, kind::Owner, kind::ValueOf};
 use crate::{scope, scope::RecordAt};
 use savegame_core::Limits;
 use savegame_core::seam::Reader;
-use savegame_core::seam::Segment;
 use savegame_core::seam::methods::*;
 use savegame_core::{Error, ErrorKind, FromSave, Result, SaveGame};
 use std::sync::Arc;
@@ -27,13 +27,6 @@ pub(crate) struct Feed {
     pub home: Home,
 }
 
-/// Who has a component, by slot.
-#[derive(Default)]
-pub(crate) struct Holders {
-    pub live: HashSet<u32>,
-    pub saved: HashSet<u32>,
-}
-
 /// A batch that is being restored. Each step does as much as the budget allows, and tells whether it is done.
 pub(crate) trait Pending<G> {
     fn check(
@@ -47,18 +40,11 @@ pub(crate) trait Pending<G> {
     fn link(&mut self, record: u32) -> Result<()>;
     /// Fails if an actor is not where the census found it, or cannot have the component.
     fn verify(&self, game: &mut G, census: &Census) -> Result<()>;
-    fn fill(&mut self, game: &mut G, census: &mut Census, budget: &mut Budget) -> Result<bool>;
-    fn records(&self) -> &[Record];
+    fn fill(&mut self, game: &mut G, census: &Census, budget: &mut Budget) -> Result<bool>;
+    /// The slot of each record.
+    fn slots(&self) -> &[u32];
     /// Whether some records are for actors that are not being restored.
     fn has_strays(&self) -> bool;
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Record {
-    pub id: ActorId,
-    /// Where its value starts.
-    offset: usize,
-    pub slot: u32,
 }
 
 enum Staged<T, F> {
@@ -76,7 +62,9 @@ struct Decoding<O, T, S, F> {
     offset: usize,
     /// `None` until the count is read.
     left: Option<usize>,
-    records: Vec<Record>,
+    /// For each record, its actor's slot, where its value starts, and that value.
+    slots: Vec<u32>,
+    offsets: Vec<usize>,
     values: Vec<Staged<T, F>>,
     /// The slots of the actors that were in another level than the save has them in.
     moved: Vec<u32>,
@@ -96,7 +84,8 @@ pub(crate) fn pending<G: 'static, O: Owner<G>>(owner: Arc<O>, feed: Feed) -> Box
         feed,
         offset: 0,
         left: None,
-        records: Vec::new(),
+        slots: Vec::new(),
+        offsets: Vec::new(),
         values: Vec::new(),
         moved: Vec::new(),
         has_strays: false,
@@ -155,7 +144,7 @@ impl<O, T, S: Fn(&mut Reader<'_>) -> Result<F>, F> Decoding<O, T, S, F> {
         else {
             return Ok(Claim::Stray);
         };
-        match (of.saved.insert(slot), of.live.contains(&slot)) {
+        match (of.saved.insert(slot), of.live.contains(slot)) {
             (false, _) => Err(repeated()),
             (true, true) => Ok(Claim::Live(slot)),
             (true, false) => Ok(Claim::New(slot)),
@@ -201,7 +190,8 @@ where
                 let room = input
                     .capacity(count, size_of::<Staged<T, F>>())
                     .min(input.rest.len() / 9);
-                self.records.reserve_exact(room);
+                self.slots.reserve_exact(room);
+                self.offsets.reserve_exact(room);
                 self.values.reserve_exact(room);
                 count
             }
@@ -209,7 +199,7 @@ where
         let count = budget.take(left);
         for _ in 0..count {
             let bits = input.varint()?;
-            let in_record = |it: Error| it.at(Segment::Record(info.target.stamp().root(), bits));
+            let in_record = |it: Error| info.in_record(it, bits);
             let no_id = || in_record(Error::damaged("no actor can have this id"));
             let id = ActorId::from_bits(bits).ok_or_else(no_id)?;
             let claim = match info.role {
@@ -226,10 +216,11 @@ where
                 }
             };
             let offset = payload.len() - input.rest.len();
-            let value = self.decode(self.records.len(), decoder, &mut input);
+            let value = self.decode(self.slots.len(), decoder, &mut input);
             self.values.push(value.map_err(in_record)?);
             self.needs_filling |= decoder.is_none() || info.role == Role::Component;
-            self.records.push(Record { id, offset, slot });
+            self.slots.push(slot);
+            self.offsets.push(offset);
         }
         (self.offset, self.left) = (payload.len() - input.rest.len(), Some(left - count));
         self.reader.budget = input.budget.clone();
@@ -243,10 +234,11 @@ where
         if self.feed.info.role == Role::Component {
             return Ok(true);
         }
-        let end = self.spawned + budget.take(self.records.len() - self.spawned);
+        let end = self.spawned + budget.take(self.slots.len() - self.spawned);
         for index in self.spawned..end {
-            let Record { id, slot, .. } = self.records[index];
-            if census.slots[slot as usize].key != UNSPAWNED {
+            let slot = self.slots[index];
+            let Slot { id, key, .. } = census.slots[slot as usize];
+            if key != UNSPAWNED {
                 continue;
             }
             let value = match std::mem::replace(&mut self.values[index], Staged::Done) {
@@ -256,86 +248,89 @@ where
                     None
                 }
             };
-            let spawned = (self.owner).create(game, census, slot, &self.feed.home, value);
-            spawned.map_err(|error| at(error, &self.feed.info, id))?;
+            let spawned = (self.owner).spawn(game, census, slot, &self.feed.home, value);
+            spawned.map_err(|error| self.feed.info.in_record(error, id.to_bits()))?;
         }
         self.spawned = end;
-        Ok(end == self.records.len())
+        Ok(end == self.slots.len())
     }
 
     fn link(&mut self, record: u32) -> Result<()> {
         let index = record as usize;
         self.needs_filling = true;
-        let Record { id, offset, .. } = self.records[index];
+        let (slot, offset) = (self.slots[index], self.offsets[index]);
         let is_new = matches!(self.values[index], Staged::New(_));
         let mut input = Reader::new(&self.feed.payload[offset..], &self.feed.limits);
         let value = self.decode(index, self.owner.decoder().filter(|_| is_new), &mut input);
-        self.values[index] = value.map_err(|error| at(error, &self.feed.info, id))?;
+        let id = || scope::with_census(|census| census.slots[slot as usize].id.to_bits());
+        self.values[index] = value.map_err(|error| self.feed.info.in_record(error, id()))?;
         Ok(())
     }
 
     fn verify(&self, game: &mut G, census: &Census) -> Result<()> {
-        for record in self.records.iter().take_while(|_| self.needs_filling) {
-            match census.key_at::<KeyOf<G, O>>(&census.slots[record.slot as usize]) {
-                Some(key) if self.owner.is_at(game, key, record.id) => {}
+        let mut keys = census.keys::<KeyOf<G, O>>();
+        for &slot in self.slots.iter().take_while(|_| self.needs_filling) {
+            let id = census.slots[slot as usize].id;
+            match keys(slot) {
+                Some(key) if self.owner.is_at(game, key, id) => {}
                 Some(_) => return Err(disturbed()),
                 None => {
                     let message = "the actor's class cannot have this component";
                     let error = Error::new(ErrorKind::Mismatch, message);
-                    return Err(at(error, &self.feed.info, record.id));
+                    return Err(self.feed.info.in_record(error, id.to_bits()));
                 }
             }
         }
         Ok(())
     }
 
-    fn fill(&mut self, game: &mut G, census: &mut Census, budget: &mut Budget) -> Result<bool> {
+    fn fill(&mut self, game: &mut G, census: &Census, budget: &mut Budget) -> Result<bool> {
         if !self.needs_filling {
             return Ok(true);
         }
-        let (owner, home) = (&self.owner, &self.feed.home);
-        let key_at = |game: &mut G, census: &Census, slot: u32| {
-            let slot = &census.slots[slot as usize];
-            let key = census
-                .key_at(slot)
-                .filter(|key| owner.is_at(game, *key, slot.id));
-            key.ok_or_else(disturbed)
+        let (owner, mut keys) = (&self.owner, census.keys());
+        let mut key_at = |game: &mut G, slot: u32| {
+            let id = census.slots[slot as usize].id;
+            (keys(slot).filter(|key| owner.is_at(game, *key, id))).ok_or_else(disturbed)
         };
         for slot in self.moved.drain(..) {
-            let key = key_at(game, census, slot)?;
-            owner.set_home(game, key, home);
+            let key = key_at(game, slot)?;
+            owner.set_home(game, key, &self.feed.home);
         }
-        let end = self.filled + budget.take(self.records.len() - self.filled);
-        for index in self.filled..end {
-            let slot = self.records[index].slot;
-            if matches!(self.values[index], Staged::Done) {
-                continue;
-            }
-            match std::mem::replace(&mut self.values[index], Staged::Done) {
-                Staged::New(value) => owner.create(game, census, slot, home, Some(value))?,
-                Staged::InPlace(restore) => {
-                    let key = key_at(game, census, slot)?;
-                    owner.storage().modify(game, key, restore);
-                }
-                Staged::Done => {}
+        let range = self.filled..self.filled + budget.take(self.slots.len() - self.filled);
+        self.filled = range.end;
+        let (slots, values) = (&self.slots[range.clone()], &mut self.values[range]);
+        let mut has_new = false;
+        for (&slot, value) in slots.iter().zip(&mut *values) {
+            if !matches!(value, Staged::InPlace(_)) {
+                has_new |= matches!(value, Staged::New(_));
+            } else if let Staged::InPlace(restore) = std::mem::replace(value, Staged::Done) {
+                let key = key_at(game, slot)?;
+                owner.storage().modify(game, key, restore);
             }
         }
-        self.filled = end;
-        Ok(end == self.records.len())
+        if has_new {
+            let new = |(&slot, value)| match std::mem::replace(value, Staged::Done) {
+                Staged::New(value) => Some((keys(slot)?, value)),
+                _ => None,
+            };
+            owner.insert_all(game, slots.iter().zip(values).filter_map(new));
+        }
+        let is_done = self.filled == self.slots.len();
+        if is_done {
+            // The engine can use this memory for the next batch.
+            (self.values, self.offsets) = (Vec::new(), Vec::new());
+        }
+        Ok(is_done)
     }
 
-    fn records(&self) -> &[Record] {
-        &self.records
+    fn slots(&self) -> &[u32] {
+        &self.slots
     }
 
     fn has_strays(&self) -> bool {
         self.has_strays
     }
-}
-
-#[cold]
-fn at(error: Error, info: &Info, id: ActorId) -> Error {
-    error.at(Segment::Record(info.target.stamp().root(), id.to_bits()))
 }
 
 #[cold]

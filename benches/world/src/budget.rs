@@ -40,7 +40,9 @@ fn families(app: &mut App, rows: &[Row]) {
 const CASES: [(&str, Setup, Setup); 6] = [
     ("into a new app", spawned, nothing),
     ("with an observer", spawned, |app, _| crowd::observe(app)),
-    ("in place", spawned, |app, _| drop(play(app, |it| it.load_game("Slot")))),
+    ("in place", spawned, |app, _| {
+        drop(play(app, |it| it.load_game("Slot")))
+    }),
     ("in place of as many others", spawned, spawned),
     ("with 40,000 children", families, nothing),
     ("over a level of placed entities", placed, placed),

@@ -31,12 +31,16 @@ pub fn run() {
         crowd::observe(&mut app);
         app
     };
-    let mut best = [Best::default(); 7];
+    let spawn_saved = |mut app: App| {
+        on_this_thread(|| crowd::spawn(app.world_mut(), &rows, |_| Saved::spawned()))
+    };
+    let mut best = [Best::default(); 8];
     for _ in 0..ROUNDS {
         let times = [
             on_this_thread(|| Document::of(&rows).unwrap()),
             stall(&mut source, |it| it.save_game("Slot")),
             spawn(App::new()),
+            spawn_saved(new_app()),
             load(&mut new_app()),
             load(&mut source),
             spawn(observed(App::new())),
@@ -45,10 +49,30 @@ pub fn run() {
         best.iter_mut().zip(times).for_each(|(it, ms)| it.note(ms));
     }
 
-    let [encode, save, spawn, fresh, in_place, observed_spawn, observed_load] = best.map(|it| it.ms);
+    let [
+        encode,
+        save,
+        spawn,
+        saved_spawn,
+        fresh,
+        in_place,
+        observed_spawn,
+        observed_load,
+    ] = best.map(|it| it.ms);
     println!("\nThe game's thread, with {COUNT} entities of ten components");
     print_ratio("save / encoding a `Vec`", save, encode, Some(3.0));
     print_ratio("fresh load / spawning", fresh, spawn, Some(4.0));
-    print_ratio("the same, both with an observer", observed_load, observed_spawn, None);
+    print_ratio(
+        "fresh load / spawning with `Saved`",
+        fresh,
+        saved_spawn,
+        None,
+    );
+    print_ratio(
+        "the same, both with an observer",
+        observed_load,
+        observed_spawn,
+        None,
+    );
     print_ratio("load in place / spawning", in_place, spawn, None);
 }

@@ -4,6 +4,7 @@ use crate::address::unsaved_line;
 use crate::column::{Column, Columns, Memento, Values, components_of, find};
 use crate::delivery::{is_required, reparent};
 use crate::entities::marker;
+use crate::newcomers::Newcomers;
 use crate::staging::Staging;
 use crate::{Saved, SavedEntities};
 use bevy_ecs::component::ComponentId;
@@ -53,6 +54,10 @@ impl Baselines {
             .unsaved_ancestors
             .get(height as usize)
             .copied()
+    }
+
+    pub fn has_parents(&self) -> bool {
+        self.by_id.values().any(|it| it.parent.is_some())
     }
 
     pub fn witness(&self, ancestor: Entity) -> Option<(ActorId, u32)> {
@@ -165,10 +170,11 @@ fn stage_built(world: &mut World, entity: Entity, id: ComponentId) -> bool {
 /// Stages what a launch would give an entity for a component that the save has no word on.
 pub(crate) fn start_afresh(world: &mut World, entity: Entity, id: ComponentId) {
     if !stage_built(world, entity, id) {
+        let is_newcomer = world.resource::<Newcomers>().contains(entity);
         let change = Staging::change(world, entity);
-        match change.newcomer {
-            Some(_) => change.free.push(id),
-            None => change.absent.push(id),
+        match is_newcomer {
+            true => change.free.push(id),
+            false => change.absent.push(id),
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use crate::entities::each_saved;
 use crate::form::Form;
-use crate::raw::{self, Part};
+use crate::newcomers::Newcomers;
 use crate::shelf::Shelf;
-use crate::staging::{Change, Staging};
-use crate::{Saved, baseline};
+use crate::staging::{Change, Staging, part};
+use crate::{Saved, baseline, raw};
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::lifecycle::DISCARD;
 use bevy_ecs::prelude::*;
@@ -25,6 +25,8 @@ pub(crate) struct Column {
     pub is_relationship: bool,
     /// `None` if the entity lacks the component, or that cannot be saved.
     pub memento: fn(&World, Entity) -> Option<Memento>,
+    /// Whether the entity has the component with that value.
+    pub is_as: fn(&World, Entity, &Memento) -> bool,
     /// Whether a value would load.
     pub is_loadable: fn(&Memento) -> bool,
     /// Stages a value, whether the entity has the component or not.
@@ -54,6 +56,11 @@ impl Columns {
     /// In the order of registration.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Column> {
         self.all.iter().map(|it| &**it)
+    }
+
+    /// Whether a component is saved in two forms.
+    fn has_twins(&self) -> bool {
+        self.by_id.len() < self.all.len()
     }
 
     pub fn relationships(&self) -> impl Iterator<Item = &Column> {
@@ -112,6 +119,10 @@ impl<F: Form> Storage<F> {
             name: SavedName::of::<F::Value>()?,
             is_relationship: is_relationship::<F::Component>(),
             memento: |world, entity| F::memento(world, entity, world.get(entity)?),
+            is_as: |world, entity, memento| {
+                let is_same = |it| F::view(world, entity, it, |value| memento.is_of(value));
+                world.get(entity).is_some_and(is_same)
+            },
             is_loadable: |memento| memento.build::<F::Value>().is_ok(),
             stage: |world, entity, memento| Self::new(world).stage(world, entity, memento),
             write: Self::write,
@@ -248,7 +259,7 @@ impl<F: Form> engine::Storage<World> for Storage<F> {
         if !self.is_watched(world, entity) {
             let edit = F::edit(world, entity, change);
             let memento = raw::change_quietly(world, entity, edit);
-            let staged = Staging::change(world, entity);
+            let staged = Staging::whole_change(world, entity);
             staged.expect(self.id, memento.flatten());
             staged.written.push(self.id);
             return;
@@ -275,7 +286,17 @@ impl<F: Form> engine::Component<World> for Storage<F> {
     fn insert(&self, world: &mut World, entity: Entity, value: F::Value) {
         let mut component = F::make(world, entity, value);
         let change = self.expect(world, entity, &mut component);
-        put(&mut change.new, self.id, Part::new(component));
+        put(&mut change.new, self.id, part(component));
+    }
+
+    fn insert_all(&self, world: &mut World, values: impl Iterator<Item = (Entity, F::Value)>) {
+        let insert = |world: &mut World, entity, value| self.insert(world, entity, value);
+        // A relationship waits for its target, and of two forms of a component only one can stay.
+        if is_relationship::<F::Component>() || world.resource::<Columns>().has_twins() {
+            values.for_each(|(entity, value)| insert(world, entity, value));
+        } else {
+            Newcomers::stock::<F>(world, values, insert);
+        }
     }
 
     fn remove(&self, world: &mut World, entity: Entity) {

@@ -1,14 +1,17 @@
 //! Gives each entity its staged change, all at once.
 
 use crate::address::Finder;
+use crate::chore::Chore;
 use crate::column::{Columns, components_of, find, take};
 use crate::hierarchy::{self, Parentage};
+use crate::newcomers::Newcomers;
 use crate::order::Order;
-use crate::raw::{self, Part};
+use crate::raw::{self, Id};
 use crate::removal::without_offspring;
 use crate::repair::Expectations;
 use crate::shelf::Shelf;
 use crate::staging::{Change, Staging};
+use crate::watchers::{is_restore_watched, requirements};
 use crate::{Link, SavedEntities, baseline};
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::prelude::*;
@@ -20,54 +23,110 @@ pub(crate) enum Hooks {
     Skip,
 }
 
-/// Lines up the entities of a restore, which have all their values staged.
-pub(crate) fn prepare(world: &mut World, restored: &[Entity]) {
-    for &entity in restored {
-        let level = world
-            .resource_mut::<Staging>()
-            .owners_levels
-            .remove(&entity);
-        let change = Staging::change(world, entity);
-        change.is_whole = true;
-        change.home = change.home.take().or(level);
-        if change.newcomer.is_none() {
-            baseline::keep_required(world, entity);
-        }
-    }
-    let newcomers = world.resource::<Staging>().newcomer_count();
-    world.resource_mut::<SavedEntities>().reserve(newcomers);
-    world.resource_mut::<Expectations>().reserve(restored.len());
-    world.resource_mut::<Staging>().line_up(restored);
-    *world.resource_mut::<Finder>() = Finder::default();
-}
-
-/// Delivers one change, unless none is lined up.
-pub(crate) fn deliver_next(world: &mut World, hooks: Hooks) -> bool {
-    let mut staging = world.resource_mut::<Staging>();
-    let Some(entity) = staging.queue.pop() else {
-        return false;
+/// Delivers the entities of a restore, which have all their values staged.
+pub(crate) fn of_restored(world: &mut World, restored: &[Entity]) -> Chore {
+    let (newcomers, changes) = (
+        world.resource::<Newcomers>(),
+        &world.resource::<Staging>().changes,
+    );
+    // These wait for no parent and no target, so they come first.
+    let is_plain = |it: &Entity| newcomers.contains(*it) && !changes.contains_key(it);
+    let (plain, others): (Vec<_>, Vec<_>) = restored.iter().copied().partition(is_plain);
+    let count = newcomers.count();
+    world.resource_mut::<SavedEntities>().reserve(count);
+    // A conversion may have left commands, which would run in the first delivery.
+    world.flush();
+    let (plain, hooks) = if is_restore_watched(world) {
+        world.resource_mut::<Expectations>().reserve(restored.len());
+        (Chore::for_each(plain, deliver_plain), Hooks::Run)
+    } else {
+        (
+            Chore::once(move |world| deliver_unwatched(world, &plain)),
+            Hooks::Skip,
+        )
     };
-    if let Some(change) = staging.changes.remove(&entity) {
-        without_offspring(world, |world| deliver(world, entity, *change, hooks));
-    }
-    true
+    Chore::in_turn([
+        Chore::for_each(others.clone(), make_whole),
+        plain,
+        in_order(others, hooks),
+        Chore::planned(|world| Chore::for_each(Newcomers::disband(world), |_, stock| drop(stock))),
+    ])
 }
 
-/// Delivers all that is staged, and puts the sources of each relationship in order.
+fn make_whole(world: &mut World, entity: Entity) {
+    let level = (world.resource_mut::<Staging>().owners_levels).remove(&entity);
+    let change = Staging::change(world, entity);
+    change.is_whole = true;
+    change.home = change.home.take().or(level);
+    if !change.absent.is_empty() && !world.resource::<Newcomers>().contains(entity) {
+        baseline::keep_required(world, entity);
+    }
+}
+
+fn deliver_plain(world: &mut World, entity: Entity) {
+    let change = Change {
+        is_whole: true,
+        ..Change::default()
+    };
+    without_offspring(world, |world| deliver(world, entity, change, Hooks::Run));
+}
+
+/// Nothing can see or change these newcomers, so nothing is noted for a repair.
+fn deliver_unwatched(world: &mut World, newcomers: &[Entity]) {
+    let marker = Id::of(world);
+    SavedEntities::add_in_bulk(world, |world| {
+        for &entity in newcomers {
+            raw::insert_all(world, entity, |world, parcel| {
+                (world.resource_mut::<Newcomers>()).pack(entity, &marker, parcel);
+            });
+        }
+    });
+}
+
+fn in_order(entities: Vec<Entity>, hooks: Hooks) -> Chore {
+    let line_up = |world: &mut World, entity| {
+        let staging = world.resource_mut::<Staging>().into_inner();
+        staging.lineup.add(entity, &staging.changes);
+    };
+    let deliveries = Chore::planned(move |world| {
+        *world.resource_mut::<Finder>() = Finder::default();
+        let lineup = std::mem::take(&mut world.resource_mut::<Staging>().lineup);
+        Chore::for_each(lineup, move |world, entity| {
+            if let Some(change) = world.resource_mut::<Staging>().changes.remove(&entity) {
+                without_offspring(world, |world| deliver(world, entity, *change, hooks));
+            }
+        })
+    });
+    Chore::in_turn([Chore::for_each(entities, line_up), deliveries])
+}
+
+/// Delivers all that is staged by its turn, and puts the sources of each relationship in order.
+pub(crate) fn of_all(hooks: Hooks) -> Chore {
+    let deliveries = Chore::planned(move |world| {
+        let changes = &world.resource::<Staging>().changes;
+        in_order(changes.keys().copied().collect(), hooks)
+    });
+    Chore::in_turn([deliveries, Chore::planned(Order::sorting)])
+}
+
 pub(crate) fn deliver_all(world: &mut World, hooks: Hooks) {
-    let mut staging = world.resource_mut::<Staging>();
-    let entities = Vec::from_iter(staging.changes.keys().copied());
-    staging.line_up(&entities);
-    *world.resource_mut::<Finder>() = Finder::default();
-    while deliver_next(world, hooks) {}
-    without_offspring(world, Order::apply);
+    of_all(hooks).finish(world);
 }
 
 fn deliver(world: &mut World, entity: Entity, mut change: Change, hooks: Hooks) {
     if Shelf::is_cleared(world, entity) {
         return Shelf::update_cleared(world, entity, change);
     }
-    if let Some(saved) = (change.newcomer.as_mut()).or(world.get_mut(entity).map(Mut::into_inner)) {
+    let newcomer = world
+        .resource_mut::<Newcomers>()
+        .into_inner()
+        .marker_mut(entity);
+    let is_newcomer = newcomer.is_some();
+    let saved = match newcomer {
+        None => world.get_mut(entity).map(Mut::into_inner),
+        newcomer => newcomer,
+    };
+    if let Some(saved) = saved {
         saved.is_restored |= change.is_whole;
         if let Some(home) = change.home.take() {
             saved.home = home;
@@ -81,7 +140,9 @@ fn deliver(world: &mut World, entity: Entity, mut change: Change, hooks: Hooks) 
         change.absent.push(world.register_component::<ChildOf>());
     }
     let columns = Columns::of(world);
-    if change.newcomer.is_none() {
+    if is_newcomer {
+        Newcomers::expect(world, entity, &mut change);
+    } else {
         remove_absent(world, entity, &change);
         fulfil_requirements(world, entity, &change, &columns);
     }
@@ -102,13 +163,16 @@ fn deliver(world: &mut World, entity: Entity, mut change: Change, hooks: Hooks) 
         // A game may have registered `ChildOf` too, and a bundle cannot have it twice.
         take(&mut change.new, world.register_component::<ChildOf>());
     }
-    let is_newcomer = change.newcomer.is_some();
-    let marker = change.newcomer.take().map(Part::new);
-    let parts = marker
-        .into_iter()
-        .chain(change.new.drain(..).map(|it| it.1));
-    let child_of = adoption.map(|parent| Part::new(ChildOf(parent)));
-    raw::insert_all(world, entity, parts.chain(child_of));
+    raw::insert_all(world, entity, |world, parcel| {
+        if is_newcomer {
+            let marker = Id::of(world);
+            (world.resource_mut::<Newcomers>()).pack(entity, &marker, parcel);
+        }
+        change.new.drain(..).for_each(|it| it.1(world, parcel));
+        if let Some(parent) = adoption {
+            parcel.add(&Id::of(world), ChildOf(parent));
+        }
+    });
     for id in change.written.iter().filter(|_| hooks == Hooks::Run) {
         _ = world.modify_component_by_id(entity, *id, |_| {});
     }
@@ -143,15 +207,12 @@ pub(crate) fn is_required(
         .any(|it| requirements(world, it).any(|it| it == id))
 }
 
-fn requirements(world: &World, id: ComponentId) -> impl Iterator<Item = ComponentId> {
-    let info = world.components().get_info(id);
-    info.into_iter()
-        .flat_map(|it| it.required_components().iter_ids())
-}
-
 /// A component that a restored one requires goes too, and comes back with its default. One that any
 /// other requires stays, since only inserting that other one again could make the default.
 fn remove_absent(world: &mut World, entity: Entity, change: &Change) {
+    if change.absent.is_empty() {
+        return;
+    }
     let present = components_of(world, entity);
     let is_other =
         |id: &ComponentId| !change.absent.contains(id) && find(&change.values, *id).is_none();
@@ -181,10 +242,8 @@ fn fulfil_requirements(world: &mut World, entity: Entity, change: &Change, colum
 
 /// Drops what a restore that has ended early had staged.
 pub(crate) fn abandon(world: &mut World) {
-    let Staging { changes, .. } = std::mem::take(&mut *world.resource_mut::<Staging>());
-    for (entity, _) in changes.iter().filter(|(_, it)| it.newcomer.is_some()) {
-        _ = world.try_despawn(*entity);
-    }
+    *world.resource_mut::<Staging>() = Staging::default();
+    Newcomers::disband(world);
     *world.resource_mut::<Expectations>() = Expectations::default();
 }
 

@@ -1,39 +1,64 @@
 //! Bevy's entities as the world layer's actors.
 
-use crate::delivery::{self, Hooks};
+use crate::chore::Chore;
 use crate::hierarchy::Displaced;
 use crate::homes::Homes;
+use crate::newcomers::Newcomers;
 use crate::shelf::Shelf;
 use crate::staging::Staging;
-use crate::{Saved, baseline, removal, repair, starting};
+use crate::{Saved, baseline, delivery, raw, removal, repair, starting};
+use bevy_ecs::archetype::{Archetype, ArchetypeEntity};
 use bevy_ecs::entity::{EntityHashMap, EntityIndex};
 use bevy_ecs::prelude::*;
 use savegame::SaveGame;
 use savegame::world::{ActorId, Home, engine};
-use std::collections::BTreeSet;
 
 /// Shows each live, listed entity that has a `C`. Unlike a query, it also finds disabled ones.
 pub(crate) fn each_saved<'w, C: Component>(
     world: &'w World,
     mut visit: impl FnMut(Entity, &'w Saved, &'w C),
 ) {
-    let Some((saved, wanted)) = world.component_id::<Saved>().zip(world.component_id::<C>()) else {
-        return;
-    };
-    let (archetypes, shelf) = (world.archetypes().iter(), world.resource::<Shelf>());
-    let entities = (archetypes.filter(|it| it.contains(saved) && it.contains(wanted)))
-        .flat_map(|it| it.entities().iter().map(|it| it.id()))
-        .filter(|it| shelf.is_listed(*it));
-    let show = |entity: Entity| {
-        let entity = world.entity(entity);
-        if let Some((saved, component)) = entity.get().zip(entity.get()) {
-            visit(entity.id(), saved, component);
+    let shelf = world.resource::<Shelf>();
+    let is_all_listed = shelf.copies.is_empty() && shelf.superseded.is_empty();
+    for (archetype, entities) in runs(world, saved_archetypes::<C>(world).collect()) {
+        let markers = raw::column::<Saved>(world, archetype).unwrap_or_default();
+        let components = raw::column::<C>(world, archetype);
+        for it in entities {
+            let (entity, row) = (it.id(), it.table_row().index());
+            let component = components.map_or_else(|| world.get(entity), |all| all.get(row));
+            if let Some((saved, component)) = markers.get(row).zip(component)
+                && (is_all_listed || shelf.is_listed(entity))
+            {
+                visit(entity, saved, component);
+            }
         }
-    };
-    match world.contains_resource::<SteadyOrder>() {
-        true => BTreeSet::from_iter(entities).into_iter().for_each(show),
-        false => entities.for_each(show),
     }
+}
+
+/// The entities of these archetypes, in the order in which they are shown.
+fn runs<'w>(
+    world: &World,
+    archetypes: Vec<&'w Archetype>,
+) -> Vec<(&'w Archetype, &'w [ArchetypeEntity])> {
+    let whole = archetypes.into_iter().map(|it| (it, it.entities()));
+    if !world.contains_resource::<SteadyOrder>() {
+        return whole.collect();
+    }
+    let ascending =
+        |a: &ArchetypeEntity, b: &ArchetypeEntity| a.id().index_u32() + 1 == b.id().index_u32();
+    let runs = whole.flat_map(|(it, all)| all.chunk_by(ascending).map(move |run| (it, run)));
+    let mut runs = Vec::from_iter(runs);
+    runs.sort_unstable_by_key(|(_, run)| run[0].id().index_u32());
+    runs
+}
+
+/// The archetypes of the live, saved entities that have a `C`.
+pub(crate) fn saved_archetypes<C: Component>(world: &World) -> impl Iterator<Item = &Archetype> {
+    let ids = world.component_id::<Saved>().zip(world.component_id::<C>());
+    world.archetypes().iter().filter(move |it| {
+        !it.is_empty()
+            && ids.is_some_and(|(saved, wanted)| it.contains(saved) && it.contains(wanted))
+    })
 }
 
 /// While it is there, entities are shown in an order that their unsaved components do not change.
@@ -43,8 +68,14 @@ pub(crate) struct SteadyOrder;
 /// Shows each listed entity, live or cleared, and the level that it is saved with.
 pub(crate) fn each_listed(world: &World, mut visit: impl FnMut(Entity, &Saved, &Home)) {
     let (mut homes, shelf) = (Homes::new(world), world.resource::<Shelf>());
+    let mut components = saved_archetypes::<Saved>(world).flat_map(Archetype::iter_components);
+    let has_owners = components.any(|id| raw::accessor(world, id).is_some());
     each_saved::<Saved>(world, |entity, saved, _| {
-        visit(entity, saved, &homes.leader(entity, saved).home);
+        let leader = match has_owners {
+            true => homes.leader(entity, saved),
+            false => saved,
+        };
+        visit(entity, saved, &leader.home);
     });
     for (entity, cleared) in shelf.cleared().filter(|it| shelf.is_listed(it.0)) {
         visit(entity, &cleared.saved, &cleared.level);
@@ -55,7 +86,7 @@ pub(crate) fn each_listed(world: &World, mut visit: impl FnMut(Entity, &Saved, &
 pub(crate) fn marker(world: &World, entity: Entity) -> Option<&Saved> {
     let live = world
         .get(entity)
-        .or_else(|| Staging::newcomer(world, entity));
+        .or_else(|| Newcomers::marker(world, entity));
     live.or_else(|| Some(&Shelf::get(world, entity)?.cleared.as_ref()?.saved))
 }
 
@@ -70,9 +101,13 @@ impl engine::Storage<World> for Entities {
     type Key = Entity;
 
     fn each(&self, world: &mut World, mut visit: impl FnMut(Entity, ActorId, &BevyEntity)) {
-        each_listed(world, |entity, saved, _| {
+        each_saved::<Saved>(world, |entity, saved, _| {
             visit(entity, saved.id(), &BevyEntity)
         });
+        let shelf = world.resource::<Shelf>();
+        for (entity, cleared) in shelf.cleared().filter(|it| shelf.is_listed(it.0)) {
+            visit(entity, cleared.saved.id(), &BevyEntity);
+        }
     }
 
     fn modify(&self, _: &mut World, _: Entity, change: impl FnOnce(&mut BevyEntity)) {
@@ -105,16 +140,15 @@ impl engine::Class<World> for Entities {
         home: Home,
         _: BevyEntity,
     ) -> savegame::Result<Entity> {
-        let entity = world.spawn_empty().id();
-        Staging::change(world, entity).newcomer = Some(Saved::new(id).with_home(home));
-        Ok(entity)
+        Ok(Newcomers::spawn(world, Saved::new(id).with_home(home)))
     }
 
     fn set_home(&self, world: &mut World, entity: Entity, home: Home) {
-        let staging = world.resource_mut::<Staging>().into_inner();
-        staging.owners_levels.remove(&entity);
-        if let Some(newcomer) =
-            (staging.changes.get_mut(&entity)).and_then(|it| it.newcomer.as_mut())
+        (world.resource_mut::<Staging>().owners_levels).remove(&entity);
+        if let Some(newcomer) = world
+            .resource_mut::<Newcomers>()
+            .into_inner()
+            .marker_mut(entity)
         {
             newcomer.home = home;
         } else if let Some(mut saved) = world.get_mut::<Saved>(entity) {
@@ -148,18 +182,26 @@ impl engine::Class<World> for Entities {
 
     fn finish(&self, world: &mut World, restored: &[Entity]) {
         starting::fix(world);
-        removal::despawn_superseded(world);
-        delivery::prepare(world, restored);
+        let (dismissal, restored) = (removal::dismissal_of_superseded(world), restored.to_vec());
+        let delivery = Chore::planned(move |world| delivery::of_restored(world, &restored));
+        Staging::hold_back(world, Chore::in_turn([dismissal, delivery]));
     }
 
-    fn release(&self, world: &mut World) -> bool {
-        delivery::deliver_next(world, Hooks::Run)
+    fn dismiss(&self, world: &mut World, removed: &[Entity], _: &[Entity]) {
+        Staging::hold_back(world, removal::dismissal(removed.to_vec()));
     }
 
-    fn conclude(&self, world: &mut World, unknown: &[Entity]) -> Vec<(&'static str, ActorId)> {
-        removal::despawn_superseded(world);
-        unknown.iter().for_each(|it| baseline::reset(world, *it));
-        repair::repair(world);
+    fn review(&self, world: &mut World, unknown: &[Entity]) {
+        let dismissal = removal::dismissal_of_superseded(world);
+        let resets = Chore::for_each(unknown.to_vec(), baseline::reset);
+        Staging::hold_back(world, Chore::in_turn([dismissal, resets, repair::repair()]));
+    }
+
+    fn release(&self, world: &mut World, most: usize) -> usize {
+        Staging::release(world, most)
+    }
+
+    fn conclude(&self, world: &mut World) -> Vec<(&'static str, ActorId)> {
         let displaced = std::mem::take(&mut world.resource_mut::<Displaced>().0);
         let ids = displaced
             .iter()

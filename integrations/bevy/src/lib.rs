@@ -42,6 +42,7 @@ mod animation;
 mod arrivals;
 mod assets;
 mod baseline;
+mod chore;
 mod clearing;
 mod clock;
 mod column;
@@ -57,11 +58,14 @@ mod held;
 mod hierarchy;
 mod homes;
 mod idle;
+mod lineup;
 mod link;
 mod lookup;
 mod marker;
 mod message;
+mod newcomers;
 mod order;
+mod pace;
 mod platform;
 mod plugin;
 mod raw;
@@ -83,6 +87,7 @@ mod states;
 mod thumbnail;
 mod tools;
 mod version;
+mod watchers;
 
 mod sealed {
     /// Lets the extension traits gain methods.

@@ -21,7 +21,11 @@ use smallvec::SmallVec;
 /// }
 /// ```
 #[derive(Resource, Debug, Default)]
-pub struct SavedEntities(HashMap<ActorId, SmallVec<[Entity; 1]>>);
+pub struct SavedEntities {
+    by_id: HashMap<ActorId, SmallVec<[Entity; 1]>>,
+    /// While it is there, new entities are only listed. One tight loop then hides the cache misses.
+    deferred: Option<Vec<(ActorId, Entity)>>,
+}
 
 impl SavedEntities {
     /// The entity, unless it is destroyed or its level is not loaded.
@@ -31,22 +35,35 @@ impl SavedEntities {
 
     /// Oldest first. An id has two entities while a level that is built again has its own copy.
     pub(crate) fn all(&self, id: ActorId) -> &[Entity] {
-        self.0.get(&id).map_or(&[], |it| it)
+        self.by_id.get(&id).map_or(&[], |it| it)
     }
 
     pub(crate) fn reserve(&mut self, more: usize) {
-        self.0.reserve(more);
+        self.by_id.reserve(more);
     }
 
     pub(crate) fn insert(&mut self, id: ActorId, entity: Entity) {
-        self.0.entry(id).or_default().push(entity);
+        match &mut self.deferred {
+            Some(deferred) => deferred.push((id, entity)),
+            None => self.by_id.entry(id).or_default().push(entity),
+        }
+    }
+
+    /// Runs `work`, which may add saved entities, and neither looks for any nor removes any.
+    pub(crate) fn add_in_bulk(world: &mut World, work: impl FnOnce(&mut World)) {
+        world.resource_mut::<Self>().deferred = Some(Vec::new());
+        work(world);
+        let this = world.resource_mut::<Self>().into_inner();
+        for (id, entity) in this.deferred.take().unwrap_or_default() {
+            this.by_id.entry(id).or_default().push(entity);
+        }
     }
 
     pub(crate) fn remove(&mut self, id: ActorId, entity: Entity) {
-        if let Some(entities) = self.0.get_mut(&id) {
+        if let Some(entities) = self.by_id.get_mut(&id) {
             entities.retain(|it| *it != entity);
             if entities.is_empty() {
-                self.0.remove(&id);
+                self.by_id.remove(&id);
             }
         }
     }

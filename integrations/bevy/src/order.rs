@@ -1,8 +1,10 @@
 //! The order of a parent's children, and of the sources of any other relationship.
 
+use crate::chore::Chore;
 use crate::column::{Columns, components_of};
 use crate::entities::each_saved;
 use crate::record::Record;
+use crate::removal::without_offspring;
 use crate::shelf::Shelf;
 use crate::staging::Staging;
 use crate::{Saved, raw};
@@ -148,29 +150,34 @@ impl Order {
         (order.restored.entry(list).or_default()).extend(position.map(|it| (source, it)));
     }
 
-    pub fn apply(world: &mut World) {
-        for list in std::mem::take(&mut world.resource_mut::<Self>().changed) {
-            let current = sources(world, list);
-            let wanted = merged(world, &current, &world.resource::<Self>().restored[&list]);
-            if Some(list.0) == world.component_id::<ChildOf>() {
-                let places = EntityHashMap::from_iter(wanted.iter().copied().zip(0_u32..));
-                if let Some(mut children) = world
-                    .get_mut::<Children>(list.1)
-                    .filter(|_| wanted != current)
-                {
-                    children.sort_by_cached_key(|child| places.get(child).copied());
-                }
-                continue;
+    pub fn sorting(world: &mut World) -> Chore {
+        let changed = std::mem::take(&mut world.resource_mut::<Self>().changed);
+        Chore::for_each(changed, |world, list| {
+            without_offspring(world, |world| Self::sort(world, list))
+        })
+    }
+
+    fn sort(world: &mut World, list: List) {
+        let current = sources(world, list);
+        let wanted = merged(world, &current, &world.resource::<Self>().restored[&list]);
+        if Some(list.0) == world.component_id::<ChildOf>() {
+            let places = EntityHashMap::from_iter(wanted.iter().copied().zip(0_u32..));
+            if let Some(mut children) = world
+                .get_mut::<Children>(list.1)
+                .filter(|_| wanted != current)
+            {
+                children.sort_by_cached_key(|child| places.get(child).copied());
             }
-            // Bevy has no untyped way to sort a list, but a source that is inserted again goes to its end.
-            let mut rest = current.iter();
-            let in_order = wanted
-                .iter()
-                .take_while(|it| rest.any(|other| other == *it))
-                .count();
-            for source in &wanted[in_order..] {
-                _ = world.modify_component_by_id(*source, list.0, |_| {});
-            }
+            return;
+        }
+        // Bevy has no untyped way to sort a list, but a source that is inserted again goes to its end.
+        let mut rest = current.iter();
+        let in_order = wanted
+            .iter()
+            .take_while(|it| rest.any(|other| other == *it))
+            .count();
+        for source in &wanted[in_order..] {
+            _ = world.modify_component_by_id(*source, list.0, |_| {});
         }
     }
 }

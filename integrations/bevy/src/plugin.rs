@@ -1,5 +1,6 @@
 //! The plugin.
 
+use crate::pace::Pace;
 use crate::platform::{Shared, start_manager};
 use crate::resources::{Config, Maps, SavedWorld, Saves, install, tell_types};
 use crate::restore::{self, Progress};
@@ -33,7 +34,7 @@ impl SavePlugin {
             options: ManagerOptions::default(),
             config: Config {
                 maps: Maps::One,
-                records_per_frame: usize::MAX,
+                pace: Pace::AtOnce,
                 exit_wait: Some(Duration::from_secs(10)),
             },
         }
@@ -64,7 +65,17 @@ impl SavePlugin {
 
     /// Spreads each restore over frames. Run the game only if [`world_is_ready`](crate::world_is_ready).
     pub fn with_records_per_frame(mut self, records: usize) -> Self {
-        self.config.records_per_frame = records;
+        self.config.pace = match records {
+            usize::MAX => Pace::AtOnce,
+            _ => Pace::Records(records),
+        };
+        self
+    }
+
+    /// Spreads each restore over frames, of which it takes about this much each. Run the game only if
+    /// [`world_is_ready`](crate::world_is_ready).
+    pub fn with_time_per_frame(mut self, time: Duration) -> Self {
+        self.config.pace = Pace::Time(time);
         self
     }
 

@@ -1,63 +1,86 @@
 //! The calls that Bevy offers in no safe form. The crate has no other `unsafe`.
 #![allow(unsafe_code)]
 
+use bevy_ecs::archetype::Archetype;
 use bevy_ecs::bundle::{BundleScratch, BundleWriter};
-use bevy_ecs::component::{ComponentId, ComponentsRegistrator};
+use bevy_ecs::component::ComponentId;
 use bevy_ecs::prelude::*;
-use bevy_ecs::ptr::Ptr;
+use bevy_ecs::ptr::{OwningPtr, Ptr};
 use bevy_ecs::relationship::RelationshipAccessor;
+use bevy_ecs::world::WorldId;
+use std::alloc::Layout;
+use std::marker::PhantomData;
 
-/// A component of any type, on its way into an entity.
-pub(crate) struct Part(Box<dyn Push>);
-
-trait Push: Send + Sync {
-    /// # Safety
-    ///
-    /// `bundle` must be written to the world of `components`, as must all else that is in it.
-    unsafe fn push(
-        self: Box<Self>,
-        bundle: &mut BundleWriter,
-        components: &mut ComponentsRegistrator,
-    );
+/// The id that `C` has in one world.
+pub(crate) struct Id<C> {
+    id: ComponentId,
+    world: WorldId,
+    component: PhantomData<fn(C) -> C>,
 }
 
-impl<C: Component> Push for C {
-    unsafe fn push(
-        self: Box<Self>,
-        bundle: &mut BundleWriter,
-        components: &mut ComponentsRegistrator,
-    ) {
-        // SAFETY: the caller promises just what this call asks for.
-        unsafe { bundle.push_component(components, *self) }
+impl<C: Component> Id<C> {
+    pub fn of(world: &mut World) -> Self {
+        Self {
+            id: world.register_component::<C>(),
+            world: world.id(),
+            component: PhantomData,
+        }
     }
 }
 
-impl Part {
-    pub fn new(component: impl Component) -> Self {
-        Self(Box::new(component))
+/// Components of different types, on their way into one entity.
+pub(crate) struct Parcel<'a> {
+    bundle: BundleWriter<'a>,
+    world: WorldId,
+}
+
+impl Parcel<'_> {
+    #[inline]
+    pub fn add<C: Component>(&mut self, id: &Id<C>, component: C) {
+        assert!(id.world == self.world);
+        OwningPtr::make(component, |component| {
+            // SAFETY: the id and the layout are those of `C`, in the world that the bundle is for.
+            unsafe { (self.bundle).push_component_by_id(id.id, component, Layout::new::<C>()) }
+        });
     }
 }
 
 thread_local! {
-    static SCRATCH: std::cell::Cell<Option<BundleScratch>> = const { std::cell::Cell::new(None) };
+    static SCRATCH: std::cell::Cell<Option<Box<BundleScratch>>> = const { std::cell::Cell::new(None) };
 }
 
-/// Inserts components of different types as one bundle, so that hooks and observers see them all.
-pub(crate) fn insert_all(world: &mut World, entity: Entity, parts: impl Iterator<Item = Part>) {
+/// Inserts what `pack` adds as one bundle, so that hooks and observers see it all.
+pub(crate) fn insert_all(
+    world: &mut World,
+    entity: Entity,
+    pack: impl FnOnce(&mut World, &mut Parcel),
+) {
     if world.get_entity(entity).is_err() {
         return;
     }
     let mut scratch = SCRATCH.take().unwrap_or_default();
-    let (mut bundle, mut components) = (scratch.writer(), world.components_registrator());
-    for part in parts {
-        // SAFETY: the bundle starts empty, and is written below to an entity of the same world.
-        unsafe { part.0.push(&mut bundle, &mut components) }
-    }
-    if !bundle.is_empty() {
-        // SAFETY: every component was pushed for this world.
-        unsafe { bundle.write(&mut world.entity_mut(entity)) }
+    let mut parcel = Parcel {
+        bundle: scratch.writer(),
+        world: world.id(),
+    };
+    pack(world, &mut parcel);
+    assert!(world.id() == parcel.world);
+    if !parcel.bundle.is_empty() {
+        // SAFETY: every component was added for this world.
+        unsafe { parcel.bundle.write(&mut world.entity_mut(entity)) }
     }
     SCRATCH.set(Some(scratch));
+}
+
+/// The `C`s in an archetype's table, by row. A sparse component has none. Unlike a query, this needs
+/// no state and finds disabled entities too.
+pub(crate) fn column<'w, C: Component>(world: &'w World, archetype: &Archetype) -> Option<&'w [C]> {
+    let table = world.storages().tables.get(archetype.table_id())?;
+    // SAFETY: the id is that of `C` in the table's world.
+    let cells = unsafe { table.get_data_slice_for::<C>(world.component_id::<C>()?) }?;
+    // SAFETY: a cell has the layout of its value, and nothing changes a component while the whole
+    // world is borrowed.
+    Some(unsafe { std::slice::from_raw_parts(cells.as_ptr().cast(), cells.len()) })
 }
 
 /// Changes a component without running its hooks. For an immutable one, the caller has found that

@@ -1,6 +1,7 @@
 //! The plugin's own despawns, which take no other saved entity along and leave none behind.
 
 use crate::arrivals::Arrivals;
+use crate::chore::Chore;
 use crate::column::{Columns, components_of};
 use crate::hierarchy::{Parentage, Survey};
 use crate::shelf::Shelf;
@@ -71,25 +72,47 @@ pub(crate) fn despawn(world: &mut World, entities: &[Entity]) {
     without_offspring(world, |world| despawn_plainly(world, entities));
 }
 
+/// [`despawn`] as a chore.
+pub(crate) fn dismissal(entities: Vec<Entity>) -> Chore {
+    let doomed = EntityHashSet::from_iter(entities.iter().copied());
+    let rescues = Chore::for_each(entities.clone(), move |world, entity| {
+        let mut ties = ties_into(world, &[entity]);
+        ties.retain(|it| !doomed.contains(&it.source));
+        if !ties.is_empty() {
+            without_offspring(world, |world| cut_owned(world, &ties));
+        }
+    });
+    let despawns = Chore::for_each(entities, |world, entity| {
+        without_offspring(world, |world| despawn_with_owned(world, entity));
+    });
+    Chore::in_turn([rescues, despawns])
+}
+
+pub(crate) fn dismissal_of_superseded(world: &mut World) -> Chore {
+    let superseded = std::mem::take(&mut world.resource_mut::<Shelf>().superseded);
+    dismissal(Vec::from_iter(superseded))
+}
+
 fn despawn_plainly(world: &mut World, entities: &[Entity]) {
-    for tie in ties_into(world, entities).iter().filter(|it| it.is_owned) {
+    cut_owned(world, &ties_into(world, entities));
+    (entities.iter()).for_each(|it| despawn_with_owned(world, *it));
+}
+
+fn cut_owned(world: &mut World, ties: &[Tie]) {
+    for tie in ties.iter().filter(|it| it.is_owned) {
         if let Ok(mut survivor) = world.get_entity_mut(tie.source) {
             survivor.remove_by_id(tie.relationship);
         }
     }
-    for entity in entities {
-        world.resource_mut::<Shelf>().entries.remove(entity);
-        world.resource_mut::<Staging>().changes.remove(entity);
-        // It is gone already if its owner came first.
-        if let Ok(entity) = world.get_entity_mut(*entity) {
-            entity.despawn();
-        }
-    }
 }
 
-pub(crate) fn despawn_superseded(world: &mut World) {
-    let superseded = std::mem::take(&mut world.resource_mut::<Shelf>().superseded);
-    despawn(world, &Vec::from_iter(superseded));
+fn despawn_with_owned(world: &mut World, entity: Entity) {
+    world.resource_mut::<Shelf>().entries.remove(&entity);
+    world.resource_mut::<Staging>().changes.remove(&entity);
+    // It is gone already if its owner came first.
+    if let Ok(entity) = world.get_entity_mut(entity) {
+        entity.despawn();
+    }
 }
 
 /// Runs `work`, and despawns the saved entities that hooks and observers spawn meanwhile, such as a

@@ -1,16 +1,17 @@
 //! Undoes what hooks and observers did to saved values while a restore delivered them.
 
+use crate::chore::Chore;
 use crate::column::{Columns, Values, components_of, find, put};
-use crate::delivery::{Hooks, deliver_all, is_required, reparent};
+use crate::delivery::{self, Hooks, is_required, reparent};
 use crate::staging::{Change, Staging};
 use crate::{Saved, baseline};
 use bevy_ecs::component::ComponentId;
-use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::entity::EntityIndexMap;
 use bevy_ecs::prelude::*;
 
 /// What the save says of each entity that this restore has delivered.
 #[derive(Resource, Default)]
-pub(crate) struct Expectations(EntityHashMap<Expectation>);
+pub(crate) struct Expectations(EntityIndexMap<Expectation>);
 
 struct Expectation {
     values: Values,
@@ -56,58 +57,68 @@ impl Expectations {
 }
 
 /// Ends a restore. A repair runs hooks too, which may undo it, so the last one runs none.
-pub(crate) fn repair(world: &mut World) {
-    deliver_all(world, Hooks::Run);
-    for hooks in [Hooks::Run, Hooks::Run, Hooks::Skip] {
-        if !stage_repairs(world) {
-            break;
-        }
-        deliver_all(world, hooks);
-    }
-    let Expectations(all) = std::mem::take(&mut *world.resource_mut());
-    for (entity, it) in all
-        .iter()
-        .filter(|(_, it)| it.is_newcomer && !it.free.is_empty())
-    {
-        baseline::note_given(world, *entity, &it.free);
-    }
+pub(crate) fn repair() -> Chore {
+    Chore::in_turn([
+        delivery::of_all(Hooks::Run),
+        rounds(&[Hooks::Run, Hooks::Run, Hooks::Skip]),
+        Chore::planned(|world| {
+            let Expectations(all) = std::mem::take(&mut *world.resource_mut());
+            Chore::for_each(all, |world, (entity, it)| {
+                if it.is_newcomer && !it.free.is_empty() {
+                    baseline::note_given(world, entity, &it.free);
+                }
+            })
+        }),
+    ])
 }
 
-fn stage_repairs(world: &mut World) -> bool {
-    let (all, columns) = (
-        std::mem::take(&mut *world.resource_mut::<Expectations>()),
-        Columns::of(world),
+/// One round for each of `hooks`, until one finds nothing to repair.
+fn rounds(hooks: &'static [Hooks]) -> Chore {
+    let [first, rest @ ..] = hooks else {
+        return Chore::default();
+    };
+    let search = Chore::planned(|world| {
+        let (count, columns) = (world.resource::<Expectations>().0.len(), Columns::of(world));
+        Chore::for_each(0..count, move |world, index| {
+            stage_repairs(world, index, &columns)
+        })
+    });
+    let repairs = Chore::planned(
+        |world| match world.resource::<Staging>().changes.is_empty() {
+            true => Chore::default(),
+            false => Chore::in_turn([delivery::of_all(*first), rounds(rest)]),
+        },
     );
-    for (&entity, expected) in &all.0 {
-        if world.get::<Saved>(entity).is_none() {
-            continue;
-        }
-        for (id, value) in &expected.values {
-            if let Some(column) = columns.get(*id)
-                && (column.memento)(world, entity).as_ref() != Some(value)
-            {
-                (column.stage)(world, entity, value);
-            }
-        }
-        let present = components_of(world, entity);
-        let is_extra = |id: &ComponentId| {
-            find(&expected.values, *id).is_none()
-                && columns.get(*id).is_some()
-                && !expected.free.contains(id)
-        };
-        let extras = Vec::from_iter(present.iter().copied().filter(is_extra));
-        let staying = present.iter().copied().filter(|it| !extras.contains(it));
-        let extras = extras
-            .iter()
-            .filter(|id| !is_required(world, **id, staying.clone()));
-        for id in Vec::from_iter(extras.copied()) {
-            Staging::change(world, entity).absent.push(id);
-        }
-        let parent = expected.parent.filter(|it| world.get_entity(*it).is_ok());
-        if parent.is_some() && world.get(entity).map(ChildOf::parent) != parent {
-            reparent(world, entity, parent);
-        }
+    Chore::in_turn([search, repairs])
+}
+
+fn stage_repairs(world: &mut World, index: usize, columns: &Columns) {
+    let found = world.resource::<Expectations>().0.get_index(index);
+    let Some((&entity, expected)) = found.filter(|it| world.get::<Saved>(*it.0).is_some()) else {
+        return;
+    };
+    let changed = Vec::from_iter(expected.values.iter().filter_map(|(id, value)| {
+        let column = columns.get(*id)?;
+        (!(column.is_as)(world, entity, value)).then(|| (column, value.clone()))
+    }));
+    let present = components_of(world, entity);
+    let is_extra = |id: &ComponentId| {
+        find(&expected.values, *id).is_none()
+            && columns.get(*id).is_some()
+            && !expected.free.contains(id)
+    };
+    let extras = Vec::from_iter(present.iter().copied().filter(is_extra));
+    let staying = present.iter().copied().filter(|it| !extras.contains(it));
+    let is_needless = |id: &ComponentId| !is_required(world, *id, staying.clone());
+    let needless = Vec::from_iter(extras.iter().copied().filter(is_needless));
+    let parent = expected.parent.filter(|it| world.get_entity(*it).is_ok());
+    for (column, value) in changed {
+        (column.stage)(world, entity, &value);
     }
-    *world.resource_mut() = all;
-    !world.resource::<Staging>().changes.is_empty()
+    for id in needless {
+        Staging::change(world, entity).absent.push(id);
+    }
+    if parent.is_some() && world.get(entity).map(ChildOf::parent) != parent {
+        reparent(world, entity, parent);
+    }
 }

@@ -10,7 +10,9 @@ use crate::entities::{BevyEntity, Entities};
 use crate::held::HeldResources;
 use crate::hierarchy::{BevyChildOf, BevyUnsavedParent, Displaced};
 use crate::homes::BevyOwnHome;
+use crate::newcomers::Newcomers;
 use crate::order::{BevyPositions, Order};
+use crate::pace::Pace;
 use crate::platform::Shared;
 use crate::record::{Record, Records};
 use crate::register::Registered;
@@ -41,7 +43,7 @@ pub(crate) const ONLY_MAP: &str = "main";
 #[derive(Resource, Clone)]
 pub(crate) struct Config {
     pub maps: Maps,
-    pub records_per_frame: usize,
+    pub pace: Pace,
     pub exit_wait: Option<Duration>,
 }
 
@@ -138,6 +140,7 @@ pub(crate) fn install(world: &mut World) {
     world.init_resource::<SavedEntities>();
     world.init_resource::<Columns>();
     world.init_resource::<Staging>();
+    world.init_resource::<Newcomers>();
     world.init_resource::<Expectations>();
     world.init_resource::<Order>();
     world.init_resource::<Finder>();

@@ -3,6 +3,7 @@
 use crate::idle::Idle;
 use crate::message::fail;
 use crate::order::Order;
+use crate::pace::Pace;
 use crate::resources::{Config, Maps, SavedWorld, Saves, with_saved};
 use crate::shelf::Shelf;
 use crate::{SaveAction, SaveMessage, arrivals, clearing, delivery, held, save};
@@ -46,7 +47,7 @@ pub(crate) fn receive(world: &mut World) {
     // Systems reach `SavedWorld` directly, and a delayed reset counts from its time.
     let played = world.resource::<Saves>().session().play_time();
     world.resource_mut::<SavedWorld>().set_play_time(played);
-    step(world, world.resource::<Config>().records_per_frame);
+    step(world, world.resource::<Config>().pace);
     for event in world.resource_mut::<Saves>().poll() {
         let request = event.receipt().map(|receipt| receipt.request.clone());
         let message = match (event, request.map(|it| (it.kind, it.slot))) {
@@ -112,21 +113,25 @@ pub(crate) fn start(world: &mut World, restore: Restore<World>, purpose: Goal) {
         has_named_assets: false,
     });
     world.resource_mut::<Progress>().is_restoring = true;
-    step(world, world.resource::<Config>().records_per_frame);
+    match world.resource::<Config>().pace {
+        // Listing the live entities has taken this frame's time.
+        Pace::Time(_) => {}
+        pace => step(world, pace),
+    }
 }
 
 /// Does the rest of any restore that is under way.
 pub(crate) fn finish(world: &mut World) {
-    step(world, usize::MAX);
+    step(world, Pace::AtOnce);
 }
 
-fn step(world: &mut World, budget: usize) {
+fn step(world: &mut World, pace: Pace) {
     while world.resource::<Progress>().is_restoring {
         let Some(mut running) = world.remove_non_send::<Underway>() else {
             return;
         };
         let phase = with_saved(world, |saved, world| {
-            running.restore.step(saved, world, budget)
+            pace.step(&mut running.restore, saved, world)
         });
         if matches!(phase, Ok(RestorePhase::Spawning)) && !running.has_named_assets {
             running.has_named_assets = true;
@@ -140,7 +145,7 @@ fn step(world: &mut World, budget: usize) {
             Err(error) => end(world, running.purpose, Err(error)),
             Ok(_) => world.insert_non_send(running),
         }
-        if budget < usize::MAX {
+        if pace != Pace::AtOnce {
             return;
         }
     }

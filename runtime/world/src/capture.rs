@@ -258,7 +258,13 @@ impl<G: 'static> World<G> {
             let mut sink = Sink {
                 info,
                 kind: index,
-                batches: self.open.iter().zip(counts).enumerate().map(start).collect(),
+                batches: self
+                    .open
+                    .iter()
+                    .zip(counts)
+                    .enumerate()
+                    .map(start)
+                    .collect(),
                 guess: 0,
                 fits: classes.map(|it| kind.fits(&scope.census, it)).collect(),
                 seats: &mut seats,

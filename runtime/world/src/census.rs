@@ -215,7 +215,10 @@ impl Census {
         move |index| {
             let slot = &self.slots[index as usize];
             if slot.class != class {
-                (class, keys) = (slot.class, self.keys_of(slot.class).map_or(&[][..], Vec::as_slice));
+                (class, keys) = (
+                    slot.class,
+                    self.keys_of(slot.class).map_or(&[][..], Vec::as_slice),
+                );
             }
             keys.get(slot.key as usize).copied()
         }

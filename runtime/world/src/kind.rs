@@ -110,7 +110,13 @@ pub(super) trait Owner<G>: Send + Sync + 'static {
         Box::new(())
     }
 
-    fn remove(&self, game: &mut G, removed: &[KeyOf<G, Self>], restored: &[KeyOf<G, Self>], when: When);
+    fn remove(
+        &self,
+        game: &mut G,
+        removed: &[KeyOf<G, Self>],
+        restored: &[KeyOf<G, Self>],
+        when: When,
+    );
 }
 
 pub(super) type ValueOf<G, O> = <<O as Owner<G>>::Storage as Storage<G>>::Value;
@@ -268,8 +274,10 @@ impl<G: 'static, O: Owner<G>> Kind<G> for O {
     fn capture(&self, game: &mut G, sink: &mut Sink<'_>) -> Result<()> {
         let mut failure = None;
         self.storage().each(game, |_, id, value| {
-            if failure.is_none() {
-                failure = sink.write(id, value).err();
+            if failure.is_none()
+                && let Err(error) = sink.write(id, value)
+            {
+                failure = Some(error);
             }
         });
         failure.map_or(Ok(()), Err)

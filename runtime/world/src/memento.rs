@@ -29,28 +29,16 @@ enum Bytes {
 
 impl Bytes {
     #[inline]
-    fn of<T: SaveGame>(value: &T) -> Result<Self> {
-        let mut out = Writer::new(&NO_LIMITS);
-        out.bytes = SCRATCH.take();
-        seam::guard(|| value.encode(&mut out)).map_err(seam::in_root::<T>)?;
-        Ok(Self::take_from(std::mem::take(&mut out.bytes)))
+    fn new(bytes: &[u8]) -> Self {
+        let mut inline = [0; INLINE_SIZE];
+        match inline.get_mut(..bytes.len()) {
+            Some(start) => start.copy_from_slice(bytes),
+            None => return Self::Boxed(bytes.into()),
+        }
+        Self::Inline(bytes.len() as u8, inline)
     }
 
     #[inline]
-    fn take_from(mut scratch: Vec<u8>) -> Self {
-        let bytes = match scratch.len() {
-            length @ ..=INLINE_SIZE => {
-                scratch.extend([0; INLINE_SIZE]);
-                Self::Inline(length as u8, std::array::from_fn(|it| scratch[it]))
-            }
-            ..SCRATCH_SIZE => Self::Boxed(scratch[..].into()),
-            _ => return Self::Boxed(scratch.into()),
-        };
-        scratch.clear();
-        SCRATCH.set(scratch);
-        bytes
-    }
-
     fn as_slice(&self) -> &[u8] {
         match self {
             Self::Inline(length, bytes) => &bytes[..usize::from(*length)],
@@ -91,9 +79,17 @@ impl<K: ActorKey> Memento<K> {
     ///
     /// If it cannot be saved, or has keys of another type.
     pub fn of<T: SaveGame>(value: &T) -> Result<Self> {
-        let (bytes, keys) = lend(Vec::new(), || Bytes::of(value));
-        let keys = keys.into();
-        bytes.map(|bytes| Self { bytes, keys })
+        written(value, |bytes, keys| Self {
+            bytes: Bytes::new(bytes),
+            keys: keys.into(),
+        })
+    }
+
+    /// Whether saving `value` would give this memento.
+    pub fn is_of<T: SaveGame>(&self, value: &T) -> bool {
+        let is_same =
+            |bytes: &[u8], keys: Vec<K>| bytes == self.bytes.as_slice() && *keys == *self.keys;
+        written(value, is_same).unwrap_or(false)
     }
 
     /// Builds the value anew.
@@ -120,6 +116,24 @@ impl<K: ActorKey> Memento<K> {
     pub fn keys_mut(&mut self) -> &mut [K] {
         &mut self.keys
     }
+}
+
+/// Shows the bytes and the keys of a value.
+#[inline]
+fn written<T: SaveGame, K: ActorKey, R>(
+    value: &T,
+    read: impl FnOnce(&[u8], Vec<K>) -> R,
+) -> Result<R> {
+    let mut out = Writer::new(&NO_LIMITS);
+    out.bytes = SCRATCH.take();
+    let (encoded, keys) = lend(Vec::new(), || seam::guard(|| value.encode(&mut out)));
+    encoded.map_err(seam::in_root::<T>)?;
+    let result = read(&out.bytes, keys);
+    if out.bytes.capacity() <= SCRATCH_SIZE {
+        out.bytes.clear();
+        SCRATCH.set(std::mem::take(&mut out.bytes));
+    }
+    Ok(result)
 }
 
 /// `work` does not unwind, since the codec turns a panic into an error.

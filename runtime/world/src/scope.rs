@@ -163,7 +163,10 @@ fn place() -> RecordAt {
 fn count_dead_key() -> u32 {
     let before = RECORD.get();
     let dead_keys = before.dead_keys + 1;
-    RECORD.set(Record { dead_keys, ..before });
+    RECORD.set(Record {
+        dead_keys,
+        ..before
+    });
     before.dead_keys
 }
 

@@ -24,6 +24,7 @@ mod hierarchy;
 mod links;
 mod maps;
 mod observers;
+mod pace;
 mod rules;
 #[cfg(feature = "settings")]
 mod settings;

@@ -144,7 +144,11 @@ impl<G: 'static> Restore<G> {
                 kinds[slot.class as usize].send_home(game, &work.census, slot, home);
             }
         }
-        for (kind, restored) in kinds.iter().zip(&work.restored).filter(|it| !it.1.is_empty()) {
+        for (kind, restored) in kinds
+            .iter()
+            .zip(&work.restored)
+            .filter(|it| !it.1.is_empty())
+        {
             kind.finish(game, &work.census, restored);
             budget.pay_for_glances(restored.len());
         }

@@ -8,7 +8,7 @@ use super::{Clock, Event, HistoryEntry, ManagerOptions, Outcome, Receipt, Reques
 use super::{RequestKind, Ticket, Timings};
 use savegame_core::seam::methods::*;
 use savegame_core::{Error, ErrorKind, Result};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,6 +18,8 @@ pub(super) struct Dispatcher {
     pub(super) journal: Journal,
     /// The requests whose results the game has not polled yet.
     pending: BTreeMap<RequestId, Request>,
+    /// Each request asks about these, and merged saves leave `pending` without a bound.
+    pending_by_kind: HashMap<RequestKind, usize>,
     /// The events that are in the journal, but that the game has not polled yet.
     inbox: Vec<Event>,
     last_id: RequestId,
@@ -52,6 +54,7 @@ impl Dispatcher {
             driver,
             journal: Journal::default(),
             pending: BTreeMap::new(),
+            pending_by_kind: HashMap::new(),
             inbox: Vec::new(),
             last_id: RequestId(0),
         }
@@ -92,6 +95,7 @@ impl Dispatcher {
             )
         }) {
             Ok(admission) => {
+                *self.pending_by_kind.entry(request.kind).or_default() += 1;
                 self.pending.insert(id, request);
                 return Ok(Ticket { id, admission });
             }
@@ -123,7 +127,9 @@ impl Dispatcher {
         self.driver.drive(&self.queue);
         self.collect(terms);
         for receipt in self.inbox.iter().filter_map(Event::receipt) {
-            self.pending.remove(&receipt.request.id);
+            if let Some(request) = self.pending.remove(&receipt.request.id) {
+                (self.pending_by_kind.entry(request.kind)).and_modify(|count| *count -= 1);
+            }
         }
         std::mem::take(&mut self.inbox)
     }
@@ -161,7 +167,9 @@ impl Dispatcher {
     }
 
     pub(super) fn is_pending(&self, kind: RequestKind) -> bool {
-        self.pending().any(|it| it.kind == kind)
+        self.pending_by_kind
+            .get(&kind)
+            .is_some_and(|count| *count > 0)
     }
 
     pub(super) fn has_room(&self, options: &ManagerOptions) -> bool {

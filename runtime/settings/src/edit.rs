@@ -94,16 +94,20 @@ impl Editor {
     ) {
         let [old, default] = [change.old, change.default].map(|it| it.and_then(Node::as_table));
         let all = [Some(new), old, default].into_iter().flatten();
-        let mut names: Vec<_> = all.flat_map(|it| &it.entries).map(|it| &*it.name).collect();
+        let mut names: Vec<_> = all
+            .flat_map(|it| it.entries.iter())
+            .map(|it| &*it.name)
+            .collect();
         let mut seen = std::collections::HashSet::new();
         names.retain(|name| seen.insert(*name));
-        let mut unused: Vec<_> = table.iter().map(|(key, _)| key.to_owned()).collect();
+        let mut used = std::collections::HashSet::new();
+        let keys: Vec<_> = table.iter().map(|(key, _)| key.to_owned()).collect();
         for &name in &names {
             let [old, default] = [old, default].map(|it| it.and_then(|it| it.get(name)));
             let key = key_for(table, name, &names, new.keys)
                 .unwrap_or(name)
                 .to_owned();
-            unused.retain(|it| *it != key);
+            used.insert(key.clone());
             let had_header = table.get(&key).is_some_and(|it| !it.is_value());
             match (new.get(name), table.get_mut(&key)) {
                 (Some(new), Some(item)) => self.update(item, Update { new, old, default }),
@@ -129,7 +133,8 @@ impl Editor {
         // Without `old`, any other key may be an entry that the game removed. Drop those keys, or
         // the next read would bring them back.
         if new.keys != Keys::Fields && old.is_none() {
-            unused.iter().for_each(|key| self.remove(table, key));
+            let unused = keys.iter().filter(|key| !used.contains(*key));
+            unused.for_each(|key| self.remove(table, key));
         }
     }
 

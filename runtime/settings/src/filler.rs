@@ -28,7 +28,7 @@ pub(super) fn simplest(shape: &Shape, of: Of<'_>, depth: usize) -> Option<Node> 
         }
         Form::Map(keys, ..) => Node::Table(Table {
             keys,
-            entries: Vec::new(),
+            entries: Default::default(),
         }),
         Form::Enum(variants) => {
             let mut variants = Vec::from_iter(variants.into_iter().enumerate());

@@ -4,6 +4,7 @@
 
 mod blame;
 mod edit;
+mod entries;
 mod file;
 mod filler;
 mod gap;

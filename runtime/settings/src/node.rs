@@ -1,5 +1,6 @@
 //! A value as a tree, which becomes a payload or TOML without its type.
 
+use super::entries::Entries;
 use super::{NONE, SOME_KEY};
 use savegame_core::Limits;
 use savegame_core::seam::{BlobStructure, Builder, Described};
@@ -34,7 +35,7 @@ pub(super) struct Leaf {
 #[derive(Clone, Debug)]
 pub(super) struct Table {
     pub(super) keys: Keys,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Entries,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,7 +67,7 @@ impl PartialEq for Leaf {
 impl PartialEq for Table {
     fn eq(&self, other: &Self) -> bool {
         let is_shared = |entry: &Entry| other.get(&entry.name) == Some(&entry.value);
-        self.entries == other.entries
+        *self.entries == *other.entries
             || self.entries.len() == other.entries.len() && self.entries.iter().all(is_shared)
     }
 }
@@ -77,18 +78,15 @@ impl Table {
     }
 
     fn entry(&self, name: &str) -> Option<&Entry> {
-        self.entries.iter().find(|entry| entry.name == name)
+        self.entries.named(name)
     }
 
     pub(super) fn put(&mut self, entry: Entry) {
-        match self.entries.iter_mut().find(|it| it.name == entry.name) {
-            Some(place) => *place = entry,
-            None => self.entries.push(entry),
-        }
+        self.entries.put(entry);
     }
 
     pub(super) fn remove(&mut self, name: &str) {
-        self.entries.retain(|entry| entry.name != name);
+        self.entries.remove(name);
     }
 }
 
@@ -123,7 +121,7 @@ impl Node {
                 if table.keys != Keys::Fields {
                     out.collection(table.entries.len());
                 }
-                for entry in &table.entries {
+                for entry in table.entries.iter() {
                     out.copy(&entry.key);
                     entry.value.encode(out);
                 }
@@ -207,7 +205,7 @@ impl Node {
     pub(super) fn leave_out(&mut self, path: &[String]) -> usize {
         let depth = self.take_field(path);
         if let (None, Self::Table(root)) = (depth, self) {
-            root.entries.clear();
+            root.entries = Entries::default();
         }
         depth.unwrap_or(0)
     }
@@ -220,8 +218,8 @@ impl Node {
                 name: own, fields, ..
             } if own == name => Some(1 + fields.as_mut()?.take_field(rest)?),
             Self::Table(table) if table.keys == Keys::Fields => {
-                let entry = table.entries.iter_mut().find(|it| it.name == *name);
-                let inner = entry.and_then(|it| it.value.take_field(rest));
+                let entry = table.entries.value_mut(name);
+                let inner = entry.and_then(|it| it.take_field(rest));
                 if inner.is_none() {
                     table.remove(name);
                 }
@@ -236,8 +234,9 @@ impl Node {
             (Self::Option(Some(item)), _) => item.remove_from_map(path),
             (Self::Table(map), [name]) if map.keys != Keys::Fields => map.remove(name),
             (Self::Table(table), [name, rest @ ..]) => {
-                let inner = table.entries.iter_mut().filter(|it| it.name == *name);
-                inner.for_each(|entry| entry.value.remove_from_map(rest));
+                if let Some(inner) = table.entries.value_mut(name) {
+                    inner.remove_from_map(rest);
+                }
             }
             _ => {}
         }
@@ -251,9 +250,9 @@ impl Node {
         let source = source
             .and_then(Self::as_table)
             .and_then(|it| it.entry(name));
-        let own = table.entries.iter_mut().find(|entry| entry.name == *name);
+        let own = table.entries.value_mut(name);
         match (own, source) {
-            (Some(own), _) if !rest.is_empty() => own.value.copy(rest, source.map(|it| &it.value)),
+            (Some(own), _) if !rest.is_empty() => own.copy(rest, source.map(|it| &it.value)),
             (_, Some(source)) => table.put(source.clone()),
             (_, None) => table.remove(name),
         }

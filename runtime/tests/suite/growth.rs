@@ -1,7 +1,7 @@
 //! Costs that must not grow faster than their job, in calls and bytes.
 
 use crate::support::*;
-use savegame::backend::FileBackend;
+use savegame::backend::{FileBackend, MemoryBackend};
 use savegame::manager::Manager;
 use savegame::testing::{FaultyBackend, Operation};
 use savegame::{Document, ErrorKind, Header, Limits, SaveGame, Section, Store, to_bytes};
@@ -25,7 +25,26 @@ fn reading_a_sound_slot_lists_nothing() {
     assert!(store.read("a").unwrap().report.is_clean());
     assert_eq!(store.export("a").unwrap(), folder.read("a.sav"));
     assert_eq!(store.thumbnail("a").unwrap(), None);
+    assert!(store.info("a").unwrap().has_earlier_saves);
     assert_eq!(listings(), 0);
+}
+
+#[test]
+fn any_number_of_profiles_takes_as_many_listings() {
+    let listings_for = |profiles: usize| {
+        let backend = FaultyBackend::new(MemoryBackend::new());
+        let mut saves = Manager::new(Store::new(backend.clone()));
+        for number in 0..profiles {
+            saves.create_profile(&number.to_string()).unwrap();
+            saves.flush(Duration::from_secs(120)).unwrap();
+        }
+        backend.take_calls();
+        saves.list_profiles().unwrap();
+        saves.flush(Duration::from_secs(120)).unwrap();
+        let calls = backend.take_calls().into_iter();
+        calls.filter(|it| it.operation == Operation::List).count()
+    };
+    assert_eq!(listings_for(12), listings_for(2));
 }
 
 #[test]

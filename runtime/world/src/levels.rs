@@ -48,7 +48,7 @@ impl Levels {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Level)> {
-        self.by_name.iter().map(|(name, level)| (&**name, &**level))
+        self.all().iter().map(|(name, level)| (&**name, &**level))
     }
 
     /// The level that has the actor.
@@ -64,7 +64,7 @@ impl Levels {
     /// A copy that costs a pointer for each level.
     pub fn snapshot(&self) -> Self {
         Self {
-            by_name: self.by_name.clone(),
+            by_name: self.all().clone(),
             directory: OnceLock::new(),
         }
     }
@@ -123,11 +123,48 @@ impl Levels {
         }
     }
 
+    /// For each pass over the levels, so that a test can count them.
+    fn all(&self) -> &BTreeMap<Arc<str>, Arc<Level>> {
+        #[cfg(test)]
+        tests::VISITS.set(tests::VISITS.get() + self.by_name.len());
+        &self.by_name
+    }
+
     fn directory(&self) -> &Directory {
         self.directory.get_or_init(|| {
             let mut directory = Directory::default();
-            (self.by_name.iter()).for_each(|(name, level)| directory.add(name, level));
+            (self.all().iter()).for_each(|(name, level)| directory.add(name, level));
             directory
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Actor, World};
+    use savegame_core::SaveGame;
+    use std::cell::Cell;
+
+    thread_local! {
+        pub(super) static VISITS: Cell<usize> = const { Cell::new(0) };
+    }
+
+    #[derive(SaveGame)]
+    #[save(crate = savegame_core)]
+    struct Guard(u32);
+
+    #[test]
+    fn travel_does_not_pass_over_the_other_levels() {
+        const LEVELS: usize = 100;
+        let (mut world, mut game) = (World::new(), Vec::new());
+        world.class(|it: &mut Vec<Actor<Guard>>| it).unwrap();
+        world.set_map_builder(|game, map| {
+            game.push(Actor::placed(map, Guard(1)));
+            Ok(())
+        });
+        for level in (0..LEVELS).chain(0..LEVELS) {
+            world.travel(&level.to_string(), &mut game).unwrap();
+        }
+        assert!(VISITS.get() <= LEVELS, "{} visits", VISITS.get());
     }
 }

@@ -3,11 +3,16 @@
 use crate::inspect::SectionInfo;
 use crate::wire::{Stamp, Target};
 use crate::{Document, Error, ErrorKind, Header, Result, Section};
+use std::collections::{BTreeSet, HashSet};
 
 /// Refuses to replace a save that is too new, diverged or another game's.
 pub(super) fn check_replaceable(old: &Header, new: &Document) -> Result<()> {
+    // A world has a section for each class in each level, and only a few types.
+    let mut seen = HashSet::new();
+    let targets = new.sections().filter_map(|(_, section)| section.target);
+    let targets = Vec::from_iter(targets.filter(|it| seen.insert(std::ptr::from_ref(*it))));
     for section in old.sections() {
-        let checked = check_section(section, new);
+        let checked = check_section(section, new, &targets);
         checked.map_err(|error| match section.name() {
             Document::MAIN => error,
             name => error.in_section(name),
@@ -19,7 +24,7 @@ pub(super) fn check_replaceable(old: &Header, new: &Document) -> Result<()> {
     }
 }
 
-fn check_section(old: &SectionInfo, new: &Document) -> Result<()> {
+fn check_section(old: &SectionInfo, new: &Document, targets: &[&Target]) -> Result<()> {
     let successor = new.section(old.name());
     let Some(stamp) = old.stamp() else {
         return check_carried(old, successor);
@@ -28,9 +33,12 @@ fn check_section(old: &SectionInfo, new: &Document) -> Result<()> {
         return unless_too_old(target.admit(stamp));
     }
     // Any type of the same schema tells which versions this build knows.
-    let mut targets = new.sections().filter_map(|(_, section)| section.target);
-    let of_schema = |it: &&Target| stamp.schema().is_some_and(|name| it.reads_schema(name));
-    match targets.find(of_schema).map(|target| target.admit(stamp)) {
+    let of_schema = |it: &&&Target| stamp.schema().is_some_and(|name| it.reads_schema(name));
+    match targets
+        .iter()
+        .find(of_schema)
+        .map(|target| target.admit(stamp))
+    {
         Some(Err(error)) if matches!(error.kind(), ErrorKind::TooNew | ErrorKind::Diverged) => {
             Err(error)
         }
@@ -63,9 +71,10 @@ pub(super) fn check_same_game(old: &Header, new: &Document) -> Result<()> {
         Some(target) => target.reads_schema(schema),
         None => section.stamp().and_then(Stamp::schema) == Some(schema),
     };
+    let distinct = BTreeSet::from_iter(schemas());
     let mut ours = new.sections().map(|(_, section)| section);
     match schemas().next() {
-        Some(theirs) if !ours.any(|ours| schemas().any(|it| is_of(ours, it))) => {
+        Some(theirs) if !ours.any(|ours| distinct.iter().any(|it| is_of(ours, it))) => {
             Err(other_game(theirs))
         }
         _ => Ok(()),

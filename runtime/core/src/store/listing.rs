@@ -166,6 +166,15 @@ impl AsyncStore {
 
     /// See [`Store::info`](crate::Store::info).
     pub async fn info(&self, slot: &str) -> Result<SlotInfo> {
+        // A backup settles that there are earlier saves, which otherwise takes a listing.
+        if let Some(main) = self.usual_main(slot).await
+            && matches!(self.backend.has_exactly(&backup_of(&main)).await, Ok(true))
+        {
+            return Ok(SlotInfo {
+                has_earlier_saves: true,
+                ..self.describe(slot, main).await
+            });
+        }
         match on(slot, self.find(slot)).await {
             Ok(found) => Ok(SlotInfo {
                 has_earlier_saves: !found.others.is_empty(),

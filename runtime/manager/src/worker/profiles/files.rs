@@ -80,11 +80,12 @@ impl<'a> ProfileFiles<'a> {
         // The index is read first, so that a write based on outdated cards fails its condition.
         let index = Stored::read(store, INDEX).await;
         let mut cards = BTreeMap::new();
-        for info in store.list().await? {
+        let listed = store.listed_once().await?;
+        for info in listed.list().await? {
             // A sync client's "7 (conflicted copy)" is no card, and neither is "07".
             let number = info.name.parse::<u64>().ok();
             if let Some(number) = number.filter(|it| it.to_string() == info.name) {
-                cards.insert(number, Stored::read(store, &info.name).await);
+                cards.insert(number, Stored::read(&listed, &info.name).await);
             }
         }
         Ok(Self {

@@ -181,9 +181,10 @@ fn a_document_is_saved_over_another_in_twice_its_size() {
     let prepare = || (Folder::new(), terrain(SIZE));
     needs_at_most(2 * SIZE, prepare, |(folder, terrain)| {
         let document = Document::of(terrain).unwrap();
-        for _ in 0..2 {
+        // No launch continues the one before, so the third also has to look at the backup.
+        for _ in 0..3 {
             let replace = savegame::Replace::Compatible;
-            folder.store.write("a", &document, replace).unwrap();
+            folder.launch().write("a", &document, replace).unwrap();
         }
     });
 }

@@ -182,16 +182,20 @@ impl AsyncStore {
     async fn secure(
         &self,
         slot: &mut Slot,
-        held: Holdings,
+        mut held: Holdings,
         new: New<'_>,
     ) -> Result<Option<DueBackup>> {
-        let Some(main) = &held.main else {
+        let Some(main) = &mut held.main else {
             return self.retire_backup(slot, held.backup).await.map(|()| None);
         };
         if let Some(spare) = &held.spare {
             self.keep_as_decided(slot, spare, new).await?;
         }
         let fate = self.keep_as_decided(slot, main, new).await?;
+        if self.backend.can_rotate() {
+            // The backup may have to be read next, and one file in memory is enough.
+            main.bytes = Vec::new();
+        }
         // The new save may never arrive, so only the file that takes the backup's place counts.
         let successor = match fate {
             Fate::Kept(_) => new.ancestry,

@@ -11,6 +11,10 @@ use savegame::{Document, Header, LoadOptions, Result};
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
+/// In a part of this many bytes, other damage passes for one flipped bit once in 8,192 times, and
+/// in a larger one more often.
+const SURELY_MENDED: u64 = 64 << 10;
+
 pub(crate) fn open(file: &[u8], path: Option<&Path>, access: &Access) -> Result<Save> {
     let (mut mended, mut findings) = (file.to_vec(), Vec::new());
     if Header::from_bytes(file).is_err() && mend_header(&mut mended) {
@@ -34,10 +38,16 @@ pub(crate) fn open(file: &[u8], path: Option<&Path>, access: &Access) -> Result<
     let access = access.narrowed_to(&mended);
 
     // Worse damage can look like one flipped bit, so a mend stands only if its part then reads.
-    let mut flips = Vec::new();
+    let (mut flips, mut doubtful) = (Vec::new(), Vec::new());
     for checksum in diagnose(&mended, &LoadOptions::new()).checksums {
         if let Some((at, bit)) = flipped_bit(&checksum) {
             mended[at] ^= bit;
+            if let (Region::Section(name), true) = (
+                &checksum.region,
+                checksum.range.end - checksum.range.start > SURELY_MENDED,
+            ) {
+                doubtful.push(name.clone());
+            }
             flips.push((checksum.region, at, bit));
         }
     }
@@ -55,6 +65,11 @@ pub(crate) fn open(file: &[u8], path: Option<&Path>, access: &Access) -> Result<
         save = read(&mended, path, &access)?;
     }
     findings.extend(flips.iter().map(|it| flipped_back(&it.0)));
+    for name in doubtful {
+        if save.doubt(&name) {
+            findings.push(format!("Section {name:?} is so large that worse damage could look the same, so a value in it may be wrong."));
+        }
+    }
     save.findings.splice(0..0, findings);
     Ok(save)
 }

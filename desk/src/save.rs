@@ -185,6 +185,21 @@ impl Save {
         }
     }
 
+    /// Marks a section that seemed sound as one that may be wrong, and says whether it was one.
+    pub(crate) fn doubt(&mut self, section: &str) -> bool {
+        let Some(entry) = self
+            .state
+            .entries
+            .get_mut(section)
+            .filter(|it| it.harm.is_none())
+        else {
+            return false;
+        };
+        Arc::make_mut(entry).harm = Some(Harm::Altered);
+        self.written = self.state.clone();
+        true
+    }
+
     /// What state the file is in.
     pub fn condition(&self) -> Condition {
         self.condition

@@ -16,7 +16,7 @@ pub struct File {
     pub name: String,
     pub origin: Origin,
     pub header: Result<Header, ErrorKind>,
-    size: u64,
+    pub size: u64,
 }
 
 #[derive(Clone, PartialEq)]

@@ -156,3 +156,12 @@ fn other_files_are_told_apart() {
         assert!(save.to_bytes().is_err());
     }
 }
+
+#[test]
+fn a_mend_in_a_large_section_is_not_called_certain() {
+    let mut file = file(&game(30_000));
+    *file.last_mut().unwrap() ^= 1;
+    let save = open(&file);
+    assert_eq!(save.entry("main").unwrap().harm, Some(Harm::Altered));
+    assert_eq!(loaded(&save), game(30_000));
+}

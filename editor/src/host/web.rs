@@ -88,7 +88,11 @@ async fn start() -> Result<(), JsValue> {
 
 /// The browser draws the letters that egui's fonts lack, but one by one and from the left.
 fn add_fonts(ctx: &Context) {
-    let fonts: [(_, &[u8]); 2] = [
+    let fonts: [(_, &[u8]); 3] = [
+        (
+            "Devanagari",
+            include_bytes!("../../fonts/NotoSansDevanagari-Regular.ttf"),
+        ),
         (
             "Arabic",
             include_bytes!("../../fonts/NotoSansArabic-Regular.ttf"),

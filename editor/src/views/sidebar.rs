@@ -75,7 +75,7 @@ fn row(ui: &mut Ui, file: &File, follows_slot: bool, is_open: bool) -> Response 
             metadata
                 .and_then(|it| it.time)
                 .map(super::date)
-                .unwrap_or_default(),
+                .unwrap_or_else(|| savegame_desk::words::bytes(file.size)),
         )
         .weak(),
     };

@@ -46,7 +46,13 @@ impl Values {
                     .size_range(240.0..=0.6 * ui.available_width()),
             ),
             // It would only take the tree's room.
-            false if self.tree.selected(save).is_none() || self.hits.is_some() => None,
+            false
+                if self.hits.is_some()
+                    || (!self.is_typing()
+                        && self.tree.selected(save).is_none_or(|it| it.part.is_none())) =>
+            {
+                None
+            }
             false => Some(
                 Panel::bottom("details below")
                     .exact_size((0.45 * ui.available_height()).min(210.0))

@@ -79,7 +79,7 @@ impl Tree {
             .then(|| self.follow_keys(ui, save))
             .flatten();
 
-        let (mut pressed, has_focus) = (None, whole.has_focus());
+        let (mut pressed, has_focus, page) = (None, whole.has_focus(), self.rows.page);
         let (outline, selected) = (&mut self.outline, &self.selected);
         self.rows
             .show(ui, rect, outline.row_count(), |ui, number, rect| {
@@ -100,6 +100,10 @@ impl Tree {
                     .map(|it| (trail, it))
                     .or(pressed.take());
             });
+        // A panel that opens below must not hide the row that it is about.
+        if self.rows.page < page && self.select(self.selected.clone()) {
+            ui.ctx().request_repaint();
+        }
         if let Some((trail, press)) = pressed {
             (self.selected, self.wants_focus) = (Some(trail), true);
             match press {

@@ -8,6 +8,10 @@ use std::sync::Arc;
 /// The result of a command, an autosave or the last save.
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "games match on the manager's event, which a box would hide"
+)]
 pub enum SaveMessage {
     /// A save is durable.
     #[non_exhaustive]

@@ -169,6 +169,9 @@ fn a_reset_does_not_fetch_back_what_was_carried_off() {
         assert_eq!(visit(&mut app, "cave"), [1, 2, 5, 40]);
         assert_eq!(visit(&mut app, "town"), [30, 100]);
     }
+    app.entity("sword").despawn();
+    clock.advance(MINUTE * 2);
+    assert_eq!(visit(&mut app, "cave"), [1, 2, 5, 40]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The contenders. Each saves some chunks and a small value in one durable commit.
 
 use crate::voxels::{Chunk, Position};
-use redb::{ReadableDatabase, TableDefinition};
+use redb::{ReadableDatabase, ReadableTable, TableDefinition};
 use savegame::table::Table;
 use savegame::{Document, Replace, SaveGame, Store};
 use std::path::Path;

@@ -8,3 +8,4 @@ mod server;
 mod services;
 mod support;
 mod sync;
+mod tables;

@@ -3,6 +3,8 @@
 #[cfg(target_family = "wasm")]
 mod engine;
 #[cfg(target_family = "wasm")]
+mod large_world;
+#[cfg(target_family = "wasm")]
 mod page;
 
 use savegame::SaveGame;

@@ -23,7 +23,7 @@ thread_local! {
 
 pub struct Thrown(savegame::Error);
 
-type Result<T> = std::result::Result<T, Thrown>;
+pub type Result<T> = std::result::Result<T, Thrown>;
 
 impl From<savegame::Error> for Thrown {
     fn from(error: savegame::Error) -> Self {
@@ -37,11 +37,11 @@ impl From<Thrown> for JsValue {
     }
 }
 
-fn store() -> AsyncStore {
+pub fn store() -> AsyncStore {
     STORE.with(AsyncStore::clone)
 }
 
-fn checked_score(game: &Game) -> u32 {
+pub fn checked_score(game: &Game) -> u32 {
     assert!(*game == Game::new(game.best_score, game.map.len()));
     game.best_score
 }

@@ -2,6 +2,7 @@
 //! more.
 
 use super::commit::Commit;
+use super::packer::PACK_SIZE;
 use super::page::State;
 use crate::key::{Key, KeyRange};
 use savegame_core::Result;
@@ -10,7 +11,7 @@ use savegame_core::Result;
 /// the live size for what backups and rings still name.
 const MAX_WASTE: (u64, u64) = (3, 4);
 /// A pack below this size is small.
-const SMALL: u64 = 512 << 10;
+const SMALL: u64 = PACK_SIZE as u64 / 8;
 /// With more small packs than this, half of them are joined.
 const MAX_SMALL: usize = 16;
 

@@ -7,8 +7,13 @@ use savegame_core::Result;
 use savegame_core::seam::{Cipher, Pack, PackFolder, PackSet};
 use std::sync::Arc;
 
-/// A pack ends with the record that passes this size. It bounds the work of evacuating one.
-const PACK_SIZE: usize = 4 << 20;
+/// A pack ends with the record that passes this size. It bounds the work of evacuating one, and in
+/// a browser that of each read, since IndexedDB gives only whole values.
+pub(super) const PACK_SIZE: usize = if cfg!(target_family = "wasm") {
+    512 << 10
+} else {
+    4 << 20
+};
 
 pub(super) struct Packer<'a> {
     folder: &'a PackFolder,

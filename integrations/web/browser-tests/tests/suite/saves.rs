@@ -109,3 +109,15 @@ fn outside_a_browser_it_fails_without_a_panic() {
     let error = store.save("a", &Game::default()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unsupported);
 }
+
+#[test]
+fn tables_outlast_reloads() {
+    let browser = Browser::open();
+    for launch in 1..=5 {
+        let points = browser.run("game.play_in_a_large_world().then(it => [...it])");
+        assert_eq!(points, json!([50 * launch, launch]));
+        browser.reload();
+    }
+    let exported = browser.run("game.export_file('World').then(it => it.length)");
+    assert!((1_000_000..1_100_000).contains(&exported.as_u64().unwrap()));
+}

@@ -1,6 +1,7 @@
 //! A ring of snapshots.
 
 use super::Snapshot;
+use savegame_core::seam::methods::*;
 use std::collections::VecDeque;
 
 /// The last few [`Snapshot`]s, to go back in time. When it is full, the oldest goes.
@@ -33,7 +34,7 @@ impl Rewind {
 
     /// Adds the newest point.
     pub fn push(&mut self, snapshot: Snapshot) {
-        self.bytes += size_of(&snapshot);
+        self.bytes += snapshot.document().memory();
         self.points.push_back(snapshot);
         self.trim();
     }
@@ -41,7 +42,7 @@ impl Rewind {
     /// Takes the newest point out.
     pub fn pop(&mut self) -> Option<Snapshot> {
         let newest = self.points.pop_back()?;
-        self.bytes -= size_of(&newest);
+        self.bytes -= newest.document().memory();
         Some(newest)
     }
 
@@ -61,13 +62,7 @@ impl Rewind {
             || self.bytes > self.max_bytes && self.points.len() > 1)
             && let Some(oldest) = self.points.pop_front()
         {
-            self.bytes -= size_of(&oldest);
+            self.bytes -= oldest.document().memory();
         }
     }
-}
-
-fn size_of(snapshot: &Snapshot) -> usize {
-    let document = snapshot.document();
-    let sections = document.sections().map(|(_, section)| section.size());
-    sections.sum::<usize>() + document.thumbnail().map_or(0, <[u8]>::len)
 }

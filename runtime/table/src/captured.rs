@@ -22,6 +22,8 @@ pub(crate) struct Captured {
     /// The same, if the game has the table open.
     pub target: Option<&'static Target>,
     pub pass: Option<Pass>,
+    /// The bytes of the entries that were inserted since the capture before.
+    pub memory: usize,
 }
 
 // Everything that it shares is behind a lock and is never left half changed.
@@ -61,6 +63,10 @@ impl Captured {
 }
 
 impl Unwritten for Captured {
+    fn memory(&self) -> usize {
+        self.memory
+    }
+
     fn write<'a>(
         &'a self,
         name: &'a str,

@@ -50,6 +50,8 @@ struct Batch {
 
 struct Tables<'a> {
     document: &'a Document,
+    /// Whether two tables have a type that takes part. Otherwise names do not matter.
+    goes_by_stem: bool,
     groups: Vec<Group>,
     members: BTreeMap<String, Member>,
     report: Report,
@@ -121,10 +123,8 @@ fn claim(
         table.contains(SPLIT_OFF) && stamps.any(|it| target.admit(it).is_ok())
     };
     let all = Vec::from_iter(table_names(document).into_iter().filter(is_it));
-    let only = all
-        .first()
-        .filter(|_| all.len() == 1 && !name.contains('.'));
-    let found = all.iter().find(|it| stem(it) == stem(name)).or(only);
+    let ungrouped = all.iter().find(|it| stem(it).is_empty());
+    let found = all.iter().find(|it| stem(it) == stem(name)).or(ungrouped);
     let found = found.filter(|_| document.section(name).is_none())?;
     let own = (*found, document.section(found)?);
     let mut edits = Vec::new();
@@ -150,20 +150,43 @@ pub fn cross_with_tables(
     probe.extend(parts.iter().cloned());
     let concerned = Crossed::concerned(&probe, wanted, policy)?.into_iter();
     let concerned = concerned.filter(|it| *it < count);
-    let concerned = concerned.filter_map(|it| document.declared_by(&probe[it].name));
+    let concerned =
+        BTreeSet::from_iter(concerned.filter_map(|it| document.declared_by(&probe[it].name)));
+    let roots = Vec::from_iter(
+        table_names(document)
+            .into_iter()
+            .map(|it| root_of(document, it)),
+    );
+    let is_shared = |name: &&str| {
+        roots
+            .iter()
+            .filter(|it| **it == root_of(document, name))
+            .count()
+            > 1
+    };
     let mut tables = Tables {
         document,
+        goes_by_stem: concerned.iter().any(is_shared),
         groups: Vec::new(),
         members: BTreeMap::new(),
         report: Report::default(),
     };
-    let batches = tables.read(&concerned.collect(), policy)?;
+    let batches = tables.read(&concerned, policy)?;
 
     let mut all = parts.to_vec();
     all.extend(batches.iter().map(|it| {
         let place = Place::Component(FIRST_GROUP + tables.members[&it.table].group);
         part(&it.table, place, &it.section)
     }));
+    // A step has to know of an end that has gone on without it, or it would make up a value.
+    let is_bystander =
+        |it: &&Part<'_>| (document.declared_by(&it.name)).is_some_and(|it| !concerned.contains(it));
+    all.extend(
+        probe[..count]
+            .iter()
+            .filter(is_bystander)
+            .map(|it| part(&it.name, Place::Single, it.section)),
+    );
     // The limit is for each entry, and a batch has many.
     let mut policy = *policy;
     policy.limits.max_bytes = if batches.is_empty() {
@@ -292,13 +315,8 @@ impl Tables<'_> {
         Ok(self.members.entry(name.to_owned()).or_insert(member))
     }
 
-    /// Tables belong together by their stem. Those that need no stem to be told apart are one group.
     fn group_of(&mut self, name: &str, layer: &Layer) -> usize {
-        let (own, others) = (root_of(self.document, name), table_names(self.document));
-        let mut others = others.into_iter().filter(|it| *it != name);
-        let needs_stem = name.contains('.')
-            || others.any(|it| stem(it) == name || root_of(self.document, it) == own);
-        let stem = if needs_stem { stem(name) } else { "" };
+        let stem = if self.goes_by_stem { stem(name) } else { "" };
         let pattern = layer.view().stored.root.pattern.clone();
         let known = (self.groups.iter()).position(|it| it.stem == stem && it.pattern == pattern);
         known.unwrap_or_else(|| {
@@ -362,8 +380,7 @@ impl Tables<'_> {
                 return self.join(name).map(|_| name.to_owned());
             }
         }
-        let source = self.members.iter().find(|it| it.1.group == group);
-        let source = stem(source.map_or("", |it| it.0));
+        let source = &self.groups[group].stem;
         let name = format!(
             "{source}{SPLIT_OFF}{}.{}",
             stamp.schema().unwrap_or_default(),
@@ -394,6 +411,7 @@ impl Tables<'_> {
                 declared: member.declared,
                 target: None,
                 pass: None,
+                memory: 0,
             };
             edits.insert(name, Some(captured.into_section()));
         }

@@ -45,7 +45,6 @@ impl Layer {
             changes,
             self.clone(),
         ))));
-        self.compact();
     }
 
     pub fn settle(&self, stored: Arc<Stored>) {
@@ -67,26 +66,37 @@ impl Layer {
     }
 
     /// Joins each layer that no capture needs any more with the one above, so that captures which
-    /// are never saved, as for a rewind, do not pile up.
-    fn compact(&self) {
-        let mut next = Some(self.clone());
+    /// are never saved, as for a rewind, do not pile up. Gives the number of layers that are left.
+    pub fn compact(&self) -> usize {
+        let (mut next, mut count) = (Some(self.clone()), 0);
         while let Some(layer) = next.take() {
             let Contents::Changed(own, below) = &mut *lock(&layer.0) else {
-                return;
+                break;
             };
             while let Some((older, further)) = below.take_if_unshared() {
                 let newer = Arc::unwrap_or_clone(std::mem::replace(own, older));
                 Arc::make_mut(own).extend(newer);
                 *below = further;
             }
-            next = Some(below.clone());
+            (next, count) = (Some(below.clone()), count + 1);
         }
+        count
     }
 
     fn take_if_unshared(&mut self) -> Option<(Arc<Changes>, Self)> {
         match Arc::get_mut(&mut self.0)?.get_mut().ok()? {
             Contents::Changed(changes, below) => Some((std::mem::take(changes), below.clone())),
             Contents::Stored(_) => None,
+        }
+    }
+}
+
+/// One layer at a time, since a long rewind makes more of them than the stack has room for.
+impl Drop for Layer {
+    fn drop(&mut self) {
+        while let Some((_, below)) = self.take_if_unshared() {
+            // Its own handle to the layer below is not the last, so dropping it goes no deeper.
+            self.0 = Arc::clone(&below.0);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A backend that fails when told to.
 
+use savegame_core::backend::Attendance;
 use savegame_core::{Error, ErrorKind, Result};
 use savegame_core::{backend::Backend, backend::BackendFuture, backend::Chunk, backend::Condition};
 use std::fmt;
@@ -196,6 +197,10 @@ impl Backend for FaultyBackend {
 
     fn has_exactly<'a>(&'a self, key: &'a str) -> BackendFuture<'a, bool> {
         self.inner.has_exactly(key)
+    }
+
+    fn attend(&self, folder: &str) -> Option<Box<dyn Attendance>> {
+        self.inner.attend(folder)
     }
 
     fn free_space(&self) -> BackendFuture<'_, Option<u64>> {

@@ -29,6 +29,8 @@ pub(super) struct State {
     pub limits: Limits,
     /// How many types were registered when the steps across roots last ran.
     pub crossed_for: usize,
+    /// Differs from one lost level to the next, so that the store keeps the saves from before it.
+    pub loss: Option<u64>,
     /// What the world's saves continue, once it has been restored or has started a new game.
     pub line: Option<Line>,
 }
@@ -150,6 +152,7 @@ impl State {
         if let Some(line) = &self.line {
             document.set_line(line);
         }
+        self.loss.into_iter().for_each(|it| document.note_loss(it));
         document.insert_section(INDEX, index);
         for ((name, level), roster) in self.levels.iter().zip(rosters) {
             document.insert_section(&format::roster_section(name), roster);

@@ -9,7 +9,7 @@ use super::level::Level;
 use super::state::State;
 use super::types::Types;
 use savegame_core::seam::methods::*;
-use savegame_core::seam::{Change, Contents, Usage, entries};
+use savegame_core::seam::{Change, Contents, Usage, entries, fresh_writer};
 use savegame_core::{Document, ErrorKind, LoadOptions, Report, Result, Section};
 use savegame_table::seam::{is_foldable, make_foldable, unfold_table};
 use std::collections::HashMap;
@@ -103,6 +103,7 @@ impl State {
                 let reason = error.without_hints().to_string();
                 report.push(entries::entry_lost(format::roster_section(name), reason));
                 self.levels.remove(name);
+                self.loss = Some(fresh_writer((name, self.play_time)));
             }
             read => read?,
         }

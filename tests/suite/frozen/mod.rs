@@ -18,6 +18,7 @@ mod serde_fields;
 mod settings;
 mod slot_maps;
 mod store;
+mod tables;
 mod types;
 mod world;
 mod world_rosters;

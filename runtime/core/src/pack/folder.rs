@@ -1,9 +1,9 @@
 //! The folder `packs` of a store, and what this program knows of it.
 
-use super::{Pack, PackSet, check_none_lacked};
-use crate::backend::{Backend, Condition, MemoryBackend};
+use super::{Pack, PackSet};
+use crate::backend::{Attendance, Backend, Condition, MemoryBackend};
 use crate::envelope::fresh_writer;
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
@@ -32,6 +32,8 @@ struct Shared {
 #[derive(Default)]
 struct State {
     held: Vec<Weak<PackSet>>,
+    /// It lasts for as long as any set does.
+    attendance: Weak<Box<dyn Attendance>>,
     /// The names of the packs that this program has written, or has dropped a file of, and that
     /// no file is known to name.
     loose: HashSet<String>,
@@ -71,12 +73,16 @@ impl PackFolder {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    /// Reads what the pack has of `range`. A pack that is gone is damage.
+    /// Reads what the pack has of `range`. A load has checked that the pack is there, so one that
+    /// is gone may be back, as when a sync client replaces it.
     pub async fn read(&self, pack: Pack, range: Range<u64>) -> Result<Vec<u8>> {
         let key = self.key(&pack.file_name());
         match self.0.backend.read(&key, range).await? {
             Some(chunk) => Ok(chunk.bytes),
-            None => check_none_lacked(&[pack]).map(|()| Vec::new()),
+            None => Err(
+                Error::new(ErrorKind::Io, format!("the pack `{key}` is gone"))
+                    .with_hint("let a sync finish, or load again"),
+            ),
         }
     }
 
@@ -128,6 +134,25 @@ impl PackFolder {
 
     pub(crate) fn key(&self, file_name: &str) -> String {
         format!("{}{file_name}", self.0.prefix)
+    }
+
+    /// Shows other programs that this one needs packs here, for as long as the result is held.
+    pub(crate) fn attend(&self) -> Option<Arc<Box<dyn Attendance>>> {
+        let mut state = self.state();
+        let new = || self.0.backend.attend(&self.0.prefix).map(Arc::new);
+        let attendance = state.attendance.upgrade().or_else(new)?;
+        state.attendance = Arc::downgrade(&attendance);
+        Some(attendance)
+    }
+
+    /// Whether the pack has fewer or more bytes than it should.
+    pub(crate) async fn is_cut(&self, pack: Pack) -> Result<bool> {
+        let head = self
+            .0
+            .backend
+            .read(&self.key(&pack.file_name()), 0..0)
+            .await?;
+        Ok(head.is_none_or(|it| it.size != pack.size))
     }
 
     pub(super) fn hold(&self, set: &Arc<PackSet>) {

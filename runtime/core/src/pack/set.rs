@@ -2,19 +2,24 @@
 
 use super::{Pack, PackFolder, check_none_lacked};
 use crate::Result;
+use crate::backend::Attendance;
 use crate::envelope::{Cipher, CipherKind, Protection};
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 /// While it exists, its folder's store does not reclaim these packs.
 #[doc(hidden)]
-#[derive(Debug)]
 pub struct PackSet {
     pub(crate) packs: Vec<Pack>,
     /// `None` for a slot's file that was read as bytes, away from its folder.
     folder: Option<PackFolder>,
     /// The keys of the load or the save that it is from.
     protection: Option<Protection>,
+    _attendance: Option<Arc<Box<dyn Attendance>>>,
 }
+
+// A lock of the system's has no state that a panic could leave half changed.
+impl RefUnwindSafe for PackSet {}
 
 impl PackSet {
     pub(crate) fn new(
@@ -26,6 +31,7 @@ impl PackSet {
             packs,
             folder: folder.cloned(),
             protection,
+            _attendance: folder.and_then(PackFolder::attend),
         });
         folder.iter().for_each(|it| it.hold(&set));
         set
@@ -67,9 +73,14 @@ impl PackSet {
         let Some(from) = &self.folder else {
             return check_none_lacked(&lacked).map(|()| moved);
         };
-        for pack in lacked {
-            to.put(pack, &from.read_whole(pack).await?).await?;
+        let (mut packs, mut held) = (self.packs.clone(), vec![moved]);
+        for pack in packs.iter_mut().filter(|it| lacked.contains(it)) {
+            let bytes = from.read_whole(*pack).await?;
+            // A damaged pack gets another name, so that it never stands for a sound copy.
+            (pack.checksum, pack.size) = (crc32fast::hash(&bytes), bytes.len() as u64);
+            held.push(self.like(vec![*pack], to));
+            to.put(*pack, &bytes).await?;
         }
-        Ok(moved)
+        Ok(self.like(packs, to))
     }
 }

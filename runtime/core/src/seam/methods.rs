@@ -47,6 +47,7 @@ expose! {
         fn all_refused_after(self: &Self, loaded: Option<&Header>)
             -> impl Future<Output = Vec<ReportEntry>>;
         fn compression(self: &Self) -> Compression;
+        fn delete_packs(self: &Self) -> impl Future<Output = Result<()>>;
         fn delete_playthrough(self: &Self, name: &str) -> impl Future<Output = Result<()>>;
         fn earlier_saves_by(
             self: &Self,
@@ -75,6 +76,9 @@ expose! {
         fn declarations['a](self: &'a Self, table: &str) -> Vec<(&'a str, &'a Section)>;
         fn declared_by['a](self: &Self, name: &'a str) -> Option<&'a str>;
         fn loaded_with[T](self: &Self, value: T, report: Report) -> Loaded<T>;
+        fn memory(self: &Self) -> usize;
+        fn note_loss(self: &mut Self, token: u64);
+        fn overlay(self: &mut Self, newer: &Self);
         fn reform(self: &mut Self, name: &str, section: Option<Section>);
         fn sections_under['a](self: &'a Self, prefix: &str) -> Vec<(&'a str, &'a Section)>;
         fn settle_table(self: &mut Self, name: &str, own: Section, declarations: Vec<Section>);

@@ -75,7 +75,7 @@ fn has_other_version(old: &SectionInfo, new: &Document) -> bool {
 /// Whoever read this very file and removed a section meant to.
 fn loses_sections(old: &Header, new: &Document) -> bool {
     let is_lost = |it: &SectionInfo| new.section(it.name()).is_none() && !is_passing_part(it, new);
-    !new.was_read_from(old) && old.sections().iter().any(is_lost)
+    new.has_lost_since(old) || !new.was_read_from(old) && old.sections().iter().any(is_lost)
 }
 
 /// The parts of a section come and go with play, as a world's levels do. One whose schema and

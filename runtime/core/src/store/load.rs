@@ -269,7 +269,13 @@ impl AsyncStore {
         target: Option<&Target>,
     ) -> Result<Found> {
         let main = self.read_whole(key).await?.ok_or_else(missing)?;
-        let damage = match self.open(main.bytes, access, target).await {
+        let found = match self.open(main.bytes, access, target).await {
+            Ok(found) if !access.lossy => {
+                (self.check_new_packs(&found, &backup_of(key)).await).map(|()| found)
+            }
+            found => found,
+        };
+        let damage = match found {
             Err(error) if is_damage(&error) => error,
             found => return found,
         };

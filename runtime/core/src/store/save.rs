@@ -110,19 +110,34 @@ impl AsyncStore {
         mut document: Document,
         replace: Replace,
     ) -> Result<Header> {
+        let written = self.try_progress(slot, &mut document, replace).await;
+        if written.is_err() {
+            // The packs of a save that failed halfway would fill the disk with each further try.
+            self.reclaim(&[], None).await;
+        }
+        written
+    }
+
+    async fn try_progress(
+        &self,
+        slot: &str,
+        document: &mut Document,
+        replace: Replace,
+    ) -> Result<Header> {
         let loads = document.check_loads();
-        self.prepare(&mut document).await?;
+        self.prepare(document).await?;
+        let document = &*document;
         // Another program may have reclaimed packs that this one's tables still name.
-        let loads = match self.check_packs(&document).await {
+        let loads = match self.check_packs(document).await {
             Err(error) if error.kind() != ErrorKind::Damaged => return Err(error),
             packs => loads.and(packs.map_err(Error::into_unsavable)),
         };
-        let line = self.records(|it| it.line_for(slot, &document, replace));
+        let line = self.records(|it| it.line_for(slot, document, replace));
         if let Err(why) = loads {
-            return Err(self.refuse(slot, &document, &line, why).await);
+            return Err(self.refuse(slot, document, &line, why).await);
         }
         let incoming = Incoming {
-            document: &document,
+            document: document,
             source: Arrival::Game(&line),
             replace,
         };

@@ -37,7 +37,9 @@ impl Manager {
                 Err(Error::new(ErrorKind::Missing, message).in_section(name))
             }
         });
-        self.start_run(kept.collect::<Result<_>>()?);
+        let declarations = keep.iter().flat_map(|it| earlier.declarations(it));
+        let declarations = declarations.map(|(name, it)| Ok((name.to_owned(), it.clone())));
+        self.start_run(kept.chain(declarations).collect::<Result<_>>()?);
         Ok(())
     }
 

@@ -146,9 +146,7 @@ impl SaveJob {
             let held = store.read(slot).await?;
             let seen = held.header().map(Header::id);
             let mut document = held.value;
-            for (name, section) in self.document.sections() {
-                document.insert_section(name, section.clone());
-            }
+            document.overlay(&self.document);
             let standing = Rank::of_stand_in(document.header());
             self.rank.write_to(document.metadata_mut(), standing);
             // The result continues the slot's save, and not the running game.

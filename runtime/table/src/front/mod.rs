@@ -60,6 +60,7 @@ pub struct Table<K, V> {
     own: Arc<Changes>,
     own_size: usize,
     below: Layer,
+    until_compaction: usize,
     reader: Reader,
     pass: pass::Progress,
     inbox: fetch::Inbox<K, V>,
@@ -92,7 +93,7 @@ impl<K: TableKey, V: FromSave> Table<K, V> {
     /// # Errors
     ///
     /// If this entry is damaged, cannot be read or cannot be migrated. The others are not affected.
-    /// One that fails and is not damaged is [set aside](Self::set_aside) if the game replaces it.
+    /// One that fails is [set aside](Self::set_aside) if the game replaces it.
     pub fn get<Q: Parts + ?Sized>(&self, key: &Q) -> Result<Option<Loaded<V>>>
     where
         K: Borrow<Q>,
@@ -180,7 +181,11 @@ impl<K: TableKey, V: FromSave> Table<K, V> {
         open::check_name(name)?;
         if !self.own.is_empty() {
             self.below.push(std::mem::take(&mut self.own));
-            self.own_size = 0;
+            // Compacting walks all layers, so it waits for as many captures as there were layers.
+            match self.until_compaction.checked_sub(1) {
+                Some(left) => self.until_compaction = left,
+                None => self.until_compaction = self.below.compact() / 2,
+            }
         }
         let label = EntryLabel::of_target(target);
         let declaration = label.declaration(Some(target));
@@ -188,6 +193,7 @@ impl<K: TableKey, V: FromSave> Table<K, V> {
             layer: self.below.clone(),
             declared: Some(label),
             target: Some(target),
+            memory: std::mem::take(&mut self.own_size),
             pass: self.pass.for_save::<V>(&self.reader, target),
         };
         document.displace(|it| Document::whole_of(it) == Some(name));
@@ -203,6 +209,7 @@ impl<K: TableKey, V: FromSave> Table<K, V> {
             own: Arc::default(),
             own_size: 0,
             below,
+            until_compaction: 0,
             reader,
             pass: pass::Progress::default(),
             inbox: fetch::Inbox::default(),

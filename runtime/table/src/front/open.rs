@@ -6,8 +6,8 @@ use crate::captured::layer_of;
 use crate::crossing;
 use crate::key::{TableKey, describe, pattern_of};
 use savegame_core::seam::methods::*;
-use savegame_core::seam::{Target, Usage};
-use savegame_core::{Document, Error, ErrorKind, FromSave, LoadOptions, Loaded, Result};
+use savegame_core::seam::{Backing, Target, Usage};
+use savegame_core::{Document, Error, ErrorKind, FromSave, LoadOptions, Loaded, Result, Section};
 use std::any::Any;
 use std::sync::Arc;
 
@@ -51,6 +51,7 @@ impl<K: TableKey, V: FromSave> Table<K, V> {
         options: &LoadOptions<'_>,
     ) -> Result<Loaded<Self>> {
         let (target, policy) = (Target::of::<V>()?, options.policy(&document.limits()));
+        declare(document, name)?;
         let report = crossing::upgrade(document, name, target, options)?;
         let layer = layer_of(document, name)?;
         let stored = layer.view().stored;
@@ -93,6 +94,16 @@ pub fn open_upgraded<K: TableKey, V: FromSave>(
     }
     opened.value.reader.lent = lent.to_vec();
     Ok(opened.value)
+}
+
+/// Gives a table its declarations again, if the game has moved its section without them.
+fn declare(document: &mut Document, name: &str) -> Result<()> {
+    let is_stored = |it: &Section| matches!(it.backing(), Some(Backing::Stored(_)));
+    if document.section(name).is_some_and(is_stored) && document.declarations(name).is_empty() {
+        let (own, declarations) = layer_of(document, name)?.view().stored.sections(None)?;
+        document.settle_table(name, own, declarations);
+    }
+    Ok(())
 }
 
 pub(super) fn check_name(name: &str) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use crate::key::Key;
 use crate::lock;
-use crate::stored::{Change, is_damage};
+use crate::stored::Change;
 use savegame_core::seam::methods::*;
 use savegame_core::seam::{EntryLabel, Loan, Target, fresh_writer};
 use savegame_core::{FromSave, Limits, LoadOptions, Loaded, ReportEntry, Result, Section};
@@ -63,7 +63,7 @@ impl Reader {
                 Ok(loaded) if !is_partial(&entry, &loaded) => (Ok(Some(loaded)), None),
                 loaded => (loaded.map(Some), Some(Change::Put(entry))),
             },
-            Err(error) if is_damage(&error) => (Err(error), None),
+            // Damage may pass too, as when a sync client has yet to finish a pack.
             Err(error) => (Err(error), Some(Change::CopyOf(key.clone()))),
         };
         (value.map_err(|error| key.locate(&self.table, error)), kept)

@@ -3,7 +3,7 @@
 use super::Stored;
 use super::packer::{Packer, cost};
 use super::page::{Location, Span, State};
-use super::root::{Layout, Root};
+use super::root::{Holds, Layout, Root};
 use crate::key::{Key, KeyRange};
 use savegame_core::seam::methods::*;
 use savegame_core::seam::{Cipher, Destination, EntryLabel};
@@ -126,7 +126,7 @@ impl<'a> Commit<'a> {
                     let record = records.next().unwrap_or_default();
                     self.put(key, entry, record).await?
                 }
-                Change::CopyOf(other) => self.copy(key, other).await?,
+                Change::CopyOf(other) => self.refer(key, other).await?,
                 Change::Remove if matches!(former, Ok(State::Removed)) => continue,
                 Change::Remove => State::Removed,
                 Change::Lose => State::Lost,
@@ -144,7 +144,8 @@ impl<'a> Commit<'a> {
 
     async fn put(&mut self, key: &Key, entry: &Section, record: Vec<u8>) -> Result<State> {
         self.to.limits().check_size(entry.size())?;
-        let layout = self.count_in(entry, key.is_aside())?;
+        let kind = (entry.has_serde_values(), key.is_aside());
+        let layout = self.count_in(|it| it.is_of(entry), || EntryLabel::of(entry), kind)?;
         let record = self.packer.seal(record)?;
         Ok(State::At(Location {
             layout,
@@ -153,16 +154,21 @@ impl<'a> Commit<'a> {
         }))
     }
 
-    /// An entry that the storage still does not give is lost, since that must not stop saving.
-    async fn copy(&mut self, key: &Key, other: &Key) -> Result<State> {
-        match self.base.get(&[other]).await.pop() {
-            Some(Ok(Some(entry))) => {
-                let record = Section::records(&[&entry], self.to.compression())?.concat();
-                self.put(key, &entry, record).await
-            }
-            Some(Err(_)) => Ok(State::Lost),
-            _ => Ok(State::Removed),
-        }
+    /// Names the record of `other` under `key` too. It is not read, since that has just failed.
+    async fn refer(&mut self, key: &Key, other: &Key) -> Result<State> {
+        let from = match self.base.locate(&[other]).await.remove(0) {
+            Ok(State::At(from)) => from,
+            Err(error) if !is_damage(&error) => return Err(error),
+            _ => return Ok(State::Removed),
+        };
+        let base = Arc::clone(&self.base);
+        let (layout, label) = base.layout(from.layout)?;
+        let new = || label.clone();
+        let layout = self.count_in(|it| it == label, new, (layout.has_serde_values, true))?;
+        (self.root).account(from.span.pack, |live| {
+            live.saturating_add(cost(key, &from.span))
+        });
+        Ok(State::At(Location { layout, ..from }))
     }
 
     /// Moves a record to a new pack as it is stored, damaged or not.
@@ -181,17 +187,21 @@ impl<'a> Commit<'a> {
     }
 
     /// The number of the entry's layout, which now has one more.
-    fn count_in(&mut self, entry: &Section, is_aside: bool) -> Result<u32> {
-        let has_serde_values = entry.has_serde_values();
+    fn count_in(
+        &mut self,
+        is_its_label: impl Fn(&EntryLabel) -> bool,
+        label: impl FnOnce() -> EntryLabel,
+        (has_serde_values, is_aside): (bool, bool),
+    ) -> Result<u32> {
         let known = self.root.layouts.iter_mut().rev().find(|it| {
             (it.has_serde_values, it.is_aside) == (has_serde_values, is_aside)
-                && self.labels[&it.number].is_of(entry)
+                && is_its_label(&self.labels[&it.number])
         });
         if let Some(layout) = known {
             layout.count = layout.count.saturating_add(1);
             return Ok(layout.number);
         }
-        let (number, label) = (self.root.take_number()?, EntryLabel::of(entry));
+        let (number, label) = (self.root.take_number()?, label());
         self.root.layouts.push(Layout {
             number,
             label: label.to_bytes(),
@@ -220,25 +230,25 @@ impl<'a> Commit<'a> {
             true => Vec::new(),
             false => self.evacuate().await?,
         };
-        self.write_run(&emptied).await?;
+        self.write_index().await?;
         let (mut root, cipher) = (self.root, self.packer.cipher);
-        let indexed = Vec::from_iter(root.runs.iter().flat_map(|it| &it.packs).map(|it| it.0));
-        root.packs.retain(|it| {
-            indexed.contains(&it.number) || it.directory.is_some() && !emptied.contains(&it.number)
+        root.packs.retain(|it| match it.holds {
+            Holds::Records { .. } => !emptied.contains(&it.number),
+            Holds::Pages { .. } => root.runs.iter().any(|run| run.packs.contains(&it.number)),
         });
         root.layouts.retain(|it| it.count > 0);
         root.cipher = cipher.kind;
-        let written: HashMap<_, _> = self
-            .packer
-            .written
-            .iter()
-            .map(|it| (it.0.id, it.0))
-            .collect();
         let packs = root
             .packs
             .iter()
-            .filter_map(|it| (self.base.by_number.get(&it.number)).or_else(|| written.get(&it.id)));
-        let packs = self.to.hold(packs.copied().collect());
+            .flat_map(|it| match self.base.by_number.get(&it.number) {
+                Some(copies) => copies.clone(),
+                None => Vec::from_iter(
+                    it.ids()
+                        .filter_map(|id| Some(self.packer.written.get(&id)?.0)),
+                ),
+            });
+        let packs = self.to.hold(packs.collect());
         Stored::new(root, packs, cipher, Arc::clone(&self.base.cache))
     }
 }
@@ -261,6 +271,6 @@ impl Change {
     }
 }
 
-pub(crate) fn is_damage(error: &savegame_core::Error) -> bool {
+fn is_damage(error: &savegame_core::Error) -> bool {
     matches!(error.kind(), ErrorKind::Damaged | ErrorKind::Tampered)
 }

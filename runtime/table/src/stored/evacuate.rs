@@ -4,6 +4,7 @@
 use super::commit::Commit;
 use super::packer::PACK_SIZE;
 use super::page::State;
+use super::root::Holds;
 use crate::key::{Key, KeyRange};
 use savegame_core::Result;
 
@@ -36,17 +37,17 @@ impl Commit<'_> {
     }
 
     fn victims(&self) -> Vec<u32> {
-        let with_records = self.root.packs.iter().filter(|it| it.directory.is_some());
-        let mut all = Vec::from_iter(with_records.filter_map(|it| {
-            let size = self.base.by_number.get(&it.number)?.size;
-            Some(Candidate {
-                number: it.number,
-                size,
-                live: it.live.min(size),
-            })
-        }));
-        let live = self.root.packs.iter().map(|it| u128::from(it.live));
+        let with_records = self.root.packs.iter().filter_map(|it| match it.holds {
+            Holds::Records { live, .. } => Some((it.number, live)),
+            Holds::Pages { .. } => None,
+        });
+        let live = with_records.clone().map(|it| u128::from(it.1));
         let live = live.sum::<u128>() + u128::from(self.packer.unwritten());
+        let mut all = Vec::from_iter(with_records.filter_map(|(number, live)| {
+            let size = self.base.pack(number)?.size;
+            let live = live.min(size);
+            Some(Candidate { number, size, live })
+        }));
         let allowed = live * u128::from(MAX_WASTE.0) / u128::from(MAX_WASTE.1);
         let mut waste: u128 = all.iter().map(|it| u128::from(it.size - it.live)).sum();
 
@@ -70,13 +71,25 @@ impl Commit<'_> {
     /// Only the index says what is live, so no wrong count can cost an entry. A pack stays if any
     /// part of that cannot be read.
     async fn empty(&mut self, number: u32) -> Result<bool> {
-        let Ok(mut keys) = self.keys_in(number).await else {
+        let Ok(keys) = self.keys_in(number).await else {
             return Ok(false);
         };
+        // An entry that was set aside may have a record that was written under another key.
+        let Ok(aside) = self.base.scan(KeyRange::aside()).take(usize::MAX).await else {
+            return Ok(false);
+        };
+        let mut keys = Vec::from_iter(keys.into_iter().filter(|it| !it.is_aside()));
         keys.retain(|it| !self.has_changed(it));
         let states = self.base.locate(&Vec::from_iter(&keys)).await;
+        let older = aside.into_iter().filter(|it| !self.has_changed(&it.0));
+        let newer = self.updates.range(KeyRange::aside().start..);
+        let aside = older.chain(newer.map(|(key, state)| (key.clone(), *state)));
         let (mut live, mut is_whole) = (Vec::new(), true);
-        for (key, state) in keys.into_iter().zip(states) {
+        for (key, state) in keys
+            .into_iter()
+            .zip(states)
+            .chain(aside.map(|it| (it.0, Ok(it.1))))
+        {
             match state {
                 Ok(State::At(location)) if location.span.pack == number => {
                     live.push((key, location))
@@ -98,7 +111,9 @@ impl Commit<'_> {
     /// The keys that may have a record in the pack: its directory's, or else those that the index
     /// places there.
     async fn keys_in(&self, number: u32) -> Result<Vec<Key>> {
-        if let Some(span) = self.root.pack(number).and_then(|it| it.directory)
+        if let Some(Holds::Records {
+            directory: span, ..
+        }) = self.root.pack(number).map(|it| it.holds)
             && let Ok(stored) = self.base.read_span(span).await
             && let Ok(page) = self.base.page(&span, stored)
         {

@@ -1,4 +1,4 @@
-//! Writing a commit's run, merged with the newest of those that there are.
+//! Writing a commit's part of the index, merged with the newest of what there is.
 
 use super::commit::Commit;
 use super::page::{PageWriter, Span, State};
@@ -9,12 +9,12 @@ use std::sync::Arc;
 
 /// Each run is more than this many times as large as all newer ones together, so there are few.
 const GROWTH: u64 = 3;
-/// A run with more entries has packs of its own. Evacuating a pack then never rewrites a large run.
-const MAX_SHARING: u64 = 2048;
+/// Beyond this size, the page of the latest changes leaves the slot's file and becomes a run.
+const MAX_RECENT_SIZE: usize = 64 << 10;
 
 /// Why a run was not written.
 enum Failure {
-    Read,
+    Read(Error),
     Write(Error),
 }
 
@@ -30,47 +30,64 @@ struct Tree {
     /// The unfinished page of each height.
     open: Vec<PageWriter>,
     count: u64,
-    packs: Vec<(u32, u64)>,
+    packs: Vec<u32>,
 }
 
 impl Commit<'_> {
-    /// Also takes in the runs that have pages in the `emptied` packs.
-    pub(super) async fn write_run(&mut self, emptied: &[u32]) -> Result<()> {
+    pub(super) async fn write_index(&mut self) -> Result<()> {
+        self.packer.finish_pack(&mut self.root).await?;
         if self.updates.is_empty() {
             return Ok(());
         }
-        let runs = &self.base.root.runs;
-        let is_homeless = |run: &Run| run.packs.iter().any(|it| emptied.contains(&it.0));
-        let needed = runs.iter().rposition(is_homeless).map_or(0, |it| it + 1);
-        let (mut depth, mut count) = (0, self.updates.len() as u64);
+        let (mut recent, runs) = (self.recent()?, &self.base.root.runs);
+        let older = (runs.iter()).fold(0, |sum: u64, it| sum.saturating_add(it.count));
+        // A merge also frees the pages of entries that are gone.
+        let is_worth_a_merge = (1..=recent.count() * GROWTH).contains(&older);
+        if recent.size() <= MAX_RECENT_SIZE && !is_worth_a_merge {
+            self.root.recent = recent.take().map(|it| it.1).unwrap_or_default();
+            return Ok(());
+        }
+        let (mut depth, mut count) = (0, recent.count());
         while let Some(run) = runs.get(depth)
-            && (depth < needed || run.count <= count.saturating_mul(GROWTH))
+            && run.count <= count.saturating_mul(GROWTH)
         {
             (depth, count) = (depth + 1, count.saturating_add(run.count));
-        }
-        if count > MAX_SHARING {
-            self.packer.finish_pack(&mut self.root).await?;
         }
         // A run that cannot be read stays as it is, under all later ones.
         let run = loop {
             match self.merge(depth).await {
                 Ok(run) => break run,
-                Err(Failure::Read) => depth -= 1,
-                Err(Failure::Write(error)) => return Err(error),
+                Err(Failure::Read(_)) if depth > 0 => depth -= 1,
+                Err(Failure::Read(error) | Failure::Write(error)) => return Err(error),
             }
         };
-        self.packer.finish_pack(&mut self.root).await?;
-        for &(pack, size) in run.iter().flat_map(|it| &it.packs) {
-            self.root.account(pack, |live| live + size);
-        }
-        let merged = Vec::from_iter(self.root.runs.splice(..depth, run));
-        for &(pack, size) in merged.iter().flat_map(|it| &it.packs) {
-            self.root.account(pack, |live| live.saturating_sub(size));
-        }
-        Ok(())
+        self.root.recent.clear();
+        self.root.runs.splice(..depth, run);
+        self.packer.finish_pack(&mut self.root).await
     }
 
-    /// Writes the updates and the newest `depth` runs as one, unless nothing is left of them.
+    /// The page of the latest changes, with the updates.
+    fn recent(&self) -> Result<PageWriter> {
+        let (mut new, old) = (PageWriter::default(), self.base.recent.as_deref());
+        let items = old
+            .into_iter()
+            .flat_map(|page| (0..page.len()).map(|it| (page.key(it), page.item(it))));
+        let mut items = items.peekable();
+        for (key, state) in &self.updates {
+            while let Some((former, item)) = items.next_if(|it| *it.0 <= key.0[..]) {
+                if *former != key.0 {
+                    new.push_item(item);
+                }
+            }
+            if *state != State::Removed || !self.base.root.runs.is_empty() {
+                new.push(key, state)?;
+            }
+        }
+        items.for_each(|it| new.push_item(it.1));
+        Ok(new)
+    }
+
+    /// Writes the updates, the latest changes and the newest `depth` runs as one, unless nothing is left of them.
     async fn merge(&mut self, depth: usize) -> Result<Option<Run>, Failure> {
         let (base, updates) = (Arc::clone(&self.base), std::mem::take(&mut self.updates));
         let is_oldest = depth == base.root.runs.len();
@@ -78,7 +95,7 @@ impl Commit<'_> {
             let (mut scan, mut tree) = (base.scan_runs(depth, KeyRange::all()), Tree::default());
             let mut new = updates.iter().peekable();
             loop {
-                let old = scan.next().await.map_err(|_| Failure::Read)?;
+                let old = scan.next().await.map_err(Failure::Read)?;
                 let mut is_replaced = false;
                 while let Some((key, state)) =
                     new.next_if(|(key, _)| old.as_ref().is_none_or(|old| **key <= old.0))
@@ -124,9 +141,8 @@ impl Commit<'_> {
             return Ok(None);
         };
         let span = self.packer.add_page(&mut self.root, bytes).await?;
-        match tree.packs.last_mut().filter(|it| it.0 == span.pack) {
-            Some(pack) => pack.1 += 2 * span.length,
-            None => tree.packs.push((span.pack, 2 * span.length)),
+        if tree.packs.last() != Some(&span.pack) {
+            tree.packs.push(span.pack);
         }
         tree.page(height + 1).push(&first, &span)?;
         Ok(Some(span))

@@ -1,7 +1,7 @@
 //! A table as it is in packs. The bytes are specified in `docs/format.md`.
 //!
-//! Entries are records in packs. The index that finds them is a few sorted runs, newest first, and
-//! each run is a tree of pages that never changes. So a save appends, and seldom merges.
+//! Entries are records in packs. The index that finds them is a page of the latest changes and a
+//! few sorted runs, each a tree of pages that never changes. So a save appends, and seldom merges.
 
 mod cache;
 mod commit;
@@ -13,12 +13,13 @@ mod read;
 mod root;
 mod scan;
 
-pub(crate) use commit::{Change, Changes, Commit, is_damage};
+pub(crate) use commit::{Change, Changes, Commit};
 pub(crate) use page::{Location, State};
 pub(crate) use root::FORMAT;
 
 use cache::PageCache;
-use root::{Layout, Root};
+use page::Page;
+use root::{Layout, PackUse, Root};
 use savegame_core::seam::methods::*;
 use savegame_core::seam::{Backing, Cipher, EntryLabel, Pack, PackSet, Target};
 use savegame_core::{Error, Result, Section};
@@ -30,8 +31,9 @@ pub(crate) struct Stored {
     pub root: Root,
     /// `None` before its first save.
     packs: Option<Arc<PackSet>>,
-    /// By their numbers in the root. One that a lossy load went without is not here.
-    by_number: HashMap<u32, Pack>,
+    /// The copies of each pack, by its number in the root. A lossy load may have gone without some.
+    by_number: HashMap<u32, Vec<Pack>>,
+    recent: Option<Arc<Page>>,
     labels: HashMap<u32, EntryLabel>,
     cipher: Cipher,
     cache: Arc<PageCache>,
@@ -46,6 +48,7 @@ impl Stored {
             },
             packs: None,
             by_number: HashMap::new(),
+            recent: None,
             labels: HashMap::new(),
             cipher: Cipher::default(),
             cache: Arc::default(),
@@ -67,15 +70,19 @@ impl Stored {
         cache: Arc<PageCache>,
     ) -> Result<Arc<Self>> {
         let by_id: HashMap<_, _> = packs.packs().iter().map(|it| (it.id, *it)).collect();
-        let present = (root.packs.iter()).filter_map(|it| Some((it.number, *by_id.get(&it.id)?)));
-        let by_number: HashMap<_, _> = present.collect();
-        (root.runs).retain(|run| run.packs.iter().all(|it| by_number.contains_key(&it.0)));
+        let copies =
+            |it: &PackUse| Vec::from_iter(it.ids().filter_map(|id| by_id.get(&id).copied()));
+        let mut by_number = HashMap::from_iter(root.packs.iter().map(|it| (it.number, copies(it))));
+        by_number.retain(|_, copies: &mut Vec<_>| !copies.is_empty());
+        (root.runs).retain(|run| run.packs.iter().all(|it| by_number.contains_key(it)));
+        let recent = (!root.recent.is_empty()).then(|| Page::new(root.recent.clone()));
         let label = |it: &Layout| Ok((it.number, EntryLabel::from_bytes(&it.label)?));
         Ok(Arc::new(Self {
             labels: root.layouts.iter().map(label).collect::<Result<_>>()?,
             root,
             packs: Some(packs),
             by_number,
+            recent: recent.transpose()?.map(Arc::new),
             cipher,
             cache,
         }))
@@ -83,7 +90,12 @@ impl Stored {
 
     /// Whether a lossy load has gone without some of its packs.
     pub fn lacks_packs(&self) -> bool {
-        self.by_number.len() < self.root.packs.len()
+        let named = self.root.packs.iter().flat_map(PackUse::ids);
+        self.by_number.values().map(Vec::len).sum::<usize>() < named.count()
+    }
+
+    fn pack(&self, number: u32) -> Option<Pack> {
+        self.by_number.get(&number)?.first().copied()
     }
 
     /// The id of the record's pack and its offset, which are the same in every state that has it.
@@ -91,7 +103,7 @@ impl Stored {
         let State::At(Location { span, .. }) = state else {
             return None;
         };
-        Some((self.by_number.get(&span.pack)?.id, span.offset))
+        Some((self.pack(span.pack)?.id, span.offset))
     }
 
     pub fn layout(&self, number: u32) -> Result<(&Layout, &EntryLabel)> {

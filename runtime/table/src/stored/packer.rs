@@ -1,10 +1,11 @@
 //! Fills packs and writes them.
 
 use super::page::{PageWriter, Span};
-use super::root::{PackUse, Root};
+use super::root::{Holds, PackUse, Root};
 use crate::key::Key;
 use savegame_core::Result;
 use savegame_core::seam::{Cipher, Pack, PackFolder, PackSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// A pack ends with the record that passes this size. It bounds the work of evacuating one, and in
@@ -20,13 +21,13 @@ pub(super) struct Packer<'a> {
     pub cipher: Cipher,
     /// The number of the pack that is being filled, once it has any bytes.
     number: Option<u32>,
-    records: Vec<u8>,
-    pages: Vec<u8>,
+    bytes: Vec<u8>,
+    /// It stays empty in a pack of pages.
     directory: PageWriter,
     /// The bytes of the records and of their part of the directory.
     live: u64,
-    /// Each with what keeps it from being reclaimed until a save names it.
-    pub written: Vec<(Pack, Arc<PackSet>)>,
+    /// By id, each with what keeps it from being reclaimed until a save names it.
+    pub written: HashMap<u64, (Pack, Arc<PackSet>)>,
 }
 
 /// What a record costs its pack.
@@ -40,11 +41,10 @@ impl<'a> Packer<'a> {
             folder,
             cipher,
             number: None,
-            records: Vec::new(),
-            pages: Vec::new(),
+            bytes: Vec::new(),
             directory: PageWriter::default(),
             live: 0,
-            written: Vec::new(),
+            written: HashMap::new(),
         }
     }
 
@@ -61,41 +61,42 @@ impl<'a> Packer<'a> {
         Ok((stored, span))
     }
 
-    /// Places a sealed record. All records come before the first page.
     pub async fn add_record(
         &mut self,
         root: &mut Root,
         key: &Key,
-        (stored, span): (Vec<u8>, Span),
+        sealed: (Vec<u8>, Span),
     ) -> Result<Span> {
-        let span = self.place(root, span).await?;
-        self.records.extend(stored);
+        let span = self.place(root, sealed).await?;
         self.directory.push(key, &())?;
         self.live += cost(key, &span);
         Ok(span)
     }
 
+    /// The last pack of records has to be finished first.
     pub async fn add_page(&mut self, root: &mut Root, plain: Vec<u8>) -> Result<Span> {
-        let (stored, span) = self.seal(plain)?;
-        let span = self.place(root, span).await?;
-        self.pages.extend(stored);
-        Ok(span)
+        self.place(root, self.seal(plain)?).await
     }
 
-    async fn place(&mut self, root: &mut Root, span: Span) -> Result<Span> {
-        if self.live as usize + 2 * self.pages.len() >= PACK_SIZE {
+    async fn place(&mut self, root: &mut Root, (stored, span): (Vec<u8>, Span)) -> Result<Span> {
+        if self.bytes.len().max(self.live as usize) >= PACK_SIZE {
             self.finish_pack(root).await?;
         }
         let pack = match self.number {
             Some(number) => number,
             None => *self.number.insert(root.take_number()?),
         };
-        let offset = (self.records.len() + self.pages.len()) as u64;
-        Ok(Span {
+        Ok(self.append(pack, (stored, span)))
+    }
+
+    fn append(&mut self, pack: u32, (stored, span): (Vec<u8>, Span)) -> Span {
+        let offset = self.bytes.len() as u64;
+        self.bytes.extend(stored);
+        Span {
             pack,
             offset,
             ..span
-        })
+        }
     }
 
     /// The live bytes of the pack that is being filled.
@@ -103,43 +104,29 @@ impl<'a> Packer<'a> {
         self.live
     }
 
-    /// Writes the pack that is being filled. Its pages do not count as live until a run has them.
+    /// Writes the pack that is being filled, and its twin if it has pages.
     pub async fn finish_pack(&mut self, root: &mut Root) -> Result<()> {
-        let Some(number) = self.number else {
+        let Some(number) = self.number.take() else {
             return Ok(());
         };
-        let directory = self
-            .directory
-            .take()
-            .map(|it| self.seal(it.1))
-            .transpose()?;
-        let (mut bytes, pages) = (
-            std::mem::take(&mut self.records),
-            std::mem::take(&mut self.pages),
-        );
-        let start = bytes.len();
-        bytes.extend(&pages);
-        let directory = directory.map(|(stored, span)| {
-            let offset = bytes.len() as u64;
-            bytes.extend(stored);
-            Span {
-                pack: number,
-                offset,
-                ..span
-            }
-        });
-        let mirror = (bytes.len() - start) as u64;
-        bytes.extend(pages);
-        let (pack, held) = self.folder.write(&bytes).await?;
-        root.packs.push(PackUse {
-            number,
-            id: pack.id,
-            live: std::mem::take(&mut self.live),
-            directory,
-            mirror,
-        });
-        self.written.push((pack, held));
-        self.number = None;
+        let holds = match self.directory.take() {
+            Some((_, directory)) => Holds::Records {
+                directory: self.append(number, self.seal(directory)?),
+                live: std::mem::take(&mut self.live),
+            },
+            None => Holds::Pages {
+                twin: self.write().await?,
+            },
+        };
+        let id = self.write().await?;
+        root.packs.push(PackUse { number, id, holds });
+        self.bytes.clear();
         Ok(())
+    }
+
+    async fn write(&mut self) -> Result<u64> {
+        let (pack, held) = self.folder.write(&self.bytes).await?;
+        self.written.insert(pack.id, (pack, held));
+        Ok(pack.id)
     }
 }

@@ -44,8 +44,8 @@ pub(crate) enum State {
 /// Items one after another, each a key and a value as `bytes`. A directory is one too.
 pub(super) struct Page {
     bytes: Vec<u8>,
-    /// Where each item's key starts and ends, and where its value starts.
-    items: Vec<[u32; 3]>,
+    /// Where each item's key starts and ends, and where its value does.
+    items: Vec<[u32; 4]>,
 }
 
 impl Page {
@@ -61,7 +61,7 @@ impl Page {
         };
         while !input.rest.is_empty() {
             let (key, value) = (skip(&mut input)?, skip(&mut input)?);
-            items.push([key.0, key.1, value.0]);
+            items.push([key.0, key.1, value.0, value.1]);
         }
         match items.is_empty() {
             true => Err(cut()),
@@ -78,7 +78,7 @@ impl Page {
     }
 
     pub fn key(&self, index: usize) -> &[u8] {
-        let [start, end, _] = self.items[index];
+        let [start, end, ..] = self.items[index];
         &self.bytes[start as usize..end as usize]
     }
 
@@ -87,9 +87,15 @@ impl Page {
         T::decode(&mut Reader::new(rest, &Limits::default()))
     }
 
+    /// The item as it is stored.
+    pub fn item(&self, index: usize) -> &[u8] {
+        let start = index.checked_sub(1).map_or(0, |it| self.items[it][3]);
+        &self.bytes[start as usize..self.items[index][3] as usize]
+    }
+
     /// The last item whose key is at most `key`.
     pub fn floor(&self, key: &Key) -> Option<usize> {
-        let is_up_to = |it: &[u32; 3]| self.bytes[it[0] as usize..it[1] as usize] <= key.0[..];
+        let is_up_to = |it: &[u32; 4]| self.bytes[it[0] as usize..it[1] as usize] <= key.0[..];
         self.items.partition_point(is_up_to).checked_sub(1)
     }
 }
@@ -126,6 +132,20 @@ impl PageWriter {
             self.out.raw(bytes);
         }
         Ok(())
+    }
+
+    /// Adds what [`Page::item`] gives.
+    pub fn push_item(&mut self, item: &[u8]) {
+        self.count += 1;
+        self.out.raw(item);
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count as u64
+    }
+
+    pub fn size(&self) -> usize {
+        self.out.bytes.len()
     }
 
     pub fn is_full(&self) -> bool {

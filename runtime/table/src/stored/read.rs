@@ -3,8 +3,8 @@
 use super::Stored;
 use super::page::{Location, Page, Span, State};
 use crate::key::Key;
+use savegame_core::seam::join_all;
 use savegame_core::seam::methods::*;
-use savegame_core::seam::{Pack, join_all};
 use savegame_core::{Error, ErrorKind, Result, Section};
 use std::sync::Arc;
 
@@ -18,6 +18,16 @@ impl Stored {
     pub async fn locate(&self, keys: &[&Key]) -> Vec<Result<State>> {
         let mut states = Vec::from_iter(keys.iter().map(|_| Ok(State::Removed)));
         let mut open = Vec::from_iter(0..keys.len());
+        if let Some(recent) = self.recent.clone().map(Ok) {
+            open.retain(|&index| {
+                states[index] = match step(&recent, keys[index], 0) {
+                    Ok(Step::Found(state)) => Ok(state),
+                    Ok(_) => return true,
+                    Err(error) => Err(error),
+                };
+                false
+            });
+        }
         for run in &self.root.runs {
             open.sort_unstable_by_key(|it| keys[*it]);
             let mut wanted = Vec::from_iter(open.drain(..).map(|index| (run.top, index)));
@@ -85,7 +95,7 @@ impl Stored {
 
     /// Each page, from its second copy if the first cannot be read.
     pub(super) async fn pages(&self, spans: &[Span]) -> Vec<Result<Arc<Page>>> {
-        let address = |it: &Span| Some((self.by_number.get(&it.pack)?.id, it.offset));
+        let address = |it: &Span| Some((self.pack(it.pack)?.id, it.offset));
         let cached = Vec::from_iter(spans.iter().map(|it| self.cache.get(address(it)?)));
         let lacked = spans.iter().zip(&cached).filter(|it| it.1.is_none());
         let lacked = Vec::from_iter(lacked.map(|it| *it.0));
@@ -98,9 +108,7 @@ impl Stored {
             };
             let mut page = stored.and_then(|it| self.page(span, it));
             if page.is_err() {
-                let mirror = self.root.pack(span.pack).map_or(0, |it| it.mirror);
-                let offset = span.offset.saturating_add(mirror);
-                let stored = self.read_span(Span { offset, ..*span }).await;
+                let stored = self.read_copy(*span, 1).await;
                 page = stored.and_then(|it| self.page(span, it));
             }
             if let Some((address, page)) = address(span).zip(page.as_ref().ok()) {
@@ -164,8 +172,12 @@ impl Stored {
     }
 
     pub(super) async fn read_span(&self, span: Span) -> Result<Vec<u8>> {
+        self.read_copy(span, 0).await
+    }
+
+    async fn read_copy(&self, span: Span, copy: usize) -> Result<Vec<u8>> {
         let folder = self.packs.as_ref().map(|it| it.folder()).transpose()?;
-        let pack: Option<&Pack> = self.by_number.get(&span.pack);
+        let pack = self.by_number.get(&span.pack).and_then(|it| it.get(copy));
         let Some((folder, pack)) = folder.flatten().zip(pack) else {
             return Err(damaged("is in a pack that the save lacks"));
         };
@@ -199,6 +211,6 @@ fn end_of(span: &Span) -> u64 {
 }
 
 fn damaged(how: &str) -> Error {
-    let hint = "the other entries are not affected, and inserting replaces this one";
+    let hint = "inserting replaces it";
     Error::damaged(format!("the entry {how}")).with_hint(hint)
 }

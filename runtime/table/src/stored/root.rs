@@ -20,6 +20,8 @@ pub(crate) struct Root {
     pub layouts: Vec<Layout>,
     /// In ascending order of their numbers.
     pub packs: Vec<PackUse>,
+    /// The page of the latest changes, or no bytes. Here the slot's backup protects it.
+    pub recent: Vec<u8>,
     /// Newest first.
     pub runs: Vec<Run>,
 }
@@ -36,18 +38,25 @@ pub(crate) struct Layout {
     pub count: u64,
 }
 
-/// A pack is its records, its pages, its directory, and its pages again.
 #[derive(SaveGame, Clone, Debug)]
 #[save(crate = savegame_core)]
 pub(crate) struct PackUse {
     pub number: u32,
     pub id: u64,
-    /// How many of its bytes the table still needs. It only chooses the packs to evacuate.
-    pub live: u64,
-    /// The keys of its records, if it has any.
-    pub directory: Option<Span>,
-    /// How far each page is from its second copy.
-    pub mirror: u64,
+    pub holds: Holds,
+}
+
+#[derive(SaveGame, Clone, Copy, Debug)]
+#[save(crate = savegame_core)]
+pub(crate) enum Holds {
+    Records {
+        /// The keys that the records were written under.
+        directory: Span,
+        /// How many of its bytes the table still needs. It only chooses the packs to evacuate.
+        live: u64,
+    },
+    /// Every lookup may need a page, so another pack has the same bytes. This is its id.
+    Pages { twin: u64 },
 }
 
 /// A tree of pages, with the entries that changed in some saves.
@@ -58,8 +67,18 @@ pub(crate) struct Run {
     /// 0 if the top page is a leaf.
     pub height: u8,
     pub count: u64,
-    /// The number of each pack that has some of its pages, and the bytes of both their copies.
-    pub packs: Vec<(u32, u64)>,
+    /// The number of each pack that has some of its pages.
+    pub packs: Vec<u32>,
+}
+
+impl PackUse {
+    pub fn ids(&self) -> impl Iterator<Item = u64> + use<> {
+        let twin = match self.holds {
+            Holds::Pages { twin } => Some(twin),
+            Holds::Records { .. } => None,
+        };
+        twin.into_iter().chain([self.id])
+    }
 }
 
 impl Root {
@@ -86,8 +105,10 @@ impl Root {
 
     /// Changes a pack's live bytes, if the table has it.
     pub fn account(&mut self, number: u32, change: impl FnOnce(u64) -> u64) {
-        if let Ok(index) = self.packs.binary_search_by_key(&number, |it| it.number) {
-            self.packs[index].live = change(self.packs[index].live);
+        if let Ok(index) = self.packs.binary_search_by_key(&number, |it| it.number)
+            && let Holds::Records { live, .. } = &mut self.packs[index].holds
+        {
+            *live = change(*live);
         }
     }
 

@@ -19,6 +19,7 @@ pub(crate) struct Scan<'a> {
     cursors: Vec<Cursor>,
 }
 
+#[derive(Default)]
 struct Cursor {
     /// The pages that are still to be read, each with its height. The next one is last.
     ahead: Vec<(Span, u8)>,
@@ -30,18 +31,22 @@ struct Cursor {
 }
 
 impl Stored {
-    /// Goes through the newest `runs`.
+    /// Goes through the latest changes and the newest `runs`.
     pub(super) fn scan_runs(&self, runs: usize, range: KeyRange) -> Scan<'_> {
         let cursor = |run: &Run| Cursor {
             ahead: vec![(run.top, run.height)],
-            leaves: VecDeque::new(),
-            at: 0,
-            last: None,
+            ..Cursor::default()
         };
+        let recent = self.recent.clone().map(|page| {
+            let mut cursor = Cursor::default();
+            cursor.add_leaf(page, &range);
+            cursor
+        });
+        let runs = self.root.runs.iter().take(runs).map(cursor);
         Scan {
             stored: self,
             range,
-            cursors: self.root.runs.iter().take(runs).map(cursor).collect(),
+            cursors: recent.into_iter().chain(runs).collect(),
         }
     }
 
@@ -106,8 +111,8 @@ impl Cursor {
         }
         for page in stored.pages(&spans).await {
             let page = page?;
-            let start = page.floor(&range.start).unwrap_or(0);
             if height > 0 {
+                let start = page.floor(&range.start).unwrap_or(0);
                 for index in (start..=page.floor(&range.end).unwrap_or(0)).rev() {
                     self.ahead.push((page.value(index)?, height - 1));
                 }
@@ -122,16 +127,19 @@ impl Cursor {
                 return Err(Error::damaged("the table's index is out of order"));
             }
             self.last = Some(Key(page.key(page.len() - 1).to_vec()));
-            let start = start + usize::from(*page.key(start) < range.start.0[..]);
-            if start < page.len() {
-                self.at = if self.leaves.is_empty() {
-                    start
-                } else {
-                    self.at
-                };
-                self.leaves.push_back(page);
-            }
+            self.add_leaf(page, range);
         }
         Ok(())
+    }
+
+    fn add_leaf(&mut self, page: Arc<Page>, range: &KeyRange) {
+        let start = page.floor(&range.start).unwrap_or(0);
+        let start = start + usize::from(*page.key(start) < range.start.0[..]);
+        if start < page.len() {
+            if self.leaves.is_empty() {
+                self.at = start;
+            }
+            self.leaves.push_back(page);
+        }
     }
 }

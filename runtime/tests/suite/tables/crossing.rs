@@ -176,3 +176,51 @@ fn a_field_moves_between_a_table_and_a_world() {
     assert_eq!(crops.value.get("rye").unwrap().unwrap().value.gravity, 9);
     assert_eq!(rules.kinds, [5, 4]);
 }
+
+/// A save of the first version, with `more` tables that have no schema.
+fn with_tables(more: &[&str]) -> Document {
+    let mut document = launch(&[("map.plots", 1)])
+        .store
+        .export("a")
+        .map(|it| Document::from_bytes(&it))
+        .unwrap()
+        .unwrap()
+        .value;
+    (more.iter()).for_each(|it| Chunks::new(it).capture(&mut document).unwrap());
+    document
+}
+
+#[test]
+fn the_names_of_other_tables_do_not_matter_to_a_step() {
+    let document = &mut with_tables(&["map.meta", "fx.meta"]);
+    assert_eq!(
+        values(document, "fx.glow", |it: v3::Glow| it.level)[0],
+        (0, 101)
+    );
+}
+
+#[test]
+fn a_new_game_plus_takes_a_table_with_the_steps_that_it_has_yet_to_take() {
+    let (folder, earlier) = (Folder::new(), with_tables(&[]));
+    let mut saves = Manager::polled(folder.launch());
+    saves.new_game_plus(&earlier, &["crops", "rules"]).unwrap();
+    saves.save("b", &chunk(0)).unwrap();
+    _ = saves.poll();
+    let mut document = folder.store.read("b").unwrap().value;
+    assert_eq!(
+        kind(document.get::<v3::Rules>("rules")),
+        ErrorKind::Migration
+    );
+    let crops = Table::<String, v3::Crop>::open(&mut document, "crops").unwrap();
+    assert_eq!(crops.value.get("oat").unwrap().unwrap().value.gravity, 9);
+}
+
+#[test]
+fn an_end_that_was_replaced_before_its_step_is_refused_and_not_made_up() {
+    let mut document = with_tables(&[]);
+    (Table::<String, v3::Crop>::new("crops").capture(&mut document)).unwrap();
+    assert_eq!(
+        kind(document.get::<v3::Rules>("rules")),
+        ErrorKind::Migration
+    );
+}

@@ -55,8 +55,41 @@ fn a_damaged_entry_stays_an_error_through_reclaiming_until_it_is_replaced() {
     assert_eq!(seeds(&open(&folder.launch(), "a"))[&0], 5);
 }
 
+/// A table whose index is too large for the slot's file, and the two packs that have it.
+fn indexed() -> (Folder, Vec<String>) {
+    let folder = Folder::new();
+    save(&folder.store, "a", &mut filled(4000));
+    let twins = packs(&folder).into_iter().filter(|it| it.1 < 200_000);
+    let twins = Vec::from_iter(twins.map(|it| it.0));
+    assert_eq!(twins.len(), 2);
+    (folder, twins)
+}
+
 #[test]
-fn an_index_that_is_destroyed_gives_no_older_value_and_does_not_stop_saving() {
+fn either_copy_of_the_index_may_be_destroyed() {
+    let (folder, twins) = indexed();
+    for twin in twins {
+        let sound = folder.read(&twin);
+        folder.write(&twin, b"");
+        assert_eq!(seeds(&open(&folder.launch(), "a")), untouched(4000));
+        folder.write(&twin, &sound);
+    }
+}
+
+#[test]
+fn an_index_that_is_destroyed_gives_no_wrong_answer_and_does_not_stop_saving() {
+    let (folder, twins) = indexed();
+    (twins.iter()).for_each(|twin| _ = folder.edit(twin, |it| it.fill(0)));
+    let mut chunks = open(&folder.store, "a");
+    (1..2000).for_each(|key| chunks.insert(&key, &chunk(7)).unwrap());
+    save(&folder.store, "a", &mut chunks);
+    let chunks = open(&folder.launch(), "a");
+    assert_eq!(kind(chunks.get(&0)), ErrorKind::Damaged);
+    assert!((1..2000).all(|it| chunks.get(&it).unwrap().unwrap().value == chunk(7)));
+}
+
+#[test]
+fn a_cut_pack_gives_way_to_a_backup_without_it_and_otherwise_costs_its_entries() {
     let (folder, mut chunks) = (Folder::new(), filled(40));
     save(&folder.store, "a", &mut chunks);
     let before = packs(&folder);
@@ -65,16 +98,37 @@ fn an_index_that_is_destroyed_gives_no_older_value_and_does_not_stop_saving() {
     let new = packs(&folder)
         .into_keys()
         .find(|it| !before.contains_key(it));
-    folder.edit(&new.unwrap(), |it| it.fill(0));
-    let store = folder.launch();
-    let mut chunks = open(&store, "a");
-    for key in 1..30 {
-        chunks.insert(&key, &chunk(7)).unwrap();
-        save(&store, "a", &mut chunks);
-    }
+    folder.edit(&new.unwrap(), |it| it.truncate(20));
+    let report = folder.store.read("a").unwrap().report.to_string();
+    assert!(
+        report.starts_with("recovered") && report.contains("is cut"),
+        "{report}"
+    );
+
+    save(&folder.store, "a", &mut chunks);
     let chunks = open(&folder.launch(), "a");
     assert_eq!(kind(chunks.get(&0)), ErrorKind::Damaged);
-    assert!((1..30).all(|it| chunks.get(&it).unwrap().unwrap().value == chunk(7)));
+    assert_eq!(chunks.get(&1).unwrap().unwrap().value, chunk(1));
+}
+
+#[test]
+fn an_entry_whose_damage_passes_is_still_there_after_it_was_replaced_and_its_pack_emptied() {
+    let (folder, mut chunks) = (Folder::new(), filled(40));
+    save(&folder.store, "a", &mut chunks);
+    let (pack, _) = packs(&folder).pop_first().unwrap();
+    let sound = folder.read(&pack);
+    folder.write(&pack, &sound[..300]);
+    assert_eq!(kind(chunks.get(&5)), ErrorKind::Damaged);
+    for round in 0..6 {
+        if round == 3 {
+            folder.write(&pack, &sound);
+        }
+        (0..40).for_each(|key| chunks.insert(&key, &chunk(100 + round)).unwrap());
+        save(&folder.store, "a", &mut chunks);
+    }
+    assert!(!folder.path(&pack).exists());
+    let (key, entry) = chunks.set_aside().unwrap().remove(0);
+    assert_eq!((key, entry.get::<Chunk>().unwrap().value), (5, chunk(5)));
 }
 
 #[test]

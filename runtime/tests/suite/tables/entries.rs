@@ -136,7 +136,7 @@ fn traffic(count: u32) -> [u64; 2] {
 
 #[test]
 fn a_read_and_a_save_cost_the_same_in_ten_times_the_table() {
-    let ([read, written], [more_read, more_written]) = (traffic(2_000), traffic(20_000));
+    let ([read, written], [more_read, more_written]) = (traffic(4_000), traffic(40_000));
     assert!(read > 200 && more_read < 2 * read, "{read} and {more_read}");
     assert!(
         written > 20 * 200 && more_written < 30 * 200,
@@ -175,4 +175,33 @@ fn a_save_that_fails_keeps_its_changes_for_the_next() {
     backend.heal();
     save(&store, "a", &mut chunks);
     assert_eq!(seeds(&open(&Store::new(backend), "a")), untouched(5));
+}
+
+#[test]
+fn a_save_that_fails_halfway_leaves_no_pack_behind() {
+    let folder = Folder::new();
+    let backend = FaultyBackend::new(savegame::backend::FileBackend::open(folder.root()).unwrap());
+    let mut room = 2;
+    backend.inject(move |it| {
+        room -= i32::from(it.operation == Operation::Write);
+        (room < 0 && it.operation == Operation::Write)
+            .then_some(savegame::testing::Fault::StorageFull)
+    });
+    let saved = try_save(&Store::new(backend), "a", &mut filled(4000));
+    assert_eq!(
+        (kind(saved), packs(&folder).len()),
+        (ErrorKind::StorageFull, 0)
+    );
+}
+
+#[test]
+fn very_many_captures_are_dropped_without_overflowing_the_stack() {
+    let (mut chunks, mut captures) = (filled(1), Vec::new());
+    for key in 1..50_000 {
+        chunks.remove(&key);
+        captures.push(Document::new());
+        chunks.capture(captures.last_mut().unwrap()).unwrap();
+    }
+    drop(captures);
+    assert_eq!(seeds(&chunks), untouched(1));
 }

@@ -140,7 +140,10 @@ fn a_lossy_load_goes_on_without_a_pack_that_is_gone_for_good() {
         .unwrap()
         .value;
     save(&store, "a", &mut chunks);
-    assert_eq!(seeds(&open(&folder.launch(), "a")), untouched(30));
+    let mut chunks = open(&folder.launch(), "a");
+    assert_eq!(kind(chunks.get(&30)), ErrorKind::Damaged);
+    chunks.remove(&30);
+    assert_eq!(seeds(&chunks), untouched(30));
     assert_eq!(
         store.earlier_saves("a").unwrap()[0].reason,
         KeptReason::NotContinued
@@ -149,13 +152,14 @@ fn a_lossy_load_goes_on_without_a_pack_that_is_gone_for_good() {
 
 #[test]
 fn a_save_whose_packs_another_program_took_does_not_replace_one_that_loads() {
-    let (folder, _) = two_saves();
-    let mut chunks = open(&folder.store, "a");
-    let other = folder.launch();
+    // In this backend, programs cannot see each other.
+    let backend = savegame::backend::MemoryBackend::new();
+    let (store, other, mut chunks) = (Store::new(backend.clone()), Store::new(backend), filled(9));
+    save(&store, "a", &mut chunks);
     other.delete("a").unwrap();
     save(&other, "a", &mut filled(2));
     assert_eq!(
-        kind(try_save(&folder.store, "a", &mut chunks)),
+        kind(try_save(&store, "a", &mut chunks)),
         ErrorKind::Unsavable
     );
     let mut document = other.read("a").unwrap().value;
@@ -190,4 +194,22 @@ fn ordinary_launches_keep_nothing_extra() {
         save(&store, "a", &mut chunks);
     }
     assert_eq!(folder.names(), ["a.sav", "a.sav.bak"]);
+}
+
+#[test]
+fn a_damaged_export_is_not_imported_and_never_stands_for_a_sound_one() {
+    let ((folder, _), other) = (two_saves(), Folder::new());
+    let sound = folder.store.export("a").unwrap();
+    let mut damaged = sound.clone();
+    damaged[folder.read("a.sav").len()..].fill(0);
+    let imported = other.store.write_bytes("b", &damaged, Replace::Nothing);
+    assert_eq!(kind(imported), ErrorKind::Damaged);
+    for (slot, export) in [("b", damaged), ("c", sound)] {
+        let document = Document::from_bytes(&export).unwrap().value;
+        other
+            .store
+            .write(slot, &document, Replace::Nothing)
+            .unwrap();
+    }
+    assert_eq!(seeds(&open(&other.launch(), "c")), untouched(31));
 }

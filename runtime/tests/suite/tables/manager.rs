@@ -115,3 +115,36 @@ fn rings_share_packs_and_a_retry_goes_back() {
     }
     assert_eq!(seeds(&resumed(&mut saves, Load::retry())), loaded);
 }
+
+#[test]
+fn a_rewind_counts_what_a_table_holds() {
+    let saves = Manager::polled(Store::new(MemoryBackend::new()));
+    let (mut rewind, mut chunks) = (
+        savegame::manager::Rewind::new(99).with_max_bytes(5000),
+        filled(0),
+    );
+    for round in 0..9 {
+        (0..10).for_each(|key| chunks.insert(&key, &chunk(round)).unwrap());
+        let mut document = Document::new();
+        chunks.capture(&mut document).unwrap();
+        rewind.push(saves.snapshot_of(document));
+    }
+    assert_eq!(rewind.points().len(), 2);
+}
+
+#[test]
+fn a_deleted_profile_takes_its_packs_along() {
+    let backend = FaultyBackend::new(MemoryBackend::new());
+    let (mut saves, mut chunks) = (Manager::polled(Store::new(backend.clone())), filled(5));
+    for name in ["Ann", "Bob"] {
+        saves.create_profile(name).unwrap();
+        saves.choose_profile(name).unwrap();
+        _ = saves.poll();
+        if name == "Ann" {
+            write(&mut saves, &mut chunks, Save::auto);
+        }
+    }
+    saves.delete_profile("Ann").unwrap();
+    assert!(matches!(saves.poll().pop(), Some(Event::Finished(..))));
+    assert_eq!(kind(chunks.get(&0)), ErrorKind::Io);
+}

@@ -87,6 +87,7 @@ fn a_file_that_cannot_be_read_keeps_the_packs_that_are_older_than_it() {
     folder.write("b.sav", &whole[..30]);
     turn_over(&folder.store, &mut chunks);
     let pinned = packs(&folder).len();
+    drop(chunks);
     let play = |store: Store| turn_over(&store, &mut open(&store, "a"));
     (0..3).for_each(|_| play(folder.launch()));
     assert!(packs(&folder).len() <= pinned + 2);
@@ -150,4 +151,18 @@ fn pruning_a_kept_file_frees_its_packs() {
     let kept = folder.store.earlier_saves("a").unwrap();
     assert!(kept.len() < 12 && kept.iter().all(|it| it.loads()));
     assert_eq!(packs(&folder).len(), kept.len() + 1);
+}
+
+#[test]
+fn no_pack_goes_while_another_program_has_a_table_of_the_folder_open() {
+    let (folder, mut chunks) = (Folder::new(), filled(40));
+    save(&folder.store, "a", &mut chunks);
+    let other = folder.launch();
+    let mut theirs = open(&other, "a");
+    turn_over(&folder.store, &mut chunks);
+    assert_eq!((seeds(&theirs), packs(&folder).len()), (untouched(40), 4));
+    save(&other, "b", &mut theirs);
+    drop(theirs);
+    save(&folder.store, "a", &mut chunks);
+    assert_eq!(packs(&folder).len(), 2);
 }

@@ -250,7 +250,7 @@ impl Backend for Flawed {
 
     fn delete<'a>(&'a self, key: &'a str, condition: Condition<'a>) -> BackendFuture<'a, ()> {
         match self {
-            Self::KeepsPacks(_) if key.ends_with("0.pack") => Box::pin(async { Ok(()) }),
+            Self::KeepsPacks(_) if key.ends_with(".pack") => Box::pin(async { Ok(()) }),
             _ => self.disk().delete(key, condition),
         }
     }

@@ -112,6 +112,13 @@ fn damage_costs_one_level_and_is_reported_when_the_player_gets_there() {
     );
     assert_eq!((game.chests[0].gold, game.healths()), (10, vec![100, 1, 2]));
     check(&mut world, &mut game, [0, 2]);
+    // The damage may pass, so the last save with the level is kept, and only that one.
+    (0..3).for_each(|_| write(&folder.store, &mut world, &mut game));
+    let kept = folder
+        .names()
+        .into_iter()
+        .filter(|it| it.ends_with(".kept"));
+    assert_eq!(kept.count(), 1);
 }
 
 #[test]
@@ -146,5 +153,27 @@ fn a_later_build_migrates_the_levels_and_goes_on_without_a_damaged_one() {
         world.leave(&mut coffers).unwrap();
         world.enter("2", &mut coffers).unwrap();
         assert_eq!(coffers[0].gold, u64::from(gold(2)));
+    }
+}
+
+#[test]
+fn an_update_replaces_the_levels_in_either_form() {
+    use savegame::manager::{Event, Manager, Save};
+    for new_world in [world, tabled] {
+        let folder = Folder::new();
+        visit(&folder.store, 3);
+        let (mut world, mut game, _) = load(&folder.store, new_world());
+        world.travel("1", &mut game).unwrap();
+        game.chests[0].gold = 1;
+        world.travel("home", &mut game).unwrap();
+        let (mut saves, mut document) = (Manager::polled(folder.store.clone()), Document::new());
+        world.capture(&mut game, &mut document).unwrap();
+        saves.write(Save::update("a", document)).unwrap();
+        assert!(matches!(saves.poll().pop(), Some(Event::Finished(..))));
+
+        let (mut world, mut game, _) = load(&folder.launch(), new_world());
+        world.travel("1", &mut game).unwrap();
+        assert_eq!(game.chests[0].gold, 1);
+        check(&mut world, &mut game, [0, 2]);
     }
 }

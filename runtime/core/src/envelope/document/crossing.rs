@@ -54,8 +54,7 @@ impl Document {
         }
         let world = self.world_parts();
         let is_of_world = |name: &str| world.is_some() && name.split('/').next() == Some(WORLD);
-        let is_plain = |name: &str| !is_of_world(name) && self.declared_by(name).is_none();
-        let plain = self.sections().filter(|(name, _)| is_plain(name));
+        let plain = self.sections().filter(|(name, _)| !is_of_world(name));
         let mut parts: Vec<_> = plain
             .map(|(name, it)| part(name, Place::Single, it))
             .collect();

@@ -17,6 +17,8 @@ use std::sync::Arc;
 
 /// Stands between a table's name and the number of a declaration.
 const DECLARATION: &str = "/type-";
+/// The header's field for the last loss.
+const LOSS: u8 = 23;
 
 /// Where the entries of a table's section are.
 #[doc(hidden)]
@@ -36,6 +38,11 @@ pub trait Unwritten: Any + Send + Sync + RefUnwindSafe {
         document: &'a mut Document,
         to: &'a Destination<'a>,
     ) -> BackendFuture<'a, ()>;
+
+    /// The bytes that only this capture of the table holds on to.
+    fn memory(&self) -> usize {
+        0
+    }
 }
 
 /// Where a save's packs go.
@@ -82,6 +89,46 @@ impl Document {
     pub(crate) fn declared_by<'a>(&self, name: &'a str) -> Option<&'a str> {
         let (table, _) = name.rsplit_once(DECLARATION)?;
         self.section(table)?.backing.as_ref().map(|_| table)
+    }
+
+    /// Puts the sections of `newer` in place of its own. A table goes with the section that it is
+    /// a part of, and its declarations go with it.
+    pub(crate) fn overlay(&mut self, newer: &Self) {
+        let is_replaced = |name: &str| {
+            let whole = Self::whole_of(name).unwrap_or(name);
+            newer.section(name).or(newer.section(whole)).is_some()
+        };
+        let tables = self
+            .sections()
+            .filter(|it| it.1.backing.is_some() && is_replaced(it.0));
+        let parts = tables.flat_map(|it| self.declarations(it.0).into_iter().chain([it]));
+        for name in Vec::from_iter(parts.map(|it| it.0.to_owned())) {
+            self.remove(&name);
+        }
+        for (name, section) in newer.sections() {
+            self.insert_section(name, section.clone());
+        }
+    }
+
+    /// Tells a store that the game has gone on without something that earlier saves have, which it
+    /// then keeps. `token` differs from one such loss to the next.
+    pub(crate) fn note_loss(&mut self, token: u64) {
+        (self.metadata_mut()).set_later_field(LOSS, Some(&token.to_le_bytes()));
+    }
+
+    pub(crate) fn has_lost_since(&self, old: &Header) -> bool {
+        let token = self.metadata().later_field(LOSS);
+        token.is_some() && token != old.metadata().later_field(LOSS)
+    }
+
+    /// The bytes that it holds in memory, before compression.
+    pub(crate) fn memory(&self) -> usize {
+        let own = |it: &Section| match &it.backing {
+            Some(Backing::Unwritten(table)) => it.size() + table.memory(),
+            _ if it.remote().is_some() => 0,
+            _ => it.size(),
+        };
+        self.sections.values().map(own).sum::<usize>() + self.thumbnail().map_or(0, <[u8]>::len)
     }
 
     /// Changes the form in which the same contents are held, which is no edit. `None` removes a

@@ -85,10 +85,24 @@ pub trait Backend: MaybeSync + 'static {
         Box::pin(async { Ok(false) })
     }
 
+    /// Tells other programs that this one reads objects in `folder`, until the result is dropped.
+    /// A store deletes no pack of a table while another program attends. Gives `None` if programs
+    /// cannot see each other, which is the default.
+    fn attend(&self, folder: &str) -> Option<Box<dyn Attendance>> {
+        let _ = folder;
+        None
+    }
+
     /// How many more bytes there is room for, if that can be known.
     fn free_space(&self) -> BackendFuture<'_, Option<u64>> {
         Box::pin(async { Ok(None) })
     }
+}
+
+/// A program's [attendance](Backend::attend) at a folder, such as a shared lock.
+pub trait Attendance: Send + Sync {
+    /// Whether no one else attends.
+    fn is_alone(&self) -> bool;
 }
 
 /// A [`Backend`]'s operation: `Box::pin(async move { .. })`. It is `Send`, except on wasm.

@@ -9,7 +9,10 @@ use super::load::Found;
 use crate::envelope::{Access, Destination};
 use crate::inspect::Diagnosis;
 use crate::pack::check_none_lacked;
-use crate::{Document, Header, ReportEntry, Result};
+use crate::{Document, Error, Header, ReportEntry, Result};
+
+/// How many of its newest packs a load measures. Each takes a call.
+const MAX_CHECKED: usize = 16;
 
 impl AsyncStore {
     /// Gives a file's tables their packs, and fails if some are not there. A sync that is half done
@@ -32,6 +35,26 @@ impl AsyncStore {
             }
             checked => checked,
         }
+    }
+
+    /// Fails if a pack is cut that the backup does without. Any other costs only its entries.
+    pub(super) async fn check_new_packs(&self, found: &Found, backup: &str) -> Result<()> {
+        let document = &found.loaded.value;
+        if !document.has_tables() || is_export(document, &found.bytes) {
+            return Ok(());
+        }
+        let Some(older) = self.sound_header(backup).await.map(|it| it.packs()) else {
+            return Ok(());
+        };
+        let (mut new, folder) = (document.packs(), self.pack_folder());
+        new.retain(|it| older.binary_search(it).is_err());
+        for pack in new.into_iter().rev().take(MAX_CHECKED) {
+            if folder.is_cut(pack).await? {
+                let message = format!("the pack `{}` is cut", pack.file_name());
+                return Err(Error::damaged(message).with_hint("let a sync finish"));
+            }
+        }
+        Ok(())
     }
 
     /// [`open_document`](Self::open_document) for a file whose packs have to be in this store.
@@ -82,7 +105,16 @@ impl AsyncStore {
         }
         let (header, folder) = (Header::from_bytes(file)?, self.pack_folder());
         document.find_packs_in(&folder, &[]);
-        for (pack, bytes) in header.exported_packs(file) {
+        let exported = header.exported_packs(file);
+        if let Some((pack, _)) = exported.iter().find(|(pack, bytes)| !pack.matches(bytes)) {
+            let message = format!(
+                "the pack `{}` does not match its checksum",
+                pack.file_name()
+            );
+            let hint = "to play what is left of it, put the file into the folder as a slot";
+            return Err(Error::damaged(message).with_hint(hint));
+        }
+        for (pack, bytes) in exported {
             folder.put(pack, bytes).await?;
         }
         self.check_packs(document).await?;

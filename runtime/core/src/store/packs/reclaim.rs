@@ -32,6 +32,20 @@ impl AsyncStore {
         }
     }
 
+    /// Deletes all of the folder's packs, for when its last slot is gone for good.
+    pub(crate) async fn delete_packs(&self) -> Result<()> {
+        let folder = self.pack_folder();
+        let packs = folder.list().await?;
+        if packs.is_empty() {
+            return Ok(());
+        }
+        let named = self.survey().await?.named;
+        for name in packs.difference(&named).map(String::as_str).chain([LEDGER]) {
+            (self.backend.delete(&folder.key(name), Condition::Any)).await?;
+        }
+        Ok(())
+    }
+
     async fn sweep(&self, folder: &PackFolder, loose: &HashSet<String>) -> Result<()> {
         // A pack goes from memory's hold to a file's when it is saved, and back when it is loaded.
         let mut held = folder.held();
@@ -42,6 +56,10 @@ impl AsyncStore {
         let ledger = ledger.and_then(|it| crate::from_bytes::<Ledger>(&it.bytes).ok());
         let ledger = ledger.map(|it| it.value).unwrap_or_default();
         held.extend(folder.held());
+        // Another program may have loaded any of them, and has not said which.
+        if folder.attend().is_some_and(|it| !it.is_alone()) {
+            held.clone_from(&present);
+        }
         let now = self.now().and_then(|it| it.duration_since(UNIX_EPOCH).ok());
         let (next, doomed) = ledger.advance(&Facts {
             present: &present,

@@ -179,6 +179,7 @@ async fn empty(folder: &Folder) -> Result<()> {
         for info in store.list().await? {
             store.delete(&info.name).await?;
         }
+        store.delete_packs().await?;
     }
     Ok(())
 }

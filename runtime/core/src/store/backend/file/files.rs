@@ -1,5 +1,6 @@
 //! The order of calls that makes a write atomic, conditional and durable.
 
+use super::attendance::ATTENDANCE_FILE;
 use super::disk::{Disk, LOCK_FILE};
 use super::links;
 use super::writer::{FileWriter, Stay};
@@ -45,7 +46,7 @@ impl<D: Disk> Files<D> {
         Self { disk, root }
     }
 
-    fn path(&self, key: &str) -> Result<PathBuf> {
+    pub(super) fn path(&self, key: &str) -> Result<PathBuf> {
         let mut path = self.root.clone();
         for part in key.split('/') {
             match Path::new(part).components().next() {
@@ -260,7 +261,7 @@ impl<D: Disk> Files<D> {
             }
             names => names.map_err(failed("list", &path))?,
         };
-        names.retain(|name| !is_temporary(name) && name != LOCK_FILE);
+        names.retain(|name| !is_temporary(name) && name != LOCK_FILE && name != ATTENDANCE_FILE);
         Ok(names)
     }
 

@@ -1,5 +1,6 @@
 //! Saves as files in a folder. See `docs/durability.md`.
 
+mod attendance;
 mod disk;
 mod files;
 mod links;
@@ -10,7 +11,7 @@ mod single;
 mod tests;
 mod writer;
 
-use super::{Backend, BackendFuture, Chunk, Condition, Rotation};
+use super::{Attendance, Backend, BackendFuture, Chunk, Condition, Rotation};
 use crate::Result;
 use files::Files;
 use os::OsDisk;
@@ -78,6 +79,11 @@ impl Backend for FileBackend {
 
     fn has_exactly<'a>(&'a self, key: &'a str) -> BackendFuture<'a, bool> {
         self.0.has_exactly(key)
+    }
+
+    fn attend(&self, folder: &str) -> Option<Box<dyn Attendance>> {
+        let folder = self.0.path(folder.trim_end_matches('/')).ok()?;
+        Some(Box::new(attendance::SharedLock::take(folder)?))
     }
 
     fn free_space(&self) -> BackendFuture<'_, Option<u64>> {

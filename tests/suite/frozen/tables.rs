@@ -1,0 +1,140 @@
+//! Tables: in a folder with its packs, and in exports.
+
+use super::{Score, bytes, copy_of};
+use savegame::protection::{Key, Protection};
+use savegame::table::Table;
+use savegame::world::{Actor, World};
+use savegame::{Document, LoadOptions, Store};
+
+type Scores = Table<(String, i64), Score>;
+
+const KEY: Key = Key::new([9; 32]);
+
+/// The table has a run of two heights. Its latest changes remove one entry and replace another.
+#[track_caller]
+fn check(document: &mut Document) {
+    let table = Scores::open(document, "scores").unwrap().value;
+    let keys = Vec::from_iter((-149..150).map(|it| ("é\0".to_owned(), it * 1000)));
+    assert_eq!(table.keys(..).unwrap(), keys);
+    for (key, points) in keys.iter().zip(1..) {
+        let entry = table.get(key).unwrap().unwrap();
+        let points = if key.1 == 0 { 7777 } else { points };
+        assert!(entry.value == Score { points } && entry.report.is_clean());
+    }
+    let [(key, entry)] = &table.set_aside().unwrap()[..] else {
+        panic!("one entry is set aside");
+    };
+    assert_eq!(
+        (key.1, entry.get().unwrap().value),
+        (0, Score { points: 150 })
+    );
+}
+
+#[test]
+fn a_folder_s_table_and_its_ledger_open() {
+    let folder = copy_of("tables/folder");
+    let store = Store::open(&folder).unwrap();
+    check(&mut store.read("World").unwrap().value);
+    // The ledger knows that one pack's save was deleted.
+    let packs = || std::fs::read_dir(folder.path().join("packs")).unwrap();
+    let count = || {
+        packs()
+            .filter(|it| {
+                it.as_ref()
+                    .unwrap()
+                    .path()
+                    .extension()
+                    .is_some_and(|it| it == "pack")
+            })
+            .count()
+    };
+    assert_eq!(count(), 5);
+    store.copy("World", "Copy").unwrap();
+    assert_eq!(count(), 4);
+}
+
+#[test]
+fn signed_and_encrypted_exports_open() {
+    let options = LoadOptions::new().protection(Protection::signed(KEY));
+    for name in ["tables/signed.sav", "tables/encrypted.sav"] {
+        check(
+            &mut Document::from_bytes_with(&bytes(name), &options)
+                .unwrap()
+                .value,
+        );
+    }
+}
+
+#[test]
+fn a_world_s_levels_come_out_of_its_table() {
+    let (mut world, mut actors) = (World::new(), Vec::new());
+    world.class(|it: &mut Vec<Actor<Score>>| it).unwrap();
+    let document = Document::from_bytes(&bytes("tables/world.sav"))
+        .unwrap()
+        .value;
+    assert!(document.header().unwrap().packs_size() > 0);
+    world.restore(&document, &mut actors).unwrap();
+    world.leave(&mut actors).unwrap();
+    world.enter("cave", &mut actors).unwrap();
+    assert_eq!(Vec::from_iter(actors.iter().map(|it| it.points)), [5]);
+}
+
+// MAKE
+#[test]
+fn make_tables() {
+    use savegame::testing::*;
+    use savegame::{Replace, SaveOptions};
+    let root = super::path("tables");
+    let fill = |store: Store, faults: &FaultyBackend| {
+        let mut table = Scores::new("scores");
+        let key = |it: i64| ("é\0".to_owned(), it * 1000);
+        let save = |table: &mut Scores| {
+            let mut document = Document::new();
+            table.capture(&mut document).unwrap();
+            store
+                .write("World", &document, Replace::Compatible)
+                .unwrap();
+        };
+        for (it, points) in (-150..4000).zip(0..) {
+            table.insert(&key(it), &Score { points }).unwrap();
+        }
+        save(&mut table);
+        (150..4000).for_each(|it| table.remove(&key(it)));
+        save(&mut table);
+        faults.inject(|_| Some(Fault::Io));
+        table.get(&key(0)).unwrap_err();
+        faults.heal();
+        table.insert(&key(0), &Score { points: 7777 }).unwrap();
+        table.remove(&key(-150));
+        save(&mut table);
+        store
+    };
+    let faults =
+        FaultyBackend::new(savegame::backend::FileBackend::open(root.join("folder")).unwrap());
+    let store = fill(Store::new(faults.clone()), &faults);
+    let (mut other, mut document) = (Table::<u8, Score>::new("other"), Document::new());
+    other.insert(&1, &Score { points: 1 }).unwrap();
+    other.capture(&mut document).unwrap();
+    store.write("Gone", &document, Replace::Nothing).unwrap();
+    store.delete("Gone").unwrap();
+    for (name, protection) in [
+        ("signed.sav", Protection::signed(KEY)),
+        ("encrypted.sav", Protection::encrypted(KEY)),
+    ] {
+        let faults = FaultyBackend::new(savegame::backend::MemoryBackend::new());
+        let store = fill(
+            Store::new(faults.clone()).with_options(SaveOptions::new().protection(protection)),
+            &faults,
+        );
+        std::fs::write(root.join(name), store.export("World").unwrap()).unwrap();
+    }
+    let (mut world, mut actors) = (World::new(), vec![Actor::spawned(Score { points: 5 })]);
+    world.class(|it: &mut Vec<Actor<Score>>| it).unwrap();
+    world.keep_levels_in_table();
+    world.enter("cave", &mut actors).unwrap();
+    world.leave(&mut actors).unwrap();
+    world.enter("town", &mut actors).unwrap();
+    let mut document = Document::new();
+    world.capture(&mut actors, &mut document).unwrap();
+    std::fs::write(root.join("world.sav"), document.to_bytes().unwrap()).unwrap();
+}

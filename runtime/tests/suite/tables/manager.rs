@@ -138,7 +138,7 @@ fn a_deleted_profile_takes_its_packs_along() {
     let (mut saves, mut chunks) = (Manager::polled(Store::new(backend.clone())), filled(5));
     for name in ["Ann", "Bob"] {
         saves.create_profile(name).unwrap();
-        saves.choose_profile(name).unwrap();
+        saves.choose_profile(Some(name)).unwrap();
         _ = saves.poll();
         if name == "Ann" {
             write(&mut saves, &mut chunks, Save::auto);

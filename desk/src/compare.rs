@@ -1,12 +1,12 @@
 //! Two saves side by side, and taking a value from the other.
 
-use crate::path::{Place, is_within, join, steps};
+use crate::path::{Place, counterpart, is_within, join, split_off_position, steps};
 use crate::save::refused;
-use crate::tools::{Gap, GapKind, transplant};
+use crate::tools::{Gap, GapKind, Harm, diff_by_index, transplant};
 use crate::words::{bytes, summary};
-use crate::{Content, Edit, Entry, Save, world};
+use crate::{Content, Edit, Entry, Save, tables, world};
 use savegame::inspect::Stamp;
-use savegame::value::{Part, PartKind, PathSegment};
+use savegame::value::{Difference, Part, PartKind, PathSegment};
 use savegame::{Limits, Result, Section};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,6 +20,8 @@ pub struct Change {
     /// What the other has.
     pub theirs: Side,
     their_section: String,
+    /// Whether our save has a value or a blank there. An item that it lacks may have the index of one of ours.
+    is_in_ours: bool,
 }
 
 /// What one save has at a [`Change`].
@@ -64,7 +66,7 @@ pub fn changes<'a>(ours: &'a Save, theirs: &'a Save) -> impl Iterator<Item = Cha
     };
     let pairs = pair_sections(stamps(ours), stamps(theirs)).into_iter();
     pairs.flat_map(move |(name, other)| {
-        let change = move |(path, ours, theirs)| Change {
+        let change = move |(path, is_in_ours, ours, theirs)| Change {
             place: Place {
                 section: name.to_owned(),
                 path,
@@ -72,12 +74,13 @@ pub fn changes<'a>(ours: &'a Save, theirs: &'a Save) -> impl Iterator<Item = Cha
             ours,
             theirs,
             their_section: other.to_owned(),
+            is_in_ours,
         };
         in_section(ours.entry(name), theirs.entry(other)).map(change)
     })
 }
 
-type Sides = (String, Side, Side);
+type Sides = (String, bool, Side, Side);
 
 fn in_section<'a>(
     ours: Option<&'a Entry>,
@@ -99,28 +102,44 @@ fn in_section<'a>(
             && version(ours) == version(theirs);
         return Box::new(
             (!is_same)
-                .then(|| (String::new(), whole(ours), whole(theirs)))
+                .then(|| (String::new(), ours.is_some(), whole(ours), whole(theirs)))
                 .into_iter(),
         );
     };
     // A blank may equal the other's value by chance, so gaps are listed apart from differences.
     let blanks = |entry: &'a Entry| entry.gaps.iter().filter(|it| it.kind == GapKind::Value);
-    let paths = BTreeSet::from_iter(blanks(ours).chain(blanks(theirs)).map(|it| &it.path));
+    let (own, other, a, b) = (a, b, a.root(), b.root());
+    let their_blanks = blanks(theirs).filter_map(|it| counterpart(b, a, &it.path));
+    let paths = BTreeSet::from_iter(blanks(ours).map(|it| it.path.clone()).chain(their_blanks));
     let gaps = paths.clone().into_iter().map(move |path| {
-        (
-            path.clone(),
-            side(ours, path, a.get(path).ok()),
-            side(theirs, path, b.get(path).ok()),
-        )
+        let new = counterpart(a, b, &path).and_then(|it| other.get(&it).ok());
+        (own.get(&path).ok(), new, path)
     });
-    let differences = a
-        .root()
-        .diff(b.root())
-        .filter(move |it| !paths.iter().any(|gap| is_within(&it.path, gap)));
-    Box::new(gaps.chain(differences.map(move |it| {
-        let sides = (side(ours, &it.path, it.old), side(theirs, &it.path, it.new));
-        (it.path, sides.0, sides.1)
-    })))
+    let differences: Box<dyn Iterator<Item = Difference<'a>>> =
+        match ours.gaps.is_empty() && theirs.gaps.is_empty() {
+            true => Box::new(a.diff(b)),
+            false => Box::new(diff_by_index(a, b)),
+        };
+    let differences = differences
+        .filter(move |it| !paths.iter().any(|gap| is_within(&it.path, gap)))
+        .map(|it| (it.old, it.new, it.path));
+    Box::new(gaps.chain(differences).map(move |(old, new, path)| {
+        // Their path is searched for, and only their gaps need it.
+        let other = (!theirs.gaps.is_empty()).then(|| their_path(a, b, &path, old.is_some()));
+        let theirs = side(theirs, other.flatten().as_ref().unwrap_or(&path), new);
+        let ours = side(ours, &path, old);
+        (path, old.is_some(), ours, theirs)
+    }))
+}
+
+/// A difference's path is by our positions, but for its last step to something that we lack.
+fn their_path(ours: Part<'_>, theirs: Part<'_>, path: &str, is_in_ours: bool) -> Option<String> {
+    let (own, last) = if is_in_ours {
+        (path, "")
+    } else {
+        split_off_position(path)
+    };
+    Some(counterpart(ours, theirs, own)? + last)
 }
 
 fn is_table(entry: Option<&Entry>) -> bool {
@@ -134,6 +153,9 @@ fn side(entry: &Entry, path: &str, part: Option<Part<'_>>) -> Side {
     };
     match part {
         _ if entry.gaps.iter().any(is_touched) => Side::Missing,
+        Some(part) if entry.harm == Some(Harm::Altered) => {
+            Side::Has(format!("may be wrong: {}", summary(part)))
+        }
         Some(part) => Side::Has(summary(part)),
         None => Side::Lacks,
     }
@@ -172,15 +194,16 @@ pub fn take(ours: &mut Save, theirs: &Save, change: &Change) -> Result<()> {
     let (Place { section, path }, entry) = (&change.place, theirs.entry(&change.their_section));
     let entry = entry.filter(|_| change.can_be_taken());
     let entry = entry.ok_or_else(|| refused("the other save has nothing to take there".into()))?;
-    let (Some(own), Some(other)) = (
-        ours.entry(section).filter(|it| it.value().is_some()),
+    let (Some((own, own_value)), Some(other)) = (
+        ours.entry(section).and_then(|it| Some((it, it.value()?))),
         entry.value(),
     ) else {
-        let lacks_tables = ours
-            .document
-            .sections()
-            .any(|it| crate::tables::is_folded(it.1));
-        if lacks_tables || is_table(Some(entry)) || is_table(ours.entry(section)) {
+        let table_in = |save: &Save| tables::table_of(section, |it| is_table(save.entry(it)));
+        if ours.lacks_tables()
+            || table_in(ours) != table_in(theirs)
+            || is_table(Some(entry))
+            || is_table(ours.entry(section))
+        {
             return Err(refused(
                 "only an entry can be taken, into a table that could be read".into(),
             ));
@@ -198,9 +221,11 @@ pub fn take(ours: &mut Save, theirs: &Save, change: &Change) -> Result<()> {
     if change.theirs == Side::Lacks {
         return ours.edit(section, &Edit::Remove { path: path.clone() });
     }
-    let steps = steps(other.root(), path);
-    let part = other.get(path)?;
-    let replaced = own.value().filter(|_| has_own_value(change, own));
+    let has_changed = || refused("the saves have changed since they were compared".into());
+    let their_path = their_path(own_value.root(), other.root(), path, change.is_in_ours);
+    let their_path = their_path.ok_or_else(has_changed)?;
+    let (steps, part) = (steps(other.root(), &their_path), other.get(&their_path)?);
+    let replaced = Some(own_value).filter(|_| change.is_in_ours);
     if let Some(value) = replaced.and_then(|it| transplant(it, it.get(path).ok()?, part)) {
         let gaps = own.gaps.iter().filter(|it| !is_within(&it.path, path));
         let new = own.edited(value?, gaps.cloned().collect());
@@ -208,10 +233,12 @@ pub fn take(ours: &mut Save, theirs: &Save, change: &Change) -> Result<()> {
     }
     let json = part.to_string();
     let (edit, path) = match steps.split_last() {
-        Some((last, before)) if !has_own_value(change, own) => {
+        Some((last, before)) if !change.is_in_ours => {
             let path = before
                 .iter()
                 .fold(String::new(), |path, it| join(&path, it.segment));
+            let path =
+                counterpart(other.root(), own_value.root(), &path).ok_or_else(has_changed)?;
             let parent = before.last().map_or(other.root(), |it| it.part);
             let length = own
                 .value()
@@ -234,6 +261,14 @@ pub fn take(ours: &mut Save, theirs: &Save, change: &Change) -> Result<()> {
                     return Err(refused(format!(
                         "this save's version has no field `{name}`"
                     )));
+                }
+                (PathSegment::Index(index), _)
+                    if change.ours == Side::Missing && index > position =>
+                {
+                    return Err(refused(
+                        "take the missing items before it first, or it would get another index"
+                            .into(),
+                    ));
                 }
                 _ => {
                     let added = join(&path, format_args!("[#{position}]"));
@@ -267,12 +302,4 @@ pub fn take(ours: &mut Save, theirs: &Save, change: &Change) -> Result<()> {
         ));
     }
     ours.put(section, new)
-}
-
-/// An item that only the other save has may have the index of one of ours.
-fn has_own_value(change: &Change, own: &Entry) -> bool {
-    change.ours != Side::Lacks
-        && own
-            .value()
-            .is_some_and(|it| it.get(&change.place.path).is_ok())
 }

@@ -62,3 +62,36 @@ pub(crate) fn steps<'a>(root: Part<'a>, path: &str) -> Vec<Step<'a>> {
     }
     steps
 }
+
+/// The path in `to` of what `path` leads to in `from`, unless `to` lacks a long key on the way.
+///
+/// A path has a long key's position in its place, and the other value may have another key there.
+pub(crate) fn counterpart(from: Part<'_>, to: Part<'_>, path: &str) -> Option<String> {
+    if !path.contains("[#") {
+        return Some(path.to_owned());
+    }
+    let in_full = |step: PathSegment<'_>| match step {
+        PathSegment::Key { key, .. } => format!("[{key}]"),
+        step => step.to_string(),
+    };
+    let (mut own, mut other, mut parent) = (String::new(), String::new(), Some(to));
+    for Step { segment, .. } in steps(from, path) {
+        let name = in_full(segment);
+        let twin = parent.and_then(|it| it.children().find(|it| in_full(it.0) == name));
+        if twin.is_none() && name != segment.to_string() {
+            return None;
+        }
+        (own, parent) = (join(&own, segment), twin.map(|it| it.1));
+        other = join(&other, twin.map_or(segment, |it| it.0));
+    }
+    Some(other + &path[own.len()..])
+}
+
+/// Splits a path before its last step, if that is a position such as `[#3]`, and else at its end.
+pub(crate) fn split_off_position(path: &str) -> (&str, &str) {
+    let is_position = |at: &usize| {
+        let digits = path[at + 2..].strip_suffix(']');
+        digits.is_some_and(|it| it.parse::<usize>().is_ok())
+    };
+    path.split_at(path.rfind("[#").filter(is_position).unwrap_or(path.len()))
+}

@@ -22,12 +22,18 @@ pub(crate) fn open(file: &[u8], path: Option<&Path>, access: &Access) -> Result<
     }
     let header = Header::from_bytes(&mended)?;
     let (size, due) = (mended.len() as u64, header.file_size());
-    if size > due && size != due.saturating_add(header.packs_size()) {
+    let with_packs = due.saturating_add(header.packs_size());
+    if size > due && size != with_packs {
         mended.truncate(due as usize);
-        findings.push(format!(
-            "{} after the end of the save were passed over.",
-            bytes(size - due)
-        ));
+        findings.push(match size < with_packs {
+            true => {
+                "The file is cut short within its tables, or has stray bytes in their place.".into()
+            }
+            false => format!(
+                "{} after the end of the save were passed over.",
+                bytes(size - due)
+            ),
+        });
     } else if size < due {
         findings.push(format!(
             "The file is cut short: it has {} of {}.",
@@ -137,7 +143,7 @@ fn read(file: &[u8], path: Option<&Path>, access: &Access) -> Result<Save> {
     Ok(save)
 }
 
-fn harm(name: &str, entry: &Entry) -> Option<String> {
+pub(crate) fn harm(name: &str, entry: &Entry) -> Option<String> {
     let gaps = counted(entry.gaps.len(), "place is", "places are");
     let fate = match (entry.harm?, &entry.content) {
         (Harm::ShapeLost, _) => "is lost, since the names and types of its values are".to_owned(),

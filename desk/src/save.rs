@@ -85,11 +85,30 @@ impl Entry {
                 Err(error) => Content::NotUnderstood(error.without_hints().to_string()),
             },
         };
+        let is_damaged_in_pack = |it: &Section| {
+            it.remote().is_some()
+                && it
+                    .payload(limits)
+                    .is_err_and(|it| it.kind() == ErrorKind::Damaged)
+        };
+        if !matches!(content, Content::Value(_)) && section.as_ref().is_some_and(is_damaged_in_pack)
+        {
+            return Self::lost();
+        }
         Self {
             content,
             harm: None,
             gaps: Vec::new(),
             stored: section,
+        }
+    }
+
+    fn lost() -> Self {
+        Self {
+            content: Content::Lost,
+            harm: Some(Harm::Altered),
+            gaps: Vec::new(),
+            stored: None,
         }
     }
 
@@ -140,6 +159,7 @@ impl Save {
         condition: Condition,
         access: Access,
     ) -> Self {
+        let damage = tables::damage_in_packs(&document, path);
         let unfolded = tables::unfold(&mut document, path);
         let entry = |(name, section): (&str, &Section)| {
             (
@@ -147,12 +167,26 @@ impl Save {
                 Entry::of(Some(section.clone()), &access.limits),
             )
         };
-        let entries = document.sections().map(entry).collect();
+        let entries = Vec::from_iter(document.sections().map(entry));
+        let damage = damage.filter(|_| unfolded.is_ok());
+        let mut findings =
+            Vec::from_iter(damage.map(|it| format!("Its tables are damaged: {it}.")));
+        for (name, entry) in entries.iter().filter(|it| it.1.harm.is_some()) {
+            document.remove(name);
+            findings.extend(crate::salvage::harm(name, entry));
+        }
+        if !findings.is_empty() {
+            tables::leave_packs(&mut document);
+        }
         let mut save = Self::new(document, entries, condition, access);
+        if !findings.is_empty() && condition != Condition::Tampered {
+            save.condition = Condition::Salvaged;
+        }
+        save.findings = findings;
         if let Err(error) = unfolded {
             save.findings
                 .push(format!("Its tables cannot be read: {error}."));
-            if condition == Condition::Sound {
+            if save.condition == Condition::Sound {
                 save.condition = Condition::TablesUnread;
             }
         }
@@ -208,6 +242,11 @@ impl Save {
     /// The details of that state, a sentence each.
     pub fn findings(&self) -> &[String] {
         &self.findings
+    }
+
+    /// Whether it has tables whose entries could not be read, which a copy would not hold.
+    pub fn lacks_tables(&self) -> bool {
+        self.document.sections().any(|it| tables::is_folded(it.1))
     }
 
     /// The file's header, if it can be read.

@@ -1,7 +1,7 @@
 //! A save's tables, which tools see as a section for each entry. See `docs/tables.md`.
 
-use crate::tools::{find_packs, to_slot_bytes};
-use savegame::{Document, Result, SaveOptions, Section, table};
+use crate::tools::{check_packs, find_packs, to_slot_bytes};
+use savegame::{Document, Error, ErrorKind, Result, SaveOptions, Section, table};
 use savegame_core::seam::methods::*;
 use std::path::Path;
 
@@ -25,6 +25,25 @@ pub fn unfold(document: &mut Document, path: Option<&Path>) -> Result<()> {
         *document = unfolded;
     }
     Ok(())
+}
+
+/// The file's own checksums do not cover its packs.
+pub(crate) fn damage_in_packs(document: &Document, path: Option<&Path>) -> Option<Error> {
+    document.sections().find(|it| is_table(it.1))?;
+    let mut document = document.clone();
+    path.map_or(Ok(()), |it| find_packs(&mut document, folder_of(it)))
+        .ok()?;
+    check_packs(&document)
+        .err()
+        .filter(|it| it.kind() == ErrorKind::Damaged)
+}
+
+/// Takes the entries into memory, so that a copy gets new packs and not the damaged ones.
+pub(crate) fn leave_packs(document: &mut Document) {
+    let fetch = |(name, it): (&str, &Section)| Some((name.to_owned(), it.remote()?.fetch().ok()?));
+    for (name, entry) in Vec::from_iter(document.sections().filter_map(fetch)) {
+        document.insert_section(&name, entry);
+    }
 }
 
 /// Whether the section stands for a table, folded or not.

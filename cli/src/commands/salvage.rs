@@ -42,13 +42,14 @@ pub fn run(args: Args) -> Result<Outcome> {
     let is_sound = matches!(
         save.condition(),
         Condition::Sound | Condition::SignedWithoutKey
-    );
-    if !is_sound
-        && !matches!(
-            save.condition(),
-            Condition::Salvaged | Condition::TablesUnread
-        )
-    {
+    ) && !save.lacks_tables();
+    if !matches!(
+        save.condition(),
+        Condition::Sound
+            | Condition::SignedWithoutKey
+            | Condition::Salvaged
+            | Condition::TablesUnread
+    ) {
         // The other commands' error has the cause and the fix in the command line's words.
         args.access.open_bytes(&args.file, &file)?;
     }
@@ -86,7 +87,7 @@ impl Args {
             "the save is signed; give its key with --key-file or SAVEGAME_KEY"
         );
         ensure!(
-            self.lossy || save.entries().all(|it| it.1.harm.is_none()),
+            self.lossy || (!save.lacks_tables() && save.entries().all(|it| it.1.harm.is_none())),
             "the new save would lack values or have wrong ones, and the game could not tell; put \
              an earlier save back, fill the gaps in the editor, or add --lossy"
         );

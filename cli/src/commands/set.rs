@@ -1,7 +1,7 @@
 use super::Outcome;
 use crate::saves::{self, Access, earlier, show, slot};
 use crate::terminal::safe;
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use savegame::ErrorKind;
 use savegame::value::Value;
 use savegame_desk::{tables, tools};
@@ -37,6 +37,10 @@ pub fn run(args: Args) -> Result<Outcome> {
     let sections = saves::choose_sections(&document, args.section.as_deref())?;
     let (mut edits, mut misses) = (Vec::new(), Vec::new());
     for &(name, section) in &sections {
+        ensure!(
+            !tables::is_table(section),
+            "section {name:?} is a table; choose one of its entries with --section"
+        );
         let old = args.access.value(&args.file, name, section)?;
         match saves::while_showing("editing", &args.file, || args.edited(&old)) {
             Ok(new) if new.payload() == old.payload() => {}

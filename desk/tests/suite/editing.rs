@@ -130,3 +130,31 @@ fn a_value_that_would_change_in_our_type_is_not_taken() {
     let change = changes(&ours, &theirs).next().unwrap();
     assert!(take(&mut ours, &theirs, &change).is_err() && !ours.is_edited());
 }
+
+#[test]
+fn a_value_under_a_long_key_is_taken_from_the_same_key() {
+    type Notes = BTreeMap<String, BTreeMap<String, u32>>;
+    let notes = |all: &[(&str, &[(&str, u32)])]| -> Notes {
+        let inner = |all: &[(&str, u32)]| all.iter().map(|it| (it.0.repeat(200), it.1)).collect();
+        all.iter()
+            .map(|it| (it.0.repeat(200), inner(it.1)))
+            .collect()
+    };
+    let from = notes(&[("b", &[("y", 1)])]);
+    let to = notes(&[("a", &[("y", 7)]), ("b", &[("x", 3), ("y", 2)])]);
+    let of = |notes: &Notes| open(&savegame::to_bytes(notes).unwrap());
+    for (number, expected) in [
+        notes(&[("b", &[("y", 2)])]),
+        notes(&[("b", &[("x", 3), ("y", 1)])]),
+        notes(&[("a", &[("y", 7)]), ("b", &[("y", 1)])]),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let (mut ours, theirs) = (of(&from), of(&to));
+        let change = changes(&ours, &theirs).nth(number).unwrap();
+        take(&mut ours, &theirs, &change).unwrap();
+        let taken = savegame::from_bytes::<Notes>(&ours.to_bytes().unwrap());
+        assert!(taken.unwrap().value == expected, "change {number}");
+    }
+}

@@ -165,3 +165,30 @@ fn a_mend_in_a_large_section_is_not_called_certain() {
     assert_eq!(save.entry("main").unwrap().harm, Some(Harm::Altered));
     assert_eq!(loaded(&save), game(30_000));
 }
+
+#[test]
+fn a_list_that_is_cut_short_keeps_what_it_has_and_its_order() {
+    let bytes = |tiles: [u8; 6]| savegame::to_bytes(&tiles.to_vec()).unwrap();
+    let (file, backup) = (bytes([1, 9, 0, 4, 5, 0]), open(&bytes([1, 2, 3, 4, 5, 0])));
+    let mut save = open(&file[..file.len() - 3]);
+    let missing = Vec::from_iter(changes(&save, &backup).filter(|it| it.ours == Side::Missing));
+    let paths = Vec::from_iter(missing.iter().map(|it| &*it.place.path));
+    assert_eq!(paths, ["[3]", "[4]", "[5]"]);
+    assert!(take(&mut save, &backup, &missing[1]).is_err());
+    for change in &missing {
+        take(&mut save, &backup, change).unwrap();
+    }
+    assert_eq!(
+        save.value("main").unwrap().root().to_string(),
+        "[1, 9, 0, 4, 5, 0]"
+    );
+}
+
+#[test]
+fn a_comparison_marks_the_values_that_may_be_wrong() {
+    let file = savegame::to_bytes(&vec![1_u8; 6]).unwrap();
+    let mut damaged = file.clone();
+    *damaged.last_mut().unwrap() = 6;
+    let change = changes(&open(&file), &open(&damaged)).next().unwrap();
+    assert_eq!(change.theirs, Side::Has("may be wrong: 6".into()));
+}

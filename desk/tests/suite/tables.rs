@@ -3,6 +3,7 @@ use savegame::table::Table;
 use savegame::world::{Actor, World};
 use savegame::{Replace, Store};
 use savegame_desk::Condition;
+use savegame_desk::compare::{changes, take};
 use std::fs;
 use std::path::Path;
 
@@ -117,4 +118,14 @@ fn an_actor_of_a_level_in_a_table_is_edited() {
     items.extend(built);
     world.enter("cave", &mut items).unwrap();
     assert_eq!(items[0].count, 5);
+}
+
+#[test]
+fn an_entry_is_not_taken_into_a_save_without_its_table() {
+    let folder = tempfile::tempdir().unwrap();
+    let (_store, path) = (store_in(folder.path()), folder.path().join("a.sav"));
+    let theirs = Save::open(&fs::read(&path).unwrap(), Some(&path), &Access::default());
+    let mut ours = open(&file(&game(4)));
+    let change = changes(&ours, &theirs).find(|it| it.place.section == "items/1");
+    assert!(take(&mut ours, &theirs, &change.unwrap()).is_err());
 }

@@ -95,6 +95,6 @@ fn choose(editor: &mut Editor, ui: &mut Ui) {
 fn differing_versions(ours: &Save, theirs: &Save) -> Option<String> {
     ours.entries().find_map(|(name, entry)| {
         let (own, other) = (entry.value()?.stamp().version(), theirs.value(name)?.stamp().version());
-        (own != other).then(|| format!("These are versions {own} and {other} of the game's data, so a renamed field shows as two differences."))
+        (own != other).then(|| format!("These are versions {own} and {other} of the game's data, so a renamed field shows as two differences, and a value may mean something else in each."))
     })
 }

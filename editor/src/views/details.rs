@@ -37,6 +37,10 @@ impl Details {
         self.takes_focus = true;
     }
 
+    pub fn discard_typed(&mut self) {
+        (self.shown, self.field) = (None, None);
+    }
+
     /// Makes an edit of what is typed. If that does not fit, it stays in its field.
     pub fn apply_typed(&mut self, save: &mut Save) -> Result<(), String> {
         let shown = self.shown.as_ref().filter(|it| it.1 == save.revision());
@@ -49,7 +53,7 @@ impl Details {
             };
             save.edit(section, &edit)
                 .map_err(|error| format!("{error}."))?;
-            (self.shown, self.field) = (None, None);
+            self.discard_typed();
         }
         Ok(())
     }

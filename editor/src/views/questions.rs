@@ -98,5 +98,9 @@ fn losses(save: &Save) -> Vec<String> {
     .into_iter()
     .filter(|it| it.0 > 0)
     .map(|(count, one, many)| counted(count, one, many))
+    .chain(
+        save.lacks_tables()
+            .then(|| "It does not hold its tables, and loads only beside their packs.".into()),
+    )
     .collect()
 }

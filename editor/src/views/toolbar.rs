@@ -49,10 +49,16 @@ pub fn show(editor: &mut Editor, ui: &mut Ui, has_sidebar: bool) {
         }
         if let Some(open) = &editor.open {
             undoes |= ui
-                .add_enabled(open.save.can_undo(), Button::new("Undo"))
+                .add_enabled(
+                    open.save.can_undo() || open.values.is_typing(),
+                    Button::new("Undo"),
+                )
                 .clicked();
             redoes |= ui
-                .add_enabled(open.save.can_redo(), Button::new("Redo"))
+                .add_enabled(
+                    open.save.can_redo() && !open.values.is_typing(),
+                    Button::new("Redo"),
+                )
                 .clicked();
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -71,8 +77,8 @@ pub fn show(editor: &mut Editor, ui: &mut Ui, has_sidebar: bool) {
     });
 
     if let Some(open) = &mut editor.open {
-        undoes.then(|| open.save.undo());
-        redoes.then(|| open.save.redo());
+        undoes.then(|| open.values.undo(&mut open.save));
+        (redoes && !open.values.is_typing()).then(|| open.save.redo());
         if pressed(Modifiers::COMMAND, Key::F) && open.save.entries().len() > 0 {
             open.values.start_search();
             editor.tab = Tab::Values;

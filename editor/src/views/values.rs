@@ -33,6 +33,14 @@ impl Values {
         self.details.apply_typed(save)
     }
 
+    /// What is being typed is the latest edit, so it goes first.
+    pub fn undo(&mut self, save: &mut Save) {
+        match self.is_typing() {
+            true => self.details.discard_typed(),
+            false => save.undo(),
+        }
+    }
+
     pub fn start_search(&mut self) {
         self.starts_search = true;
     }

@@ -315,3 +315,15 @@ fn only_the_rows_in_view_are_drawn() {
     user.clicks("3: 3").presses(Key::End).sees("999999: 999999");
     assert!(user.0.query_all_by_role(Role::TreeItem).count() < 40);
 }
+
+#[test]
+fn undo_takes_back_what_is_typed_and_no_more() {
+    let folder = sample();
+    let (file, mut user) = (folder.path().join("Slot 1.sav"), User::opens(folder.path()));
+    user.retypes("gold", "1").presses(Key::Enter);
+    user.retypes("Zoë", "Al").clicks("Undo").commands(Key::S);
+    assert_eq!(
+        ["gold", "name"].map(|it| player(&file, it)),
+        ["1", "\"Zoë\""]
+    );
+}

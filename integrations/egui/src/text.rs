@@ -49,7 +49,7 @@ pub enum Text {
     Problem(ErrorKind),
     /// Why an earlier save is still there.
     Kept(KeptReason),
-    /// The question before an action on the save of this title.
+    /// The question before an action on this save, which is named by its title and its slot.
     Question(Confirm, String),
     /// The saving indicator, while a save is under way.
     Saving,

@@ -81,3 +81,65 @@ fn a_file_that_is_away_from_its_packs_says_so_and_keeps_its_tables() {
         .exits(1)
         .says("does not match its checksum");
 }
+
+#[test]
+fn a_table_itself_is_not_edited() {
+    let saves = saves();
+    let before = saves.read("t.sav");
+    saves
+        .run("set t.sav keys t --section items")
+        .exits(2)
+        .says("is a table");
+    assert_eq!(saves.read("t.sav"), before);
+}
+
+#[test]
+fn salvage_finds_damage_anywhere_in_a_pack() {
+    let saves = saves();
+    let mut files = fs::read_dir(saves.0.path().join("packs"))
+        .unwrap()
+        .map(|it| it.unwrap().path());
+    let pack = files
+        .find(|it| it.extension().is_some_and(|it| it == "pack"))
+        .unwrap();
+    let (sound, mut lost_entries) = (fs::read(&pack).unwrap(), 0);
+    for at in [sound.len() / 16, sound.len() / 4, sound.len() - 1] {
+        let mut bytes = sound.clone();
+        bytes[at] ^= 0x55;
+        fs::write(&pack, bytes).unwrap();
+        let report = saves.run("salvage t.sav").exits(1).stdout;
+        let lost = report.matches("(lost)").count();
+        let has_entries = report.contains("section items/");
+        if lost > 0 || !has_entries {
+            saves.run("salvage t.sav -o u.sav").exits(2).says("--lossy");
+        }
+        if has_entries {
+            saves
+                .run(&format!("salvage t.sav -o {at}.sav --lossy"))
+                .exits(1);
+            saves.run(&format!("verify {at}.sav")).exits(0);
+            let mut copy = saves.store().read(&at.to_string()).unwrap().value;
+            let left = Table::<u32, Item>::open(&mut copy, "items").unwrap().value;
+            let is_right = |key: &u32| left.get(key).unwrap().map(|it| it.value.count == *key);
+            assert_eq!(
+                Vec::from_iter((0..200).filter_map(|it| is_right(&it))),
+                vec![true; 200 - lost]
+            );
+        }
+        lost_entries += lost;
+    }
+    assert!(lost_entries > 0);
+}
+
+#[test]
+fn an_export_that_is_cut_in_its_tables_is_not_salvaged_as_whole() {
+    let saves = saves();
+    let export = saves.store().export("t").unwrap();
+    fs::remove_dir_all(saves.0.path().join("packs")).unwrap();
+    saves.write("e.sav", &export[..export.len() - 9]);
+    saves
+        .run("salvage e.sav -o u.sav")
+        .exits(2)
+        .says("--lossy")
+        .says("cut short");
+}

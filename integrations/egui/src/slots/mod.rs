@@ -64,6 +64,8 @@ struct Step {
     name: String,
     /// For going back.
     save: Option<Box<EarlierSave>>,
+    /// Nothing brings a deleted save back, so after the answer a delete waits for a new listing.
+    awaits_listing: bool,
 }
 
 impl SlotsPanel {
@@ -94,6 +96,9 @@ impl SlotsPanel {
         let earlier = self.earlier.as_mut().filter(|it| it.request == request.id);
         match (event, earlier) {
             (Event::Finished(_, Output::Slots(slots)), _) if is_listing => {
+                if self.step.take_if(|it| !it.is_about_one_of(slots)).is_some() {
+                    (self.problem, self.earlier) = (Some(ErrorKind::Conflict), None);
+                }
                 self.slots = Some(slots.clone())
             }
             (Event::Finished(_, Output::EarlierSaves(saves)), Some(earlier)) => {
@@ -113,6 +118,7 @@ impl SlotsPanel {
             {
                 self.problem = Some(error.kind());
                 self.earlier.take_if(|it| it.saves.is_none());
+                self.step.take_if(|it| it.awaits_listing);
             }
             (Event::Finished(..), _) => match acted {
                 Some(Action::Save) => self.outcome = Some(SlotsOutcome::Saved),
@@ -122,7 +128,7 @@ impl SlotsPanel {
             _ => {}
         }
         match request.kind {
-            RequestKind::List | RequestKind::ListEarlier | RequestKind::Thumbnail => {}
+            kind if only_looks(kind) => {}
             RequestKind::ChooseProfile => *self = Self::new(self.purpose),
             _ => self.is_stale = true,
         }
@@ -143,14 +149,16 @@ impl SlotsPanel {
             self.pictures
                 .retain(|_, it| !matches!(it.1, Picture::Asked));
         }
-        self.listing.take_if(|it| !is_pending(saves, *it));
+        self.is_stale |= self.listing.take_if(|it| !is_pending(saves, *it)).is_some() && had_dialog;
         self.acting.take_if(|it| !is_pending(saves, it.0));
         if self.is_stale && self.listing.is_none() {
             match game.list(saves) {
                 Ok(ticket) => (self.listing, self.is_stale) = (Some(ticket.id), false),
                 Err(error) if matches!(error.kind(), ErrorKind::QueueFull | ErrorKind::Blocked) => {
                 }
-                Err(error) => (self.problem, self.is_stale) = (Some(error.kind()), false),
+                Err(error) => {
+                    (self.problem, self.is_stale, self.step) = (Some(error.kind()), false, None)
+                }
             }
         }
 
@@ -172,6 +180,7 @@ impl SlotsPanel {
                     action,
                     name,
                     save,
+                    awaits_listing: false,
                 });
                 ui.ctx().request_repaint();
             }
@@ -193,17 +202,31 @@ impl SlotsPanel {
         };
         let button = Text::Action(step.action);
         let answer = match (step.action, step.row.confirmation(step.action)) {
+            _ if step.awaits_listing => {
+                let is_current = !self.is_stale
+                    && self.listing.is_none()
+                    && saves.pending().all(|it| only_looks(it.kind));
+                match ui.input(|it| it.key_pressed(Key::Escape)) {
+                    true => Some(false),
+                    false => is_current.then_some(true),
+                }
+            }
             (Action::Rename | Action::Copy, _) => {
                 dialog::ask_name(ui.ctx(), &mut step.name, &button)
             }
             (_, Some(confirm)) => {
-                let question = Text::Question(confirm, view::title(ui, &step.row));
+                let question = Text::Question(confirm, view::title_and_slot(ui, &step.row));
                 dialog::confirm(ui.ctx(), &question, &button)
             }
             (_, None) => Some(true),
         };
         match answer {
             None => self.step = Some(step),
+            Some(true) if step.action == Action::Delete && !step.awaits_listing => {
+                (step.awaits_listing, self.is_stale) = (true, true);
+                self.step = Some(step);
+                ui.ctx().request_repaint();
+            }
             Some(true) if step.action != Action::Rename || step.name != step.row.slot => {
                 let asked = step.request(saves, game);
                 self.acting = self.accepted(asked).map(|id| (id, step.action));
@@ -235,7 +258,27 @@ impl SlotsPanel {
     }
 }
 
+fn only_looks(kind: RequestKind) -> bool {
+    matches!(
+        kind,
+        RequestKind::List | RequestKind::ListEarlier | RequestKind::Thumbnail
+    )
+}
+
 impl Step {
+    /// Whether its slot still has the save that the player saw.
+    fn is_about_one_of(&self, slots: &[SlotInfo]) -> bool {
+        let contents = |it: &SlotInfo| {
+            (
+                it.status,
+                it.size,
+                it.header.as_ref().map(savegame::Header::id),
+            )
+        };
+        let now = slots.iter().find(|it| it.name == self.row.slot);
+        now.map(contents) == self.row.info.as_ref().map(contents)
+    }
+
     fn request(&self, saves: &mut Manager, game: &mut impl SaveSource) -> Result<Ticket> {
         let (slot, name) = (&self.row.slot, self.name.trim());
         match (self.action, &self.save) {
@@ -243,6 +286,8 @@ impl Step {
             (Action::Save, _) => {
                 let replace = match self.row.confirmation(Action::Save) {
                     Some(Confirm::OverwriteUnreadable) => Replace::Anything,
+                    // Another device may have filled the slot since it was listed.
+                    _ if self.row.info.is_none() => Replace::Nothing,
                     _ => Replace::Compatible,
                 };
                 let document = game.capture(saves)?;

@@ -74,10 +74,33 @@ impl SlotsPanel {
     }
 }
 
-pub(super) fn title(ui: &Ui, row: &Row) -> String {
+/// Several slots may have one title.
+pub(super) fn title_and_slot(ui: &Ui, row: &Row) -> String {
+    match row.title() == row.slot {
+        true => title(ui, row),
+        false => format!(
+            "{} · {}",
+            title(ui, row),
+            Text::Slot(row.slot.clone()).words(ui.ctx())
+        ),
+    }
+}
+
+/// A save's text may be of any length, and must not push the buttons off the screen.
+fn short_line(text: &str) -> String {
+    const MOST: usize = 80;
+    let mut chars = text
+        .chars()
+        .map(|it| if it.is_control() { ' ' } else { it });
+    let mut line = String::from_iter(chars.by_ref().take(MOST));
+    line.extend(chars.next().map(|_| '…'));
+    line
+}
+
+fn title(ui: &Ui, row: &Row) -> String {
     match row.title() == row.slot {
         true => Text::Slot(row.slot.clone()).words(ui.ctx()),
-        false => row.title().to_owned(),
+        false => short_line(row.title()),
     }
 }
 
@@ -154,7 +177,7 @@ fn describe(
     now: Option<SystemTime>,
 ) {
     if let Some(metadata) = metadata {
-        facts.extend(Some(metadata.location.clone()).filter(|it| !it.is_empty()));
+        facts.extend(Some(short_line(&metadata.location)).filter(|it| !it.is_empty()));
         facts.push(Text::PlayTime(metadata.play_time).words(ui.ctx()));
         facts.extend(
             metadata
@@ -194,7 +217,7 @@ impl Earlier {
                         let reason = Text::Kept(row.save.reason).words(ctx);
                         ui.label(RichText::new(&reason).strong());
                         let title = metadata
-                            .map(|it| it.title.clone())
+                            .map(|it| short_line(&it.title))
                             .filter(|it| !it.is_empty());
                         describe(ui, Vec::from_iter(title), metadata, now);
                         if let Some(problem) = row.save.problem() {

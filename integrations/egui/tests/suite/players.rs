@@ -274,3 +274,58 @@ fn a_thumbnail_is_read_once_and_shown() {
         1
     );
 }
+
+/// As a cloud sync or a second copy of the game does.
+fn save_elsewhere(folder: &TempDir, slot: &str, title: &str) {
+    let mut document = savegame::Document::of(&Game { gold: 99 }).unwrap();
+    document.metadata_mut().title = title.into();
+    let store = Store::open(folder).unwrap();
+    store
+        .write(slot, &document, savegame::Replace::Compatible)
+        .unwrap();
+}
+
+#[test]
+fn a_slot_that_only_looked_empty_is_not_saved_over() {
+    let folder = folder();
+    let mut harness = start(&folder, Some(Purpose::Save));
+    save_elsewhere(&folder, "Slot 3", "");
+    press(&mut harness, "Save Slot 3");
+    assert_eq!(
+        (gold(&folder, "Slot 3"), harness.state().outcome),
+        (Some(99), None)
+    );
+    press(&mut harness, "Save Slot 3");
+    assert_shows(&harness, "Save over “Slot 3”?");
+}
+
+#[test]
+fn only_the_save_that_the_player_saw_is_deleted() {
+    for is_by_the_game in [false, true] {
+        let folder = folder();
+        let mut harness = start(&folder, Some(Purpose::Load));
+        press(&mut harness, "Delete Slot 1");
+        if is_by_the_game {
+            let play = harness.state_mut();
+            play.is_stalled = true;
+            play.saves.save("Slot 1", &Game { gold: 99 }).unwrap();
+        } else {
+            save_elsewhere(&folder, "Slot 1", "");
+        }
+        press(&mut harness, "Delete");
+        harness.state_mut().is_stalled = false;
+        settle(&mut harness);
+        assert_eq!(gold(&folder, "Slot 1"), Some(99));
+        assert_shows(&harness, "changed meanwhile");
+    }
+}
+
+#[test]
+fn a_question_names_the_slot_and_fits_whatever_the_title() {
+    let folder = folder();
+    save_elsewhere(&folder, "Slot 1", &"At the gate\n".repeat(80));
+    let mut harness = start(&folder, Some(Purpose::Load));
+    press(&mut harness, "Delete Slot 1");
+    assert_shows(&harness, "Slot 1” and its earlier saves?");
+    assert!(harness.get_by_label("Cancel").rect().bottom() < 400.0);
+}

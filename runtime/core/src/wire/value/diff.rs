@@ -20,6 +20,8 @@ pub struct Difference<'a> {
 
 type SideBySide<'a> = (Option<PathSegment<'a>>, Option<Part<'a>>, Option<Part<'a>>);
 type Siblings<'a> = Box<dyn Iterator<Item = SideBySide<'a>> + 'a>;
+/// How many items to pass over at the ends of two lists, each given with its length.
+type SharedEnd = fn(Part<'_>, usize, Part<'_>, usize) -> usize;
 
 impl<'a> Part<'a> {
     /// The differences from this to `new`.
@@ -27,6 +29,14 @@ impl<'a> Part<'a> {
     /// Fields are paired by name, and the entries of maps and sets by key, in any order. Numbers
     /// are compared by value whatever their types, and NaN equals NaN.
     pub fn diff(self, new: Self) -> impl Iterator<Item = Difference<'a>> + use<'a> {
+        self.diff_with(new, shared_end)
+    }
+
+    pub(super) fn diff_with(
+        self,
+        new: Self,
+        shared_end: SharedEnd,
+    ) -> impl Iterator<Item = Difference<'a>> + use<'a> {
         let same_shape = self.shape == new.shape && self.descriptions() == new.descriptions();
         let mut path = String::new();
         let whole: Siblings<'a> = Box::new(iter::once((None, Some(self), Some(new))));
@@ -43,7 +53,7 @@ impl<'a> Part<'a> {
                     Some((old, new)) if same_shape && is_identical(old, new) => continue,
                     Some((old, new)) if same_blob(old, new) => continue,
                     Some((old, new)) if same_leaf(old.kind(), new.kind()) => continue,
-                    Some((old, new)) => pairs_in(old, new),
+                    Some((old, new)) => pairs_in(old, new, shared_end),
                     None => None,
                 };
                 path.truncate(*length);
@@ -96,7 +106,7 @@ fn as_float(kind: PartKind<'_>) -> Option<f64> {
 }
 
 /// The children side by side, unless the two differ as wholes.
-fn pairs_in<'a>(old: Part<'a>, new: Part<'a>) -> Option<Siblings<'a>> {
+fn pairs_in<'a>(old: Part<'a>, new: Part<'a>, shared_end: SharedEnd) -> Option<Siblings<'a>> {
     Some(match (old.kind(), new.kind()) {
         (PartKind::Variant(a), PartKind::Variant(b)) if a != b => return None,
         (PartKind::List(a), PartKind::List(b)) if a != b => {

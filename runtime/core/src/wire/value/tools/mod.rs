@@ -13,4 +13,4 @@ pub use children::Children;
 pub use each::{check_json, remove_each, set_each, transplant};
 pub use pattern::{Match, is_pattern, matches};
 pub(crate) use remains::value_from_start;
-pub use remains::{Gap, GapKind};
+pub use remains::{Gap, GapKind, diff_by_index};

@@ -4,7 +4,7 @@ use super::blank::Blanks;
 use super::children::Children;
 use crate::wire::described::Descriptions;
 use crate::wire::shape::{Builder, Content, Cursor, Head, Shape};
-use crate::wire::value::{Part, Value};
+use crate::wire::value::{Difference, Part, Value};
 use crate::wire::{Limits, Stamp, Writer};
 use crate::{Error, Result};
 use std::ops::Range;
@@ -25,6 +25,14 @@ pub enum GapKind {
     Value,
     /// This many items at the end of a collection.
     Items(usize),
+}
+
+/// As [`Part::diff`], but items are paired by index alone, since a list that is cut short has lost its end.
+pub fn diff_by_index<'a>(
+    old: Part<'a>,
+    new: Part<'a>,
+) -> impl Iterator<Item = Difference<'a>> + use<'a> {
+    old.diff_with(new, |_, _, _, _| 0)
 }
 
 /// Reads as much of `start` as fits the shape. With no gaps, `start` began with a whole value.

@@ -43,7 +43,9 @@ fn entries_are_read_changed_compared_and_exported() {
     saves.run("set t.sav name Al").exits(0);
     saves.run("set t.sav count 70 --section items/7").exits(0);
     assert_eq!(counts(&saves, "t"), [70, 199]);
-    assert!(saves.read("t.sav").len() < 1500);
+    let file = saves.read("t.sav");
+    let without_packs = savegame::Header::from_bytes(&file).unwrap().file_size();
+    assert_eq!(file.len() as u64, without_packs);
     let diff = saves.run("diff t.sav.edit-2.kept t.sav").exits(1).stdout;
     assert_eq!(diff, "section items/7\n~ count: 7 -> 70\n");
 

@@ -160,6 +160,8 @@ impl Entrant {
     /// A new launch reads one chunk and then many, and saves once more.
     fn launch(&mut self, round: u64) {
         self.running = None;
+        // Each contender's files go into the system's cache, which may have dropped the larger ones.
+        read_through(self.folder.path());
         let rng = &mut Rng::with_seed(round);
         let positions = (0..=READS).map(|_| World::position(rng.usize(..self.world.len())));
         let (positions, changed) = (Vec::from_iter(positions), self.world.change(CHANGED, rng));
@@ -198,7 +200,7 @@ impl Entrant {
             self.written as f64 / SAVES as f64 / 1e6,
             median(&self.first_reads),
             median(&self.reads),
-            size_on_disk(self.folder.path()) as f64 / 1e6,
+            read_through(self.folder.path()) as f64 / 1e6,
             self.peak as f64 / 1e6,
         );
     }
@@ -226,10 +228,11 @@ fn bytes_written() -> u64 {
     count.unwrap().parse().unwrap()
 }
 
-fn size_on_disk(path: &Path) -> u64 {
+/// Reads every file, and gives their size.
+fn read_through(path: &Path) -> u64 {
     match std::fs::read_dir(path) {
-        Ok(entries) => entries.map(|it| size_on_disk(&it.unwrap().path())).sum(),
-        Err(_) => path.metadata().unwrap().len(),
+        Ok(entries) => entries.map(|it| read_through(&it.unwrap().path())).sum(),
+        Err(_) => std::fs::read(path).unwrap().len() as u64,
     }
 }
 

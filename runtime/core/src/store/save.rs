@@ -137,7 +137,7 @@ impl AsyncStore {
             return Err(self.refuse(slot, document, &line, why).await);
         }
         let incoming = Incoming {
-            document: document,
+            document,
             source: Arrival::Game(&line),
             replace,
         };

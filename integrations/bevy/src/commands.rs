@@ -222,10 +222,11 @@ fn queue_leaving(
     let work = move |world: &mut World| {
         restore::finish(world);
         arrivals::catch_up(world, leaving.as_ref());
-        if let Some(level) = &leaving {
-            reset_area::note_leaving(world, level);
-        }
-        if let Err(error) = work(world) {
+        let done = match &leaving {
+            Some(level) => reset_area::leaving(world, level, work),
+            None => work(world),
+        };
+        if let Err(error) = done {
             fail(world, action, error);
         }
     };

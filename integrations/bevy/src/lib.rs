@@ -36,60 +36,61 @@
 #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 mod manual {}
 
-mod address;
+// `savegame-bevy-0_19` has this file as a module, and imports these into its root.
+pub(crate) mod address;
 #[cfg(feature = "animation")]
-mod animation;
-mod arrivals;
-mod assets;
-mod baseline;
-mod chore;
-mod clearing;
-mod clock;
-mod column;
-mod commands;
-mod conversion;
-mod copies;
-mod defeat;
-mod delivery;
-mod entities;
-mod explain;
-mod form;
-mod held;
-mod hierarchy;
-mod homes;
-mod idle;
-mod lineup;
-mod link;
-mod lookup;
-mod marker;
-mod message;
-mod newcomers;
-mod order;
-mod pace;
-mod platform;
-mod plugin;
-mod raw;
-mod record;
-mod register;
-mod removal;
-mod repair;
-mod resources;
-mod restore;
-mod rules;
-mod save;
+pub(crate) mod animation;
+pub(crate) mod arrivals;
+pub(crate) mod assets;
+pub(crate) mod baseline;
+pub(crate) mod chore;
+pub(crate) mod clearing;
+pub(crate) mod clock;
+pub(crate) mod column;
+pub(crate) mod commands;
+pub(crate) mod conversion;
+pub(crate) mod copies;
+pub(crate) mod defeat;
+pub(crate) mod delivery;
+pub(crate) mod entities;
+pub(crate) mod explain;
+pub(crate) mod form;
+pub(crate) mod held;
+pub(crate) mod hierarchy;
+pub(crate) mod homes;
+pub(crate) mod idle;
+pub(crate) mod lineup;
+pub(crate) mod link;
+pub(crate) mod lookup;
+pub(crate) mod marker;
+pub(crate) mod message;
+pub(crate) mod newcomers;
+pub(crate) mod order;
+pub(crate) mod pace;
+pub(crate) mod platform;
+pub(crate) mod plugin;
+pub(crate) mod raw;
+pub(crate) mod record;
+pub(crate) mod register;
+pub(crate) mod removal;
+pub(crate) mod repair;
+pub(crate) mod resources;
+pub(crate) mod restore;
+pub(crate) mod rules;
+pub(crate) mod save;
 #[cfg(feature = "settings")]
-mod settings;
-mod shelf;
-mod staging;
-mod starting;
-mod states;
+pub(crate) mod settings;
+pub(crate) mod shelf;
+pub(crate) mod staging;
+pub(crate) mod starting;
+pub(crate) mod states;
 #[cfg(feature = "thumbnail")]
-mod thumbnail;
-mod tools;
-mod version;
-mod watchers;
+pub(crate) mod thumbnail;
+pub(crate) mod tools;
+pub(crate) mod version;
+pub(crate) mod watchers;
 
-mod sealed {
+pub(crate) mod sealed {
     /// Lets the extension traits gain methods.
     pub trait Sealed {}
 }

@@ -114,7 +114,13 @@ impl Plugin for SavePlugin {
             .init_resource::<idle::Idle>()
             .add_message::<SaveMessage>()
             .add_message::<AppExit>();
-        let receive = (arrivals::start_frame, restore::receive, commands::catch_up).chain();
+        let receive = (
+            arrivals::start_frame,
+            states::precede_load,
+            restore::receive,
+            commands::catch_up,
+        )
+            .chain();
         app.add_systems(
             First,
             receive

@@ -6,7 +6,7 @@ use crate::form::{Converted, Form, Plain};
 use crate::resources::{SavedWorld, install, tell_types, with_saved};
 use crate::sealed::Sealed;
 use crate::starting::InWorld;
-use crate::states::InState;
+use crate::states::{InState, Requested};
 use crate::{SaveRule, clock, held};
 use bevy_app::App;
 use bevy_ecs::prelude::*;
@@ -17,6 +17,7 @@ use savegame::world::Contributor;
 use savegame::world::engine::SavedName;
 use savegame::{FromSave, Result, SaveGame};
 use std::any::TypeId;
+use std::marker::PhantomData;
 
 /// Registers what is saved, before or after the plugin is added, in any order.
 ///
@@ -44,8 +45,8 @@ pub trait SaveApp: Sealed {
     /// Gives [`Saved`](crate::Saved) to the entities that a rule takes.
     fn save_entities(&mut self, rule: SaveRule) -> &mut Self;
 
-    /// Saves a state or a sub-state, under an id that never changes. A load enters it by a
-    /// transition, and then undoes what that has done to saved entities and resources.
+    /// Saves a state or a sub-state, and its `NextState`, under an id that never changes. A load enters
+    /// it by a transition, and then undoes what that has done to saved entities and resources.
     fn save_state<S: FreelyMutableState + FromWorld + FromSave>(&mut self, id: &str) -> &mut Self;
 
     /// Saves how much virtual and fixed time has passed, and its speed, but not a pause.
@@ -112,7 +113,10 @@ impl SaveApp for App {
     fn save_state<S: FreelyMutableState + FromWorld + FromSave>(&mut self, id: &str) -> &mut Self {
         install(self.world_mut());
         let state = InState::<S>::register(self);
-        register(self, |saved, world| saved.engine_resource(id, state, world))
+        register(self, |saved, world| {
+            saved.engine_resource(id, state, world)?;
+            saved.engine_resource(&format!("{id}-next"), Requested::<S>(PhantomData), world)
+        })
     }
 
     #[track_caller]

@@ -6,7 +6,8 @@ use crate::order::Order;
 use crate::pace::Pace;
 use crate::resources::{Config, Maps, SavedWorld, Saves, with_saved};
 use crate::shelf::Shelf;
-use crate::{SaveAction, SaveMessage, arrivals, clearing, delivery, held, save};
+use crate::tools::reset_area;
+use crate::{SaveAction, SaveMessage, arrivals, clearing, delivery, held, rules, save};
 use bevy_ecs::prelude::*;
 use savegame::manager::{Event, Output, RequestKind, Snapshot};
 use savegame::world::{Restore, RestorePhase};
@@ -99,6 +100,7 @@ pub(crate) fn begin_load(world: &mut World, snapshot: Snapshot) -> Result<()> {
     });
     let restore = restore.inspect_err(|_| tidy(world))?;
     world.resource_mut::<Order>().forget();
+    rules::forget_ids(world);
     start(world, restore, Goal::Load(snapshot));
     Ok(())
 }
@@ -184,6 +186,7 @@ fn end(world: &mut World, purpose: Goal, result: Result<&Report>) {
     }
     if has_loaded {
         held::forget(world);
+        reset_area::end_waits_of_loaded(world);
         save::start_over(world, Idle::No);
     }
     arrivals::note_entered(world);

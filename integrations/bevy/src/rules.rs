@@ -5,12 +5,14 @@
 use crate::arrivals::Arrivals;
 use crate::restore::Progress;
 use crate::version::on;
-use crate::{SaveApp, Saved};
+use crate::{SaveApp, Saved, SavedWorld};
 use bevy_app::App;
 use bevy_ecs::component::ComponentId;
+use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use savegame::FromSave;
+use savegame::world::{ActorId, Home};
 use std::any::type_name;
 
 /// Saves all entities with a component, but for those with certain others. Give it to
@@ -78,6 +80,14 @@ pub(crate) struct Rules {
     all: Vec<Rule>,
     /// The entities that have met an exception during a restore, which must not lose them.
     postponed: Vec<Entity>,
+    /// The homes and the ids that the exceptions had, which they get back when they are saved again.
+    former_homes: EntityHashMap<Home>,
+    former_ids: EntityHashMap<ActorId>,
+}
+
+/// Says that a load may have given the exceptions' ids to other entities.
+pub(crate) fn forget_ids(world: &mut World) {
+    world.resource_mut::<Rules>().former_ids.clear();
 }
 
 /// What the rules say of an entity, with the names of the components that decide it.
@@ -127,16 +137,48 @@ fn is_obeyed(world: &World, entity: Entity) -> bool {
 }
 
 fn apply(world: &mut World, entity: Entity) {
+    if matches!(ruling(world, entity), Ruling::Silent) {
+        take_former(world, entity);
+    }
     if is_obeyed(world, entity) {
         return;
     }
     let is_restoring = world.resource::<Arrivals>().offspring.is_some()
         || (world.get_resource::<Progress>()).is_some_and(|it| it.is_restoring);
     match (world.get::<Saved>(entity), is_restoring) {
-        (None, _) => _ = world.entity_mut(entity).insert(Saved::spawned()),
-        (Some(_), false) => _ = world.entity_mut(entity).remove::<Saved>(),
+        (None, _) => include(world, entity),
+        (Some(_), false) => exclude(world, entity),
         (Some(_), true) => world.resource_mut::<Rules>().postponed.push(entity),
     }
+}
+
+fn include(world: &mut World, entity: Entity) {
+    let (id, home) = take_former(world, entity);
+    let is_loaded =
+        |home: &Home| (world.get_resource()).is_some_and(|it: &SavedWorld| it.is_loaded(home));
+    let home = home.filter(is_loaded).unwrap_or(Home::Map);
+    let saved = id.map_or_else(Saved::spawned, Saved::new);
+    world.entity_mut(entity).insert(saved.with_home(home));
+}
+
+fn exclude(world: &mut World, entity: Entity) {
+    if let Some((id, home)) = world
+        .get::<Saved>(entity)
+        .map(|it| (it.id(), it.home.clone()))
+    {
+        let mut rules = world.resource_mut::<Rules>();
+        rules.former_ids.insert(entity, id);
+        rules.former_homes.insert(entity, home);
+        world.entity_mut(entity).remove::<Saved>();
+    }
+}
+
+fn take_former(world: &mut World, entity: Entity) -> (Option<ActorId>, Option<Home>) {
+    let mut rules = world.resource_mut::<Rules>();
+    (
+        rules.former_ids.remove(&entity),
+        rules.former_homes.remove(&entity),
+    )
 }
 
 pub(crate) fn catch_up(world: &mut World) {

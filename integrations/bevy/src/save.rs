@@ -98,8 +98,12 @@ pub(crate) fn on_exit(world: &mut World) {
 
 /// A world that is about to be replaced must not become the newest save.
 fn is_settled(world: &World) -> bool {
+    world_is_ready(world) && !has_pending_load(world)
+}
+
+pub(crate) fn has_pending_load(world: &World) -> bool {
     let mut requests = world.resource::<Saves>().pending();
-    world_is_ready(world) && !requests.any(|request| request.kind == RequestKind::Load)
+    requests.any(|request| request.kind == RequestKind::Load)
 }
 
 pub(crate) fn is_in_map(world: &World) -> bool {

@@ -15,6 +15,21 @@ macro_rules! on {
 }
 pub(crate) use on;
 
+/// The pattern of a `NextState` that is no transition if the game is in that state.
+#[cfg(bevy_0_19)]
+macro_rules! pending_if_different {
+    ($state:pat) => {
+        bevy_state::state::NextState::PendingIfNeq($state)
+    };
+}
+#[cfg(not(bevy_0_19))]
+macro_rules! pending_if_different {
+    ($state:pat) => {
+        bevy_state::state::NextState::PendingIfDifferent($state)
+    };
+}
+pub(crate) use pending_if_different;
+
 /// Adds a system that sees this frame's `AppExit`, also that of a window which was closed.
 #[cfg(not(bevy_0_19))]
 pub(crate) fn add_exit_system(app: &mut App, system: ScheduleConfigs<ScheduleSystem>) {

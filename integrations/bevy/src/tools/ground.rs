@@ -86,8 +86,11 @@ pub(super) fn hold(
         if !is_supported && held.time_left.is_zero() {
             log::warn!(target: "savegame", "no `Ground` has come for {entity}, which is let go");
         }
-        if is_supported || held.time_left.is_zero() {
-            world.entity_mut(entity).remove::<Held>();
+        // An observer of an earlier release may have despawned it.
+        if (is_supported || held.time_left.is_zero())
+            && let Ok(mut entity) = world.get_entity_mut(entity)
+        {
+            entity.remove::<Held>();
         }
     }
 }

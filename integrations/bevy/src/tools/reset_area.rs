@@ -13,15 +13,16 @@ use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
 use bevy_platform::collections::HashMap;
 use bevy_transform::components::Transform;
-use savegame::SaveGame;
 use savegame::world::{ActorId, Contributor, Home, Reset};
+use savegame::{Result, SaveGame};
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 /// Resets the placed entities that its level was built with inside its zone, once the player has
 /// stayed out of that level for some play time. They are then as built, even if they were destroyed.
 ///
-/// Spawned entities stay, and so does what was carried out of the level. Spawn it with its level.
+/// Spawned entities stay, and so does what was carried out of the level. Spawn it with its level, and
+/// in a streamed one give it a `Saved` with that home.
 #[derive(Component, Clone, Copy, Debug)]
 #[require(Saved, Transform)]
 pub struct ResetArea {
@@ -107,16 +108,42 @@ pub(crate) fn forget_all(world: &mut World) {
     }
 }
 
-/// Starts the wait of a level that the game is about to leave.
-pub(crate) fn note_leaving(world: &mut World, level: &Home) {
+/// Runs `leave`, which may fail and stay in the level.
+pub(crate) fn leaving(
+    world: &mut World,
+    level: &Home,
+    leave: impl FnOnce(&mut World) -> Result<()>,
+) -> Result<()> {
+    let Some(layout) = start_wait(world, level) else {
+        return leave(world);
+    };
+    let left = leave(world);
+    if left.is_err() && world.resource::<SavedWorld>().is_loaded(level) {
+        let layouts = &mut world.resource_mut::<Layouts>().into_inner().0;
+        layouts.entry(level.clone()).or_insert(layout);
+        end_waits_of_loaded(world);
+    }
+    left
+}
+
+/// A loaded level does not wait, or a later load would reset it around the player.
+pub(crate) fn end_waits_of_loaded(world: &mut World) {
+    world.try_resource_scope(|world, mut resets: Mut<BevyResetAreas>| {
+        let saved = world.resource::<SavedWorld>();
+        for name in saved.map().into_iter().chain(saved.streamed_levels()) {
+            resets.due.remove(name);
+        }
+    });
+}
+
+/// Starts the wait of a level that the game is about to leave, and takes its layout.
+fn start_wait(world: &mut World, level: &Home) -> Option<Layout> {
     let saved = world.resource::<SavedWorld>();
     let name = match level {
         Home::Streamed(name) => Some(&**name).filter(|_| saved.is_loaded(level)),
         _ => saved.map(),
     };
-    let Some(name) = name.map(str::to_owned) else {
-        return;
-    };
+    let name = name?.to_owned();
     world.try_resource_scope(|world, mut layouts: Mut<Layouts>| {
         note_carried(world, &layouts);
         let now = world.resource::<Saves>().session().play_time();
@@ -128,7 +155,8 @@ pub(crate) fn note_leaving(world: &mut World, level: &Home) {
             true => resets.due.remove(&name),
             false => resets.due.insert(name, due),
         };
-    });
+        layout
+    })
 }
 
 /// Looks at all loaded levels, since the one that is left may have got an entity from another.

@@ -1,7 +1,7 @@
 //! The space that a tool takes up.
 
 use bevy_ecs::prelude::*;
-use bevy_math::{Affine3A, Vec2, Vec3};
+use bevy_math::{Affine3A, Vec2, Vec3, Vec3A};
 use bevy_transform::components::Transform;
 
 /// Ends the way up through a cycle of parents.
@@ -30,7 +30,13 @@ pub(super) struct Region {
 
 impl Region {
     pub fn of(world: &World, entity: Entity, zone: Zone) -> Self {
-        let to_local = placement(world, entity).inverse();
+        let mut placement = placement(world, entity);
+        let is_flat = matches!(zone, Zone::Circle(_) | Zone::Rectangle(_));
+        // A 2D game may scale z by zero, which has no inverse.
+        if is_flat && placement.matrix3.z_axis == Vec3A::ZERO {
+            placement.matrix3.z_axis = Vec3A::Z;
+        }
+        let to_local = placement.inverse();
         Self { zone, to_local }
     }
 

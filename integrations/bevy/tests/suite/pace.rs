@@ -1,10 +1,11 @@
 //! Loads of many entities: over frames, and with or without code that watches them.
 
 use crate::support::*;
-use bevy_app::App;
+use bevy_app::{App, AppExit};
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
+use bevy_transform::components::Transform;
 use savegame::{SaveGame, Store};
 use savegame_bevy::prelude::*;
 use std::time::Duration;
@@ -100,6 +101,59 @@ fn a_frame_spawns_and_despawns_few_entities_and_shows_only_whole_ones() {
         "{counts:?}"
     );
     assert_eq!(contents(&mut new), contents(&mut old));
+}
+
+#[test]
+fn a_command_or_an_exit_in_the_middle_of_a_load_sees_the_whole_save() {
+    let interruptions: [fn(&mut Commands); 3] = [
+        |commands| commands.save_game("Other"),
+        |commands| commands.load_game("Slot"),
+        |commands| _ = commands.write_message(AppExit::Success),
+    ];
+    for (interrupt, frames) in interruptions
+        .iter()
+        .flat_map(|it| [1, 6, 12].map(|n| (it, n)))
+    {
+        let store = store();
+        let mut old = game(SavePlugin::new(store.clone()));
+        populate(&mut old, 100);
+        old.save();
+        let mut new = hurried(&store);
+        populate(&mut new, 50);
+        new.succeed(|commands| commands.load_game("Slot"));
+        (0..frames).for_each(|_| new.update());
+        assert!(!world_is_ready(new.world()));
+        new.succeed(interrupt);
+        while !world_is_ready(new.world()) {
+            new.succeed(|_| {});
+        }
+        assert_eq!(contents(&mut new), contents(&mut old));
+        let mut next = game(SavePlugin::new(store.clone()));
+        next.succeed(|commands| commands.continue_game());
+        assert_eq!(contents(&mut next), contents(&mut old));
+    }
+}
+
+#[test]
+fn a_load_over_frames_keeps_owners_their_orders_and_links() {
+    let store = store();
+    let mut old = game(SavePlugin::new(store.clone()));
+    let hero = old.save_component::<HeldBy>().place("hero", Health(0));
+    for health in 1..100 {
+        let ties = (HeldBy(hero), ChildOf(hero), Target(hero));
+        (old.world_mut()).spawn((Saved::spawned(), Health(health), ties));
+    }
+    old.save();
+    let mut new = hurried(&store);
+    new.save_component::<HeldBy>()
+        .register_required_components::<Target, Transform>();
+    for _ in ["spawned", "in place"] {
+        load_over_frames(&mut new, |_| {});
+        let hero = new.find("hero").unwrap();
+        assert_eq!(new.healths_of::<Bag>(hero), Vec::from_iter(1..100));
+        assert_eq!(new.healths_of::<Children>(hero), Vec::from_iter(1..100));
+        assert_eq!(new.count::<Transform>(), 99);
+    }
 }
 
 fn wound_all(world: &mut DeferredWorld) {

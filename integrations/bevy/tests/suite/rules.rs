@@ -3,6 +3,7 @@
 use crate::support::*;
 use bevy_app::App;
 use bevy_ecs::prelude::*;
+use savegame::world::Home;
 use savegame::{SaveGame, Store};
 use savegame_bevy::prelude::*;
 use savegame_bevy::{ComponentStatus, EntityStatus, explain};
@@ -55,6 +56,30 @@ fn a_rule_follows_the_components_that_an_entity_has() {
     }
     new.save();
     assert_eq!(healths_in(&store), [4, 5]);
+}
+
+#[test]
+fn an_exception_that_ends_gives_back_the_home_and_the_id() {
+    let plugin = SavePlugin::new(store()).with_map_builder(|_, _| Ok(()));
+    let mut app = with_rule(app_with(plugin));
+    app.succeed(|commands| commands.travel("cave"));
+    let saved = Saved::spawned().with_home(Home::Persistent);
+    let id = saved.id();
+    let pet = app.world_mut().spawn((saved, Monster, Health(1))).id();
+    app.world_mut().entity_mut(pet).insert(Summoned);
+    app.update();
+    app.world_mut().entity_mut(pet).remove::<Summoned>();
+    app.succeed(|commands| commands.travel("town"));
+    assert_eq!(app.world().resource::<SavedEntities>().get(id), Some(pet));
+
+    // A load gives the id to another entity.
+    app.save();
+    app.world_mut().entity_mut(pet).insert(Summoned);
+    app.load();
+    app.world_mut().entity_mut(pet).remove::<Summoned>();
+    app.save();
+    app.succeed(|commands| commands.travel("cave"));
+    assert_eq!(app.healths(), [1, 1]);
 }
 
 #[test]

@@ -77,3 +77,32 @@ fn a_file_with_a_mistake_is_reported_and_left() {
     );
     assert_eq!(fs::read_to_string(&path).unwrap(), "volume = = 4");
 }
+
+#[test]
+fn a_change_whose_write_failed_is_written_on_exit() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("settings.toml");
+    let mut app = launch(&path);
+    fs::create_dir(&path).unwrap();
+    let messages = Vec::from_iter((0..9).flat_map(|_| hold_slider_at(&mut app, 9)));
+    assert_eq!(messages.len(), 1, "{messages:?}");
+    fs::remove_dir(&path).unwrap();
+    app.world_mut().write_message(AppExit::Success);
+    app.update();
+    assert_eq!(volume_in(&path), 9);
+}
+
+#[test]
+fn a_reset_to_the_defaults_reaches_the_resource_and_the_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("settings.toml");
+    let mut app = launch(&path);
+    (0..9).for_each(|_| _ = hold_slider_at(&mut app, 9));
+    (app.world_mut()
+        .resource_mut::<SettingsFile<Prefs>>()
+        .reset())
+    .unwrap();
+    (0..9).for_each(|_| app.update());
+    assert_eq!(app.world().resource::<Prefs>().volume, 0);
+    assert_eq!(volume_in(&path), 0);
+}

@@ -60,6 +60,15 @@ fn a_save_point_saves_once_for_each_entry() {
 }
 
 #[test]
+fn a_flat_zone_ignores_a_scale_of_zero_in_z() {
+    let mut app = with_tools(SavePlugin::new(store()), LevelTools::default());
+    let transform = at(100.0).with_scale(Vec2::splat(2.0).extend(0.0));
+    (app.world_mut()).spawn((SavePoint::to_slot("Inn", Zone::Circle(2.0)), transform));
+    assert_eq!(walk(&mut app, 95.0), [""; 0]);
+    assert_eq!(walk(&mut app, 97.0), ["Inn"]);
+}
+
+#[test]
 fn a_load_onto_a_save_point_does_not_save() {
     let mut app = with_point(SavePoint::checkpoint(Zone::Cuboid(Vec3::splat(20.0))));
     assert_eq!(walk(&mut app, 100.0), ["Checkpoint 1"]);
@@ -175,6 +184,19 @@ fn a_reset_does_not_fetch_back_what_was_carried_off() {
 }
 
 #[test]
+fn an_area_resets_after_a_travel_that_failed() {
+    let (mut app, clock) = with_area(&store());
+    plunder(&mut app);
+    let twin = app.place("chest", ());
+    let messages = app.play(|commands| commands.travel("town"));
+    assert!(matches!(messages[..], [SaveMessage::Failed { .. }]));
+    app.world_mut().despawn(twin);
+    visit(&mut app, "town");
+    clock.advance(MINUTE * 2);
+    assert_eq!(visit(&mut app, "cave"), [1, 2, 3, 5, 40]);
+}
+
+#[test]
 fn a_load_takes_back_a_reset_that_was_due() {
     let (mut app, clock) = with_area(&store());
     plunder(&mut app);
@@ -185,6 +207,34 @@ fn a_load_takes_back_a_reset_that_was_due() {
     assert_eq!(app.healths(), [3, 5, 20, 40]);
     visit(&mut app, "town");
     assert_eq!(visit(&mut app, "cave"), [3, 5, 20, 40]);
+}
+
+#[test]
+fn a_streamed_level_that_outlasts_a_load_does_not_reset_around_the_player() {
+    fn stream_in(app: &mut App) {
+        let marker = |name| Saved::placed(name).with_home(Home::Streamed("lair".into()));
+        let area = ResetArea::new(Zone::Sphere(9.0), MINUTE);
+        app.world_mut().spawn((marker("area"), area));
+        app.world_mut().spawn((marker("wolf"), Health(1), at(0.0)));
+        app.succeed(|commands| commands.stream_in("lair"));
+    }
+
+    let store = store();
+    let (mut app, clock) = with_area(&store);
+    visit(&mut app, "town");
+    stream_in(&mut app);
+    app.succeed(|commands| commands.stream_out("lair"));
+    app.save();
+    stream_in(&mut app);
+    app.load();
+    clock.advance(MINUTE * 2);
+    app.entity("wolf").despawn();
+    app.save();
+
+    let (mut app, _) = with_area(&store);
+    app.load();
+    stream_in(&mut app);
+    assert_eq!(app.healths(), [100]);
 }
 
 fn falling_after_a_load() -> App {
@@ -220,4 +270,18 @@ fn a_hold_ends_at_its_limit() {
     let mut app = falling_after_a_load();
     (0..10).for_each(|_| app.update());
     assert!(app.get::<Held>("hero").is_none());
+}
+
+#[test]
+fn the_end_of_a_hold_may_despawn_another_held_entity() {
+    let mut app = with_tools(SavePlugin::new(store()), LevelTools::default());
+    let held = (at(0.0), Held::at_most(Duration::ZERO));
+    let both = [(); 2].map(|()| app.world_mut().spawn(held.clone()).id());
+    app.add_observer(move |it: on!(Remove, Held), mut commands: Commands| {
+        if it.entity == both[0] {
+            commands.entity(both[1]).despawn();
+        }
+    });
+    app.update();
+    assert_eq!(app.count::<Held>(), 0);
 }

@@ -130,6 +130,109 @@ fn a_save_from_before_the_state_does_not_keep_the_last_runs() {
     assert_eq!(scene(&mut app), (Phase::Peace, false, 0, vec![1]));
 }
 
+#[test]
+fn a_load_that_outruns_its_loading_screen_keeps_its_state() {
+    let in_peace = store();
+    launch(&in_peace, Screen::Playing).save();
+    for (store, expected) in [
+        (saved_in_a_fight(), (Phase::Fight, true, 1, vec![2, 51])),
+        (in_peace, (Phase::Peace, false, 0, vec![1])),
+    ] {
+        let mut app = launch(&store, Screen::Playing);
+        enter(&mut app, Phase::Fight);
+        app.world_mut().commands().set_state(Screen::Loading);
+        app.load();
+        enter(&mut app, Screen::Playing);
+        assert_eq!(scene(&mut app), expected);
+    }
+}
+
+#[test]
+fn a_loading_screen_may_clear_the_level_of_a_load_over_frames() {
+    let plugin = SavePlugin::new(store()).with_time_per_frame(Duration::ZERO);
+    let mut app = app_with(plugin);
+    app.add_plugins(StatesPlugin).insert_state(Screen::Playing);
+    for (name, health) in [("hero", 1), ("rat", 2)] {
+        app.place(name, (Health(health), DespawnOnExit(Screen::Playing)));
+    }
+    app.save();
+    app.entity("hero").insert(Health(9));
+    app.succeed(|commands| {
+        commands.set_state(Screen::Loading);
+        commands.load_game("Slot");
+    });
+    while !world_is_ready(app.world()) {
+        app.succeed(|_| {});
+    }
+    assert_eq!(app.healths(), [1, 2]);
+}
+
+#[test]
+fn a_load_drops_the_state_that_the_former_run_had_asked_for() {
+    let mut app = launch(&store(), Screen::Playing);
+    app.save();
+    app.world_mut().commands().set_state(Phase::Fight);
+    app.succeed(|commands| commands.load_game("Slot"));
+    assert_eq!(scene(&mut app), (Phase::Peace, false, 0, vec![1]));
+}
+
+#[test]
+fn a_save_has_the_state_that_the_game_had_asked_for() {
+    let store = store();
+    let mut old = launch(&store, Screen::Playing);
+    old.succeed(|commands| {
+        commands.set_state(Phase::Fight);
+        commands.save_game("Slot");
+    });
+    old.succeed(|_| {});
+    let mut from_menu = launch(&store, Screen::Loading);
+    from_menu.load();
+    from_menu.save();
+    for mut app in [old, launch(&store, Screen::Playing), from_menu] {
+        app.load();
+        if *app.world().resource::<State<Screen>>() == Screen::Loading {
+            enter(&mut app, Screen::Playing);
+        }
+        app.succeed(|_| {});
+        assert_eq!(scene(&mut app), (Phase::Fight, true, 1, vec![1, 50]));
+    }
+}
+
+#[test]
+fn a_sub_state_that_the_save_lacks_does_not_undo_later_play() {
+    #[derive(States, SaveGame, Default, Clone, Debug, PartialEq, Eq, Hash)]
+    enum Place {
+        #[default]
+        Town,
+        Dungeon,
+    }
+
+    #[derive(SubStates, SaveGame, Default, Clone, Debug, PartialEq, Eq, Hash)]
+    #[source(Place = Place::Dungeon)]
+    enum Alarm {
+        #[default]
+        Off,
+        On,
+    }
+
+    let mut app = app(&store());
+    let spawn_guard = |mut commands: Commands| _ = commands.spawn((Saved::spawned(), Health(50)));
+    app.add_plugins(StatesPlugin)
+        .init_state::<Place>()
+        .add_sub_state::<Alarm>()
+        .save_state::<Place>("place")
+        .save_state::<Alarm>("alarm")
+        .add_systems(OnEnter(Place::Dungeon), spawn_guard);
+    app.place("hero", Health(1));
+    app.save();
+    enter(&mut app, Place::Dungeon);
+    enter(&mut app, Alarm::On);
+    app.load();
+    assert_eq!(app.healths(), [1]);
+    enter(&mut app, Place::Dungeon);
+    assert_eq!(app.healths(), [1, 50]);
+}
+
 fn with_clock(store: &Store) -> App {
     let mut app = app(store);
     let frame = TimeUpdateStrategy::ManualDuration(Duration::from_millis(100));

@@ -58,11 +58,24 @@ impl State {
         self.levels.get(level)?.placed.get(&id)
     }
 
+    /// Each built actor with its class and its stored placement. Both are sorted, so none is looked up.
+    fn beside_stored<'a>(
+        &'a self,
+        open: &'a Open,
+    ) -> impl Iterator<Item = (ActorId, Option<u32>, Option<&'a Placement>)> {
+        let level = self.levels.get(&open.name);
+        let mut stored = level.into_iter().flat_map(|it| &it.placed).peekable();
+        open.built.iter().map(move |(id, class)| {
+            while stored.next_if(|it| it.0 < id).is_some() {}
+            (*id, *class, stored.next_if(|it| it.0 == id).map(|it| it.1))
+        })
+    }
+
     fn follow_moves(&mut self, open: &Open, report: &mut Report) -> Result<()> {
         let (to, limits) = (&*open.name, self.limits);
         let mut by_origin = BTreeMap::<Arc<str>, Vec<ActorId>>::new();
-        for &id in open.built.keys() {
-            if self.placement(to, id).is_none()
+        for (id, _, placement) in self.beside_stored(open) {
+            if placement.is_none()
                 && let Some(origin) = self.levels.origin_of(id)
             {
                 by_origin.entry(Arc::clone(origin)).or_default().push(id);
@@ -90,15 +103,13 @@ impl State {
     /// A name that went with its class, and is built again, is an actor that the patch has added.
     fn forget_removed_classes(&mut self, open: &Open) -> Result<()> {
         let removed = Placement::of_removed_class();
-        let built = open.built.keys();
-        let ids: Vec<_> = built
-            .filter(|id| self.placement(&open.name, **id) == Some(&removed))
-            .collect();
+        let built = self.beside_stored(open);
+        let ids = Vec::from_iter(built.filter(|it| it.2 == Some(&removed)).map(|it| it.0));
         if ids.is_empty() {
             return Ok(());
         }
         self.levels.edit(&open.name, |level| {
-            ids.into_iter().for_each(|id| _ = level.placed.remove(id));
+            ids.into_iter().for_each(|id| _ = level.placed.remove(&id));
             Ok(())
         })
     }
@@ -106,12 +117,14 @@ impl State {
     /// An actor that is built as it was before has no patch: play has changed its class, if anything.
     fn follow_classes(&mut self, open: &Open, types: &Types, report: &mut Report) -> Result<()> {
         let limits = self.limits;
-        let is_as_before = |id, class: u32| match self.placement(&open.name, id) {
+        let is_as_before = |class: u32, placement: Option<&Placement>| match placement {
             Some(Placement::Built(name)) => types.kinds[class as usize].was_named(name),
             _ => false,
         };
-        let built = (open.built.iter()).filter_map(|(id, class)| Some((*id, (*class)?)));
-        let suspects: Vec<_> = built.filter(|it| !is_as_before(it.0, it.1)).collect();
+        let suspect = |(id, class, placement): (_, Option<u32>, _)| {
+            Some((id, class.filter(|it| !is_as_before(*it, placement))?))
+        };
+        let suspects = Vec::from_iter(self.beside_stored(open).filter_map(suspect));
         if suspects.is_empty() {
             return Ok(());
         }

@@ -237,7 +237,7 @@ impl<G: 'static> Restore<G> {
     fn learn_placements(&mut self, level: usize, world: &World<G>) {
         let (open, census) = (&mut self.open[level], &self.work.census);
         match &self.scenes[level] {
-            Scene::Saved(saved) => open.placed.extend(saved.placed.clone()),
+            Scene::Saved(saved) => open.placed.append(&mut saved.placed.clone()),
             Scene::Untouched if !open.is_fresh => return,
             _ => {}
         }

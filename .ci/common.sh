@@ -49,11 +49,35 @@ runtime_features() {
     sed -n '/^\[features\]/,/^\[/s/^\([a-z0-9_-]*\) = .*/\1/p' runtime/Cargo.toml | grep -Evx 'default|.*-[0-9_]+'
 }
 
+cross_rust=1.96.0
+
 # A toolchain with the standard library for other systems, whatever the installed one has.
 use_cross_toolchain() {
-    local version=1.96.0
-    use_conda_packages "rust-$version" "rust=$version" \
-        rust-std-{wasm32-unknown-unknown,x86_64-pc-windows-msvc,aarch64-apple-darwin}="$version"
+    use_conda_packages "rust-$cross_rust" "rust=$cross_rust" \
+        rust-std-{wasm32-unknown-unknown,x86_64-pc-windows-msvc,aarch64-apple-darwin}="$cross_rust"
+}
+
+# A toolchain for `-Zbuild-std`, for the systems whose standard library conda-forge lacks.
+use_toolchain_with_source() {
+    use_conda_packages "rust-$cross_rust-source" {rust,rust-src}="$cross_rust"
+    export RUSTC_BOOTSTRAP=1
+}
+
+# Usage: need_debian_packages "PROGRAM..." PACKAGE...
+# Installs the packages if one of the programs is missing.
+need_debian_packages() {
+    local program programs=$1
+    shift
+    for program in $programs; do
+        command -v "$program" >/dev/null && continue
+        if [[ $EUID != 0 ]] || ! command -v apt-get >/dev/null; then
+            echo "$program is needed; install $*" >&2
+            exit 2
+        fi
+        step apt-get update --quiet
+        step env DEBIAN_FRONTEND=noninteractive apt-get install --yes --quiet --no-install-recommends "$@"
+        return
+    done
 }
 
 # For an integration, in its own folder. Arguments go to clippy and rustdoc.

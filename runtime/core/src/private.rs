@@ -40,7 +40,7 @@ pub mod probe {
 
 /// The store's rules for file names, which the command line follows.
 pub mod names {
-    pub use crate::store::{main_of, slot_of};
+    pub use crate::store::{main_of, slot_of, user_folder};
 }
 
 /// What a schema's versions and their `expr`s have in scope.

@@ -168,3 +168,57 @@ fn a_rename_of_only_the_case_that_is_cut_off_leaves_the_save_under_some_name() {
         }
     }
 }
+
+#[test]
+fn the_attribute_files_of_macos_are_no_slots() {
+    let folder = Folder::with_saves(&[1, 2]);
+    for file in ["._a.sav", "._a.sav.bak", "._gone.sav"] {
+        folder.write(file, b"\0\x05\x16\x07\0\x02\0\0Mac OS X        ");
+    }
+    folder.store.save("._a", &game(3)).unwrap();
+    let mut listed = slots(&folder.store);
+    listed.sort();
+    assert_eq!(listed, ["._a", "a"]);
+    assert_eq!(
+        listed
+            .iter()
+            .map(|it| score(&folder.store, it))
+            .collect::<Vec<_>>(),
+        [3, 2]
+    );
+}
+
+#[test]
+fn what_apfs_refuses_is_escaped_in_new_names() {
+    let folder = Folder::new();
+    let user = folder.store.for_user("🥰").unwrap();
+    user.save("🥰:", &game(1)).unwrap();
+    assert_eq!((slots(&user), score(&user, "🥰:")), (vec!["🥰:".into()], 1));
+    let file = "users/%F0%9F%A5%B0~497ccd56/%F0%9F%A5%B0%3A.sav";
+    assert!(folder.path(file).is_file());
+}
+
+#[test]
+fn a_slot_and_a_user_that_the_first_release_did_not_escape_stay_where_they_are() {
+    let folder = Folder::with_saves(&[1]);
+    let home = "users/🥰~497ccd56";
+    fs::create_dir_all(folder.path(home)).unwrap();
+    let too_long_today = "🥰".repeat(20);
+    for (slot, stem) in [
+        ("🥰", "🥰"),
+        ("🥰:", "🥰%3A"),
+        (&too_long_today, &too_long_today),
+    ] {
+        let file = format!("{home}/{stem}.sav");
+        folder.write(&file, &folder.read("a.sav"));
+        let user = folder.launch().for_user("🥰").unwrap();
+        assert_eq!(score(&user, slot), 1);
+        user.save(slot, &game(2)).unwrap();
+        let saved = savegame::from_bytes::<Game>(&folder.read(&file));
+        assert_eq!(
+            (saved.unwrap().value, slots(&user)),
+            (game(2), vec![slot.into()])
+        );
+        assert!(user.delete(slot).unwrap());
+    }
+}

@@ -27,6 +27,7 @@ mod record;
 mod refused;
 mod save;
 mod slot;
+mod unicode_9;
 mod unreadable;
 
 pub use async_store::AsyncStore;
@@ -36,7 +37,7 @@ pub use inspect::{FileRole, SlotFile};
 pub use kept::KeptReason;
 pub use listing::{SlotInfo, SlotStatus};
 pub use load::Found;
-pub use names::slot_of;
+pub use names::{slot_of, user_folder};
 pub use save::Replace;
 pub use slot::main_of;
 

@@ -1,5 +1,6 @@
 //! Names of slots and users as file names that work on every system.
 
+use super::unicode_9::is_in_unicode_9;
 use crate::{Error, ErrorKind, Result};
 use std::fmt::Write;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
@@ -9,7 +10,7 @@ const EXTENSION: &str = ".sav";
 const MAX_ESCAPED_LENGTH: usize = 220;
 
 pub(super) fn file_name(slot: &str) -> Result<String> {
-    Ok(escape_within_limit(slot)? + EXTENSION)
+    Ok(within_limit(escape_for_apfs(&escape(slot)))? + EXTENSION)
 }
 
 /// The slot that a file is, if it ends in `.sav`.
@@ -17,7 +18,8 @@ pub(super) fn file_name(slot: &str) -> Result<String> {
 /// A player can give a file a name that `escape` would not, which then stands for itself.
 pub fn slot_of(file_name: &str) -> Option<String> {
     let (stem, extension) = file_name.split_at_checked(file_name.len().checked_sub(4)?)?;
-    if !extension.eq_ignore_ascii_case(EXTENSION) {
+    // macOS puts a file's attributes into `._NAME` on other systems' drives, and in archives.
+    if !extension.eq_ignore_ascii_case(EXTENSION) || file_name.starts_with("._") {
         return None;
     }
     // Some file systems hand names back decomposed.
@@ -28,14 +30,16 @@ pub fn slot_of(file_name: &str) -> Option<String> {
     if !stem.contains('%') {
         return Some(stem);
     }
-    Some(
-        unescape(&stem)
-            .filter(|it| escape(it) == stem)
-            .unwrap_or(stem),
-    )
+    // The first release did not escape for APFS.
+    let is_spelled_so = |name: &String| {
+        let escaped = escape(name);
+        escaped == stem || escape_for_apfs(&escaped) == stem
+    };
+    Some(unescape(&stem).filter(is_spelled_so).unwrap_or(stem))
 }
 
-pub(super) fn user_folder(user: &str) -> Result<String> {
+/// What the keys of a user's files start with.
+pub fn user_folder(user: &str) -> Result<String> {
     let escaped = escape_within_limit(user)?;
     // `Alice` and `alice` are two users, also where the file system sees one name.
     Ok(match user.is_ascii() && fold(user) == user {
@@ -56,7 +60,10 @@ pub fn fold(name: &str) -> String {
 }
 
 pub(crate) fn escape_within_limit(name: &str) -> Result<String> {
-    let escaped = escape(name);
+    within_limit(escape(name))
+}
+
+fn within_limit(escaped: String) -> Result<String> {
     if escaped.len() > MAX_ESCAPED_LENGTH {
         let message = format!(
             "the name takes {} bytes as a file name, over the limit of {MAX_ESCAPED_LENGTH}; \
@@ -85,14 +92,38 @@ fn escape_where(name: &str, is_unsafe: fn(char) -> bool) -> String {
     for (at, char) in name.char_indices() {
         let at_edge = at == 0 || at + char.len_utf8() == name.len();
         if is_unsafe(char) || at_edge && matches!(char, '.' | ' ') || at == 0 && is_device(name) {
-            for byte in char.encode_utf8(&mut [0; 4]).bytes() {
-                write!(escaped, "%{byte:02X}").expect("a string takes any write");
-            }
+            push_escaped(&mut escaped, char);
         } else {
             escaped.push(char);
         }
     }
     escaped
+}
+
+/// Escapes what APFS may refuse in a name that is safe everywhere else, such as a recent emoji.
+pub(super) fn escape_for_apfs(name: &str) -> String {
+    let keeping = |is_kept: fn(char) -> bool| {
+        let mut escaped = String::with_capacity(name.len());
+        for char in name.chars() {
+            match char.is_ascii() || is_kept(char) {
+                true => escaped.push(char),
+                false => push_escaped(&mut escaped, char),
+            }
+        }
+        escaped
+    };
+    let readable = keeping(is_in_unicode_9);
+    // A hex digit and a combining mark after it are one character to some file systems.
+    match readable == name || is_nfc(&readable) {
+        true => readable,
+        false => keeping(|_| false),
+    }
+}
+
+fn push_escaped(escaped: &mut String, char: char) {
+    for byte in char.encode_utf8(&mut [0; 4]).bytes() {
+        write!(escaped, "%{byte:02X}").expect("a string takes any write");
+    }
 }
 
 fn is_unsafe(char: char) -> bool {
@@ -149,6 +180,10 @@ mod tests {
             ("", "%.sav"),
             ("e\u{301}", "e%CC%81.sav"),
             (":\u{301}", "%3A%CC%81.sav"),
+            ("🦊 é", "🦊 é.sav"),
+            ("🥰 é", "%F0%9F%A5%B0 é.sav"),
+            ("\u{378}\u{fdd0}", "%CD%B8%EF%B7%90.sav"),
+            ("._a", "%2E_a.sav"),
         ] {
             assert_eq!(file_name(slot).unwrap(), file);
         }
@@ -156,7 +191,7 @@ mod tests {
 
     #[test]
     fn every_short_name_of_awkward_characters_comes_back() {
-        let alphabet = "aA%4 ./\\~\0é\u{301}\u{212b}が\u{3099}ß\u{202e}😀";
+        let alphabet = "aA%4 ./\\~\0é\u{301}\u{212b}が\u{3099}ß\u{202e}😀🥺";
         let mut names = vec![String::new()];
         for _ in 0..3 {
             let longer = |name: &String| {

@@ -50,7 +50,8 @@ impl Store {
     ///
     /// # Errors
     ///
-    /// If the user has no home folder, or the folder cannot be created.
+    /// If the folder cannot be created, or the user has no home folder. Android has none, and the
+    /// error gives the line to write there.
     #[cfg(any(unix, windows))]
     pub fn for_app(studio: &str, game: &str) -> Result<Self> {
         Self::open(Self::folder_for_app(studio, game)?)

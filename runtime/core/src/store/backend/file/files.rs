@@ -5,6 +5,7 @@ use super::disk::{Disk, LOCK_FILE};
 use super::links;
 use super::writer::{FileWriter, Stay};
 use crate::backend::{Backend, BackendFuture, Chunk, Condition, Revision, Rotation};
+use crate::store::names::escape_for_apfs;
 use crate::{Error, ErrorKind, Result};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind as Os};
@@ -17,6 +18,7 @@ const TEMPORARY_SUFFIX: &str = ".tmp";
 /// A revision covers this much of a file's start, where a save has its checksums. Size and time
 /// are not enough: FAT's clock ticks every two seconds.
 const REVISION_SPAN: u64 = 4096;
+const MAX_NAME_LENGTH: usize = 255;
 const WINDOWS_ACCESS_DENIED: i32 = 5;
 const WINDOWS_SHARING_VIOLATION: i32 = 32;
 const WINDOWS_PATIENCE: Duration = Duration::from_secs(2);
@@ -47,17 +49,24 @@ impl<D: Disk> Files<D> {
     }
 
     pub(super) fn path(&self, key: &str) -> Result<PathBuf> {
+        check_key(key)?;
+        let (folder, name) = key.rsplit_once('/').unwrap_or(("", key));
+        Ok(self.folder_path(folder).join(name))
+    }
+
+    /// A user's folder has one key for good, so only its name on the disk can be escaped for APFS.
+    /// A folder that the first release made keeps its name.
+    fn folder_path(&self, folder: &str) -> PathBuf {
         let mut path = self.root.clone();
-        for part in key.split('/') {
-            match Path::new(part).components().next() {
-                Some(Component::Normal(name)) if name == part => path.push(name),
-                _ => {
-                    let message = format!("the key {key:?} is not a path inside the folder");
-                    return Err(Error::new(ErrorKind::BadName, message));
-                }
-            }
+        for part in folder.split_terminator('/') {
+            let escaped = escape_for_apfs(part);
+            let is_there = |name: &str| self.disk.is_folder(&path.join(name));
+            let stays = escaped == part
+                || escaped.len() > MAX_NAME_LENGTH
+                || is_there(part) && !is_there(&escaped);
+            path.push(if stays { part } else { &escaped });
         }
-        Ok(path)
+        path
     }
 
     fn read_path(&self, path: &Path, range: Range<u64>) -> Result<Option<Chunk>> {
@@ -252,7 +261,7 @@ impl<D: Disk> Files<D> {
     fn list_folder(&self, folder: &str) -> Result<Vec<String>> {
         let path = match folder.strip_suffix('/').unwrap_or(folder) {
             "" => self.root.clone(),
-            folder => self.path(folder)?,
+            folder => check_key(folder).map(|()| self.folder_path(folder))?,
         };
         let mut names = match self.disk.list(&path) {
             Err(error) if error.kind() == Os::NotFound => {
@@ -325,12 +334,7 @@ impl<D: Disk> Files<D> {
     }
 
     fn is_in_use(&self, error: &io::Error) -> bool {
-        let code = error.raw_os_error();
-        self.disk.is_windows()
-            && matches!(
-                code,
-                Some(WINDOWS_ACCESS_DENIED | WINDOWS_SHARING_VIOLATION)
-            )
+        self.disk.is_windows() && is_denial_of_windows(error)
     }
 }
 
@@ -385,6 +389,25 @@ impl<D: Disk> Backend for Files<D> {
     }
 }
 
+fn check_key(key: &str) -> Result<()> {
+    let is_name = |part: &str| {
+        let first = Path::new(part).components().next();
+        matches!(first, Some(Component::Normal(name)) if name == part)
+    };
+    if key.split('/').all(is_name) {
+        return Ok(());
+    }
+    let message = format!("the key {key:?} is not a path inside the folder");
+    Err(Error::new(ErrorKind::BadName, message))
+}
+
+fn is_denial_of_windows(error: &io::Error) -> bool {
+    matches!(
+        error.raw_os_error(),
+        Some(WINDOWS_ACCESS_DENIED | WINDOWS_SHARING_VIOLATION)
+    )
+}
+
 fn temporary_beside(path: &Path) -> PathBuf {
     let unique = RandomState::new().hash_one(path);
     folder_of(path).join(format!("{TEMPORARY_PREFIX}{unique:016x}{TEMPORARY_SUFFIX}"))
@@ -411,6 +434,14 @@ pub(super) fn failed(verb: &str, path: &Path) -> impl Fn(io::Error) -> Error {
             Os::StorageFull | Os::QuotaExceeded => ErrorKind::StorageFull,
             _ => ErrorKind::Io,
         };
-        Error::new(kind, format!("cannot {verb} {}", path.display())).with_source(error)
+        let is_denied = cfg!(windows) && is_denial_of_windows(&error);
+        let error =
+            Error::new(kind, format!("cannot {verb} {}", path.display())).with_source(error);
+        match is_denied {
+            true => {
+                error.with_hint("close the program that has it open, or clear its read-only mark")
+            }
+            false => error,
+        }
     }
 }

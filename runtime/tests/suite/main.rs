@@ -10,6 +10,7 @@ mod documents;
 mod earlier;
 mod format;
 mod growth;
+mod handles;
 mod kept;
 mod large;
 #[cfg(unix)]
@@ -24,6 +25,7 @@ mod resources;
 mod samples;
 mod settings;
 mod slots;
+mod steam;
 mod support;
 mod tables;
 mod threads;

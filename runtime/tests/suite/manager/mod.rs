@@ -5,7 +5,7 @@ mod drivers;
 mod flow;
 mod model;
 mod playthroughs;
-mod profiles;
+pub mod profiles;
 mod requests;
 mod rig;
 mod screen;

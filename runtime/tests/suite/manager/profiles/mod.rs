@@ -1,6 +1,6 @@
 //! Named profiles, and data apart from the slots.
 
-mod device;
+pub mod device;
 mod first_release;
 mod interruptions;
 mod recovery;

@@ -3,15 +3,19 @@
 //! On a bad file uesave may panic, overflow the stack or ask for any amount of memory. The last two
 //! end a process whatever it does, so they have to end another one.
 
+use super::failure::{self, Misread};
 use crate::saves::show;
 use anyhow::{Context, Result, bail};
 use std::io::{self, Read, Write};
 use std::process::{self, Command, Stdio};
+use std::sync::Arc;
 
 /// How the child says that its standard error holds a finished message.
 const REFUSED: i32 = 3;
-
-pub const HINT_HELP: &str = "the file is damaged, or a map or set of structs needs a --hint";
+/// The same, for a message that still needs its advice.
+const MISREAD: i32 = 4;
+/// Starts the child's own lines, which the parser's log is mixed with.
+const OURS: &str = "savegame: ";
 
 /// The child's standard output and error.
 pub struct Converted {
@@ -30,11 +34,17 @@ pub fn ask(arguments: impl Iterator<Item = String>, file: &[u8]) -> Result<Conve
     // The child reads all of its input before it writes. If it ends sooner, its status says why.
     let sent = child.stdin.take().map(|mut input| input.write_all(file));
     let output = child.wait_with_output()?;
-    let notes = String::from_utf8_lossy(&output.stderr).into_owned();
+    let log = String::from_utf8_lossy(&output.stderr);
+    let notes: Vec<_> = log.lines().filter_map(|it| it.strip_prefix(OURS)).collect();
+    let notes = notes.join("\n");
     match output.status.code() {
         Some(0) => sent.transpose()?,
-        Some(REFUSED) => bail!("{}", notes.trim_end()),
-        _ => bail!("it nests too deeply or asks for too much memory; {HINT_HELP}"),
+        Some(REFUSED) => bail!("{notes}"),
+        Some(MISREAD) => bail!("{notes}; {}", failure::advice(&log)),
+        _ => bail!(
+            "it nests too deeply or asks for too much memory; {}",
+            failure::advice(&log)
+        ),
     };
     let json = String::from_utf8(output.stdout)?;
     Ok(Converted { json, notes })
@@ -48,22 +58,29 @@ pub fn serve(
     io::stdin().read_to_end(&mut file)?;
     #[cfg(target_os = "linux")]
     limit_memory(file.len() as u64);
-    std::panic::set_hook(Box::new(|panic| {
+    let file = Arc::new(file);
+    let parsed = Arc::clone(&file);
+    std::panic::set_hook(Box::new(move |panic| {
         let cause = panic.payload_as_str().unwrap_or_default();
-        let cause = cause.rsplit("`Err` value: ").next().unwrap_or_default();
-        refuse(&format!("the parser gave up ({cause}); {HINT_HELP}"));
+        refuse(&failure::of_panic(cause, &parsed));
     }));
-    let (json, notes) = convert(&file).unwrap_or_else(|error| refuse(&format!("{error:#}")));
-    for note in notes {
-        writeln!(io::stderr(), "{}", note.replace('\n', " "))?;
-    }
+    let (json, notes) = convert(&file).unwrap_or_else(|error| refuse(&error));
+    notes.iter().try_for_each(|note| tell(note))?;
     show::json(&json)
 }
 
-fn refuse(message: &str) -> ! {
+fn tell(message: &str) -> io::Result<()> {
+    writeln!(io::stderr(), "{OURS}{}", message.replace('\n', " "))
+}
+
+fn refuse(error: &anyhow::Error) -> ! {
     // The exit status still says that it failed.
-    let _ = writeln!(io::stderr(), "{}", message.replace('\n', " "));
-    process::exit(REFUSED)
+    let _ = tell(&format!("{error:#}"));
+    process::exit(if error.is::<Misread>() {
+        MISREAD
+    } else {
+        REFUSED
+    })
 }
 
 /// A count of items that take no bytes would otherwise fill the machine's memory first.

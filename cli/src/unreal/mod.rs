@@ -1,14 +1,14 @@
 //! Unreal Engine's saves, through the uesave crate.
 
 mod convert;
+mod failure;
 pub mod isolate;
 mod names;
 
 pub use names::Hint;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use convert::Converter;
-use isolate::HINT_HELP;
 use serde_json::{Value as Json, json};
 use uesave::{PropertyTagDataPartial as Tag, Save, SaveReader, StructType, Types, VersionInfo};
 
@@ -24,24 +24,9 @@ pub fn to_json(file: &[u8], hints: &[Hint]) -> Result<(Json, Vec<String>)> {
             types.add(path, hint.ty.as_str().into());
         }
     }
-    let read = |is_lenient| {
-        SaveReader::new()
-            .types(types.clone())
-            .error_to_raw(is_lenient)
-            .read(file)
-    };
-    let save = read(false).map_err(|error| {
-        // Only a reading that goes on past the fault learns which property has it.
-        let lenient = read(true).ok();
-        let suspects = lenient
-            .iter()
-            .flat_map(unnamed_structs)
-            .map(|(path, _)| path);
-        match suspects.collect::<Vec<_>>().join(", ") {
-            none if none.is_empty() => anyhow!("{error}; {HINT_HELP}"),
-            suspects => anyhow!("{error}; {HINT_HELP}, for one of: {suspects}"),
-        }
-    })?;
+    // The log tells which struct was guessed last, also after a crash.
+    let reader = SaveReader::new().types(types).log(true);
+    let save = reader.read(file).map_err(failure::of_error)?;
     let notes = notes(&save, hints)?;
     let header = &save.header;
     let json = json!({

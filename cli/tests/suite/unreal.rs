@@ -139,8 +139,11 @@ fn a_map_of_structs_takes_hints_by_its_plain_name() {
         1,
         &entry,
     );
+    let ids = map("Ids", "StructProperty", "IntProperty", 1, &[1; 20]);
+    let file = gvas(&[&ids[..], &structure("World", &places), &ids].concat());
+    let unhinted = import(&file, &[]).exits(2);
+    unhinted.says("give --hint World.Places.Key=TYPE;");
     let file = gvas(&structure("World", &places));
-    import(&file, &[]).exits(2).says("--hint");
     let hinted = import(
         &file,
         &["--hint", "World.Places.Key=IntPoint", "--hint", "Typo=Guid"],
@@ -155,6 +158,35 @@ fn a_map_of_structs_takes_hints_by_its_plain_name() {
     import(&guessed, &[])
         .exits(0)
         .says("Ids.Key was read as a Guid");
+}
+
+#[test]
+fn a_type_that_the_parser_lacks_is_unsupported_and_not_damage() {
+    // From Unreal 5.4, a type is a name with the types inside it.
+    let mut recent = gvas(&[]);
+    recent.truncate(recent.len() - string("None").len() - 4);
+    recent.splice(
+        4..18,
+        [&int(3)[..], &int(522), &int(1012), &[5, 0, 4, 0, 0, 0]].concat(),
+    );
+    let optional = [
+        string("OptionalProperty"),
+        int(1),
+        string("IntProperty"),
+        int(0),
+    ]
+    .concat();
+    recent.extend([&[0][..], &string("Best"), &optional, &int(4), &[0], &int(0)].concat());
+    let old = |ty| gvas(&property("Name", ty, &[], &string("Ann")));
+    for (file, ty) in [
+        (old("Utf8StrProperty"), "Utf8StrProperty"),
+        (old("OptionalProperty"), "OptionalProperty"),
+        (recent, "OptionalProperty"),
+    ] {
+        let run = import(&file, &[]).exits(2);
+        let run = run.says(&format!("has {ty}, which is unsupported"));
+        assert!(!run.stderr.contains("damaged"), "{}", run.stderr);
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@
 
 pub mod answers;
 pub mod builds;
+pub mod cargo_config;
 pub mod edit;
 pub mod file;
 pub mod init;

@@ -1,7 +1,7 @@
 //! Which crates to look at, and how cargo builds them for a probe.
 
 use super::builds::{Builds, Choice};
-use super::tell;
+use super::{cargo_config, tell};
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{
@@ -16,6 +16,12 @@ use std::{env, fs, thread};
 /// Cargo keeps apart what it builds under different profiles. With a setting that nobody else has,
 /// a probe neither reuses nor replaces the game's own artifacts, and still shares its dependencies.
 const OWN_PROFILE: &str = "codegen-units=251";
+
+/// The generated tests have to run, whatever the game is built for.
+const FOR_THIS_MACHINE: &str = "--target=host-tuple";
+const WHY_THIS_MACHINE: &str = "\nThis build was for this machine, not for cargo's configured target, \
+    because saved types are learnt by running a test. Put what builds only for that target under \
+    `cfg`, or keep the saved types in a crate of their own and name it with `--package`.\n";
 
 /// The crates to look at, as for `cargo build`.
 #[derive(clap::Args)]
@@ -115,6 +121,8 @@ impl Selection {
         let mut arguments = self.common();
         arguments.extend(packages.iter().map(|it| format!("--package={}", it.id)));
         arguments.extend(self.targets(&packages)?);
+        // Naming the host needlessly would build all dependencies again, in another folder.
+        arguments.extend(flag(cargo_config::names_a_target(), FOR_THIS_MACHINE));
         let mut probed: Vec<_> = packages.iter().collect();
         let mut next = 0;
         while let Some(package) = probed.get(next).copied() {
@@ -292,7 +300,11 @@ impl Project {
             all.printed.push(NEXT_BUILD.to_owned());
             all.printed.extend(output.printed);
             if let Some(failure) = output.failure {
-                all.failure = Some(failure + &self.builds.explain(features).unwrap_or_default());
+                let mut failure = failure + &self.builds.explain(features).unwrap_or_default();
+                if self.arguments.iter().any(|it| it == FOR_THIS_MACHINE) {
+                    failure += WHY_THIS_MACHINE;
+                }
+                all.failure = Some(failure);
                 break;
             }
         }

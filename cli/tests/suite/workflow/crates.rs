@@ -241,3 +241,23 @@ fn a_game_without_a_test_harness_is_not_started() {
         .exits(2)
         .says("`bare` has `harness = false`");
 }
+
+#[test]
+fn a_game_whose_cargo_configuration_builds_for_another_system() {
+    let project = Project::game("pocket");
+    let game = "savegame::schema!(pub mod save = \"schema.toml\");\n\
+        #[derive(savegame::SaveGame)] #[save(schema = save)] pub struct Game { pub score: u32 }";
+    project.write("src/lib.rs", game);
+    let configure = |text| project.write(".cargo/config.toml", text);
+    configure("[build]\ntarget = 'wasm32-unknown-unknown'");
+    project.savegame("init").exits(0);
+    assert!(project.read("schema.toml").contains("score"));
+    configure("build.target = ['aarch64-linux-android', 'armv7-linux-androideabi']");
+    project.edit("src/lib.rs", "score", "points");
+    project.savegame("check").exits(1).says("points");
+    project.write("src/lib.rs", "use std::os::android;");
+    project
+        .savegame("check")
+        .exits(2)
+        .says("was for this machine");
+}

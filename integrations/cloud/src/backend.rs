@@ -5,8 +5,9 @@ use crate::objects::Objects;
 use crate::probe::probe;
 use crate::threads::Threads;
 use object_store::ObjectStore;
-use savegame::Result;
+use savegame::__private::names::user_folder;
 use savegame::backend::{Backend, BackendFuture, Chunk, Condition};
+use savegame::{ErrorKind, Result};
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -51,7 +52,21 @@ impl CloudBackend {
     /// [`Unsupported`](savegame::ErrorKind::Unsupported) if the service refuses or ignores
     /// conditions, and [`Io`](savegame::ErrorKind::Io) if it cannot be reached.
     pub async fn check_service(&self) -> Result<()> {
-        self.trust("").await
+        let hint = "if the credentials are one player's, call `check_service_for_user`";
+        self.trust("").await.map_err(|error| match error.kind() {
+            ErrorKind::Io => error.with_hint(hint),
+            _ => error,
+        })
+    }
+
+    /// [`check_service`](Self::check_service) in the folder of `user`, for credentials that reach
+    /// only that player's prefix.
+    ///
+    /// # Errors
+    ///
+    /// The same, and [`BadName`](savegame::ErrorKind::BadName) if the name is too long.
+    pub async fn check_service_for_user(&self, user: &str) -> Result<()> {
+        self.trust(&user_folder(user)?).await
     }
 
     /// Probes next to `key`, since a player's credentials may reach no other folder.

@@ -1,8 +1,9 @@
 //! Stands between a client and the server, so that a test decides what becomes of each request.
 
 use crate::server::Server;
-use crate::support::backend_at;
+use crate::support::{BUCKET, backend_at};
 use savegame::Store;
+use savegame_cloud::CloudBackend;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
@@ -18,6 +19,10 @@ pub struct Request {
 impl Request {
     pub fn is_put_of(&self, key_end: &str) -> bool {
         self.head.starts_with("PUT ") && self.head.contains(&format!("{key_end} HTTP/1.1"))
+    }
+
+    pub fn is_under(&self, prefix: &str) -> bool {
+        self.head.contains(&format!(" /{BUCKET}/{prefix}"))
     }
 
     pub fn has_header(&self, name: &str) -> bool {
@@ -80,6 +85,14 @@ pub fn store_behind(
     prefix: &str,
     answer: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static,
 ) -> Store {
+    Store::new(backend_behind(server, prefix, answer))
+}
+
+pub fn backend_behind(
+    server: &Server,
+    prefix: &str,
+    answer: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static,
+) -> CloudBackend {
     let listener = TcpListener::bind(("127.0.0.1", 0)).unwrap();
     let port = listener.local_addr().unwrap().port();
     let (answer, server_port) = (Arc::new(answer), server.port());
@@ -92,5 +105,5 @@ pub fn store_behind(
             });
         }
     });
-    Store::new(backend_at(port, prefix))
+    backend_at(port, prefix)
 }

@@ -1,6 +1,6 @@
 //! Services that cannot write conditionally are refused before they hold a save.
 
-use crate::proxy::{reply, store_behind};
+use crate::proxy::{backend_behind, reply, store_behind};
 use crate::server::Server;
 use crate::support::{SECRET, backend_at, client_at, game, moves};
 use savegame::backend::Backend;
@@ -88,4 +88,23 @@ fn a_wrong_key_or_bucket_is_not_a_missing_save() {
         let error = Store::new(backend).read("slot").unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Io, "{error}");
     }
+}
+
+#[test]
+fn the_service_is_checked_with_credentials_for_one_players_prefix() {
+    let (server, runtime) = (Server::shared(), Runtime::new().unwrap());
+    let backend = backend_behind(&server, "scoped", |request| {
+        match request.is_under("scoped/users/alice/") {
+            true => request.forward(),
+            false => reply(403, "AccessDenied"),
+        }
+    });
+    let error = runtime.block_on(backend.check_service()).unwrap_err();
+    assert!(
+        error.to_string().contains("check_service_for_user"),
+        "{error}"
+    );
+    let check = |user| runtime.block_on(backend.check_service_for_user(user));
+    assert_eq!(check("bob").unwrap_err().kind(), ErrorKind::Io);
+    check("alice").unwrap();
 }

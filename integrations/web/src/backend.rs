@@ -43,7 +43,12 @@ impl IndexedDbBackend {
                 Some(None) => Condition::Absent.check(current),
                 Some(Some(revision)) => Condition::At(revision).check(current),
             };
-            detached(async move { records::replace(&database, &key, bytes, check).await }).await
+            detached(async move {
+                records::replace(&database, &key, bytes, check).await?;
+                storage::persist_without_a_prompt();
+                Ok(())
+            })
+            .await
         })
     }
 }

@@ -36,6 +36,10 @@ pub(crate) fn field(object: &JsValue, name: &str) -> Option<JsValue> {
     (!value.is_null_or_undefined()).then_some(value)
 }
 
+pub(crate) fn text(object: &JsValue, name: &str) -> Option<String> {
+    field(object, name)?.as_string()
+}
+
 pub(crate) fn object(fields: &[(&str, JsValue)]) -> JsValue {
     let object = js_sys::Object::new().into();
     for (name, value) in fields {
@@ -45,23 +49,29 @@ pub(crate) fn object(fields: &[(&str, JsValue)]) -> JsValue {
 }
 
 pub(crate) fn error(exception: JsValue) -> Error {
-    let text = |name| field(&exception, name).and_then(|it| it.as_string());
-    match text("name").as_deref() {
+    match text(&exception, "name").as_deref() {
         Some("QuotaExceededError") => {
             let message = "the browser's storage for this site is full";
             Error::new(ErrorKind::StorageFull, message).with_hint("delete saves or free disk space")
         }
-        Some("VersionError" | "NotFoundError") => {
-            let message = "the database is another program's or a later build's";
-            Error::new(ErrorKind::Io, message).with_hint("use another name")
-        }
         Some(name) => {
-            let cause = text("message").unwrap_or_default();
+            let cause = text(&exception, "message").unwrap_or_default();
             Error::new(
                 ErrorKind::Io,
                 format!("IndexedDB failed with {name}: {cause}"),
             )
         }
         None => Error::new(ErrorKind::Io, "IndexedDB aborted the transaction"),
+    }
+}
+
+/// [`error`] for opening the database and its stores. A request's `NotFoundError` is a lost value.
+pub(crate) fn opening_error(exception: JsValue) -> Error {
+    match text(&exception, "name").as_deref() {
+        Some("VersionError" | "NotFoundError") => {
+            let message = "the database is another program's or a later build's";
+            Error::new(ErrorKind::Io, message).with_hint("use another name")
+        }
+        _ => error(exception),
     }
 }

@@ -25,7 +25,7 @@ mod storage;
 mod transaction;
 
 pub use backend::IndexedDbBackend;
-pub use storage::request_persistence;
+pub use storage::{Retention, request_persistence, retention};
 
 use savegame::AsyncStore;
 use std::time::{Duration, UNIX_EPOCH};

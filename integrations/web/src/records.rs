@@ -25,6 +25,14 @@ impl Head {
         if record.is_undefined() {
             return Ok(None);
         }
+        // A browser gives null for a value that it can no longer decode. An empty file is damaged.
+        if record.is_null() {
+            return Ok(Some(Self {
+                revision: Revision::new("lost"),
+                size: 0,
+                bytes: Uint8Array::new_with_length(0),
+            }));
+        }
         let head = || {
             Some(Self {
                 revision: Revision::new(js::field(record, "revision")?.as_string()?),
@@ -44,7 +52,11 @@ pub(crate) async fn read(database: &str, key: &str, range: Range<u64>) -> Result
     let head = transaction.heads.get(&key.into()).map_err(js::error)?;
     let tail = (range.end > HEAD_SIZE as u64).then(|| transaction.tails.get(&key.into()));
     let tail = tail.transpose().map_err(js::error)?;
-    transaction.committed().await?;
+    let tail = match transaction.committed().await {
+        Ok(()) => tail,
+        Err(_) if tail.as_ref().is_some_and(is_lost) => None,
+        Err(error) => return Err(error),
+    };
 
     let Some(head) = Head::parse(&result(&head)?)? else {
         return Ok(None);
@@ -111,6 +123,14 @@ fn records_of(bytes: &[u8]) -> (JsValue, Uint8Array) {
         ("bytes", Uint8Array::from(head).into()),
     ]);
     (head, tail.into())
+}
+
+/// Whether the value is gone for good. Browsers keep a large one in a file of its own, which a disk
+/// cleaner may delete. A fault that may pass must not count, or a save would replace what is sound.
+fn is_lost(request: &IdbRequest) -> bool {
+    let error = request.error().ok().flatten();
+    // The standard's name, and that of Chromium 130 and 131.
+    error.is_some_and(|it| matches!(&*it.name(), "NotReadableError" | "NotFoundError"))
 }
 
 fn result(request: &IdbRequest) -> Result<JsValue> {

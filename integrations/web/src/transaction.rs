@@ -34,11 +34,11 @@ impl Transaction {
             let message = "the browser gives this page no IndexedDB";
             return Err(Error::new(ErrorKind::Io, message).with_hint("let the site store data"));
         };
-        let database = connect(&factory, name).await.map_err(js::error)?;
+        let database = connect(&factory, name).await.map_err(js::opening_error)?;
         let begun = Self::on(&database, mode);
         // This takes effect once the transaction has ended.
         database.close();
-        begun.map_err(js::error)
+        begun.map_err(js::opening_error)
     }
 
     fn on(database: &IdbDatabase, mode: Mode) -> Result<Self, JsValue> {

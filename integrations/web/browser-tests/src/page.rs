@@ -111,6 +111,11 @@ pub async fn request_persistence() -> bool {
     savegame_web::request_persistence().await
 }
 
+#[wasm_bindgen]
+pub async fn retention() -> String {
+    format!("{:?}", savegame_web::retention().await)
+}
+
 /// Saves and loads without waiting, through encryption.
 #[wasm_bindgen]
 pub fn round_trip_in_memory(score: u32, size: usize) -> Result<u32> {

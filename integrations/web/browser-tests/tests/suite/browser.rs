@@ -1,15 +1,16 @@
-//! Headless Chromium with an empty profile, through WebDriver.
+//! Headless Chromium or Firefox with an empty profile, through WebDriver.
 
 use crate::site::ORIGIN;
 use serde_json::{Value, json};
 use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use tempfile::TempDir;
 use ureq::Agent;
 
-const FLAGS: [&str; 10] = [
+const CHROMIUM_FLAGS: [&str; 10] = [
     "--headless",
     "--disable-gpu",
     "--disable-dev-shm-usage",
@@ -24,7 +25,32 @@ const FLAGS: [&str; 10] = [
 ];
 const PATIENCE: Duration = Duration::from_secs(180);
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Brand {
+    Chromium,
+    Firefox,
+}
+
+impl Brand {
+    pub fn under_test() -> Self {
+        match std::env::var("SAVEGAME_BROWSER").as_deref() {
+            Ok("firefox") => Self::Firefox,
+            Ok("chromium") | Err(_) => Self::Chromium,
+            Ok(other) => panic!("SAVEGAME_BROWSER is {other:?}, not `chromium` or `firefox`"),
+        }
+    }
+
+    /// The driver's program, and what it prints before its port.
+    fn driver(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Chromium => ("chromedriver", "started successfully on port "),
+            Self::Firefox => ("geckodriver", "Listening on 127.0.0.1:"),
+        }
+    }
+}
+
 pub struct Browser {
+    firefox_preferences: Value,
     driver: Child,
     agent: Agent,
     driver_url: String,
@@ -34,19 +60,26 @@ pub struct Browser {
 
 impl Browser {
     pub fn open() -> Self {
+        Self::with_firefox_preferences(json!({}))
+    }
+
+    /// Firefox has preferences for what Chromium has [`devtools`](Self::devtools) for.
+    pub fn with_firefox_preferences(firefox_preferences: Value) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let driver = Command::new("chromedriver")
+        let driver = Command::new(Brand::under_test().driver().0)
             .arg("--port=0")
             .env("TMPDIR", folder.path())
+            .env("HOME", folder.path())
             .stdin(Stdio::null())
             .stdout(File::create(folder.path().join("log")).unwrap())
             .spawn()
-            .expect("`chromedriver` is not on PATH; run these tests with .ci/web");
+            .expect("the browser's driver is not on PATH; run these tests with .ci/web");
         let agent = Agent::config_builder()
             .proxy(None)
             .http_status_as_error(false)
             .timeout_global(Some(PATIENCE * 2));
         let mut browser = Self {
+            firefox_preferences,
             driver,
             agent: agent.build().into(),
             driver_url: String::new(),
@@ -60,7 +93,13 @@ impl Browser {
 
     /// Quits, and launches again with the same profile.
     pub fn restart(&mut self) {
+        self.restart_after(|_| {});
+    }
+
+    /// Gives `meddle` the profile's folder while the browser is closed.
+    pub fn restart_after(&mut self, meddle: impl FnOnce(PathBuf)) {
         self.quit().unwrap();
+        meddle(self.profile());
         self.launch();
     }
 
@@ -72,7 +111,7 @@ impl Browser {
     pub fn two_tabs(&self) -> [Value; 2] {
         let url = format!("{}/window", self.session);
         let first = value_of(self.agent.get(url).call());
-        let second = self.command("window/new", json!({}))["handle"].take();
+        let second = self.command("window/new", json!({ "type": "tab" }))["handle"].take();
         self.tab(&second).command("url", json!({ "url": *ORIGIN }));
         [first, second]
     }
@@ -82,8 +121,11 @@ impl Browser {
         self
     }
 
-    /// Calls the DevTools protocol.
+    /// Calls the DevTools protocol, if this is Chromium.
     pub fn devtools(&self, method: &str, mut parameters: Value) {
+        if Brand::under_test() != Brand::Chromium {
+            return;
+        }
         parameters["origin"] = json!(*ORIGIN);
         let call = json!({ "cmd": method, "params": parameters });
         self.command("goog/cdp/execute", call);
@@ -116,28 +158,50 @@ impl Browser {
     fn driver_port(&self) -> String {
         for _ in 0..PATIENCE.as_millis() / 50 {
             let log = fs::read_to_string(self.folder.path().join("log")).unwrap();
-            let rest = log.split_once("started successfully on port ");
-            if let Some((port, _)) = rest.and_then(|(_, rest)| rest.split_once('.')) {
+            let rest = log.split_once(Brand::under_test().driver().1);
+            if let Some((port, _)) = rest.and_then(|(_, rest)| rest.split_once(['.', '\n'])) {
                 return port.to_owned();
             }
             std::thread::sleep(Duration::from_millis(50));
         }
-        panic!("chromedriver did not start");
+        panic!("the browser's driver did not start");
     }
 
-    fn launch(&mut self) {
-        let url = json!({ "url": *ORIGIN });
-        let profile = self.folder.path().join("profile");
-        let mut flags = Vec::from(FLAGS.map(String::from));
-        flags.push(format!("--user-data-dir={}", profile.display()));
+    fn profile(&self) -> PathBuf {
+        self.folder.path().join("profile")
+    }
+
+    fn chromium_options(&self) -> Value {
+        let mut flags = Vec::from(CHROMIUM_FLAGS.map(String::from));
+        flags.push(format!("--user-data-dir={}", self.profile().display()));
         // Chromium's sandbox refuses to start as root.
         if self.folder.path().metadata().unwrap().uid() == 0 {
             flags.push("--no-sandbox".into());
         }
-        let wanted = json!({ "capabilities": { "alwaysMatch": {
-            "goog:chromeOptions": { "args": flags },
-            "timeouts": { "script": PATIENCE.as_secs() * 1000 },
-        }}});
+        json!({ "goog:chromeOptions": { "args": flags } })
+    }
+
+    fn firefox_options(&self) -> Value {
+        let mut preferences = self.firefox_preferences.clone();
+        // Nothing but our own site is contacted, or even looked up.
+        preferences["network.dns.disabled"] = json!(true);
+        preferences["network.proxy.type"] = json!(0);
+        preferences["network.connectivity-service.enabled"] = json!(false);
+        preferences["network.captive-portal-service.enabled"] = json!(false);
+        preferences["dom.ipc.processPrelaunch.enabled"] = json!(false);
+        fs::create_dir_all(self.profile()).unwrap();
+        let flags = json!(["-headless", "-profile", self.profile()]);
+        json!({ "moz:firefoxOptions": { "args": flags, "prefs": preferences } })
+    }
+
+    fn launch(&mut self) {
+        let url = json!({ "url": *ORIGIN });
+        let mut options = match Brand::under_test() {
+            Brand::Chromium => self.chromium_options(),
+            Brand::Firefox => self.firefox_options(),
+        };
+        options["timeouts"] = json!({ "script": PATIENCE.as_secs() * 1000 });
+        let wanted = json!({ "capabilities": { "alwaysMatch": options } });
         let sessions = format!("{}/session", self.driver_url);
         let started = value_of(self.agent.post(&sessions).send(wanted.to_string()));
         self.session = format!("{sessions}/{}", started["sessionId"].as_str().unwrap());

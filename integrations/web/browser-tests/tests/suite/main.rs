@@ -1,10 +1,11 @@
-//! Needs `chromium` and `chromedriver` on `PATH`, and Rust's wasm target. `.ci/web` installs them
-//! and runs these.
+//! Needs Rust's wasm target, and `chromium` and `chromedriver` on `PATH`. With
+//! `SAVEGAME_BROWSER=firefox`, it needs `firefox` and `geckodriver`. `.ci/web` installs them all.
 #![cfg(not(target_family = "wasm"))]
 
 mod browser;
 mod engine;
 mod faults;
+mod retention;
 mod saves;
 mod site;
 mod tabs;

@@ -94,16 +94,6 @@ fn a_blocking_store_works_in_memory_and_never_hangs_the_page() {
 }
 
 #[test]
-fn the_browser_tells_of_its_room_and_its_persistence() {
-    let browser = Browser::open();
-    assert!(browser.run("game.free_space()").as_f64().unwrap() > 1e6);
-    assert_eq!(browser.run("game.request_persistence()"), false);
-    let permissions = json!({ "permissions": ["durableStorage"] });
-    browser.devtools("Browser.grantPermissions", permissions);
-    assert_eq!(browser.run("game.request_persistence()"), true);
-}
-
-#[test]
 fn outside_a_browser_it_fails_without_a_panic() {
     let store = Store::from(savegame_web::open("game"));
     let error = store.save("a", &Game::default()).unwrap_err();

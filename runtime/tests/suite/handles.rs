@@ -56,6 +56,7 @@ fn a_read_only_file_loads_and_is_replaced_or_named() {
 #[cfg(windows)]
 mod scanners {
     use super::*;
+    use savegame::backend::{Backend, FileBackend};
     use std::os::windows::fs::OpenOptionsExt;
     use std::time::Duration;
 
@@ -87,6 +88,27 @@ mod scanners {
                 assert_eq!(folder.names(), ["a.sav", "a.sav.bak"], "{file} {sharing}");
             }
         }
+    }
+
+    #[test]
+    fn a_program_that_reads_packs_outwaits_a_scanner_and_is_seen() {
+        let folder = Folder::new();
+        save(&folder.store, "a", &mut filled(3));
+        let backend = FileBackend::open(folder.root()).unwrap();
+        drop(backend.attend("packs/"));
+        let scanner = hold(&folder, "packs/.savegame.readers", SHARE_READING);
+        let first = std::thread::scope(|scope| {
+            let attending = scope.spawn(|| backend.attend("packs/"));
+            std::thread::sleep(Duration::from_millis(100));
+            drop(scanner);
+            attending.join().unwrap().unwrap()
+        });
+        assert!(first.is_alone());
+        let second = backend.attend("packs/").unwrap();
+        // Each has its share again after it has asked.
+        assert!(!first.is_alone() && !second.is_alone() && !first.is_alone());
+        drop(first);
+        assert!(second.is_alone());
     }
 
     #[test]

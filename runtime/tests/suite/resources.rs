@@ -1,7 +1,6 @@
 //! Loads with little stack or memory. A failure aborts the process.
 
-use crate::support::Folder;
-use savegame::{ErrorKind, FromSave, SaveGame, Store, from_bytes, to_bytes};
+use savegame::{FromSave, SaveGame, Store, from_bytes, to_bytes};
 use slotmap::{DefaultKey, DenseSlotMap, SecondaryMap, SlotMap, SparseSecondaryMap};
 use std::collections::BTreeMap;
 use std::thread;
@@ -161,6 +160,9 @@ fn a_large_enum_nests_and_runs_its_hooks() {
 #[cfg(target_os = "linux")]
 #[test]
 fn what_does_not_fit_in_memory_is_an_error() {
+    use crate::support::Folder;
+    use savegame::ErrorKind;
+
     const FOLDER: &str = "SAVEGAME_TEST_SMALL_MEMORY";
 
     #[derive(SaveGame)]

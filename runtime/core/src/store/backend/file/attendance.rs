@@ -4,6 +4,7 @@ use super::lock::Lock;
 use super::writer::Stay;
 use crate::backend::Attendance;
 use std::fs::{File, TryLockError};
+use std::io;
 use std::path::PathBuf;
 
 pub(super) const ATTENDANCE_FILE: &str = ".savegame.readers";
@@ -14,13 +15,13 @@ pub(super) struct SharedLock {
 }
 
 impl SharedLock {
-    /// Gives `None` for a folder that is missing, cannot be written to or has no locks.
-    pub(super) fn take(folder: PathBuf) -> Option<Self> {
+    /// Fails for a folder that is missing, cannot be written to or has no locks.
+    pub(super) fn take(folder: PathBuf) -> io::Result<Self> {
         let mut options = File::options();
         let options = options.read(true).write(true).create(true).truncate(false);
-        let file = options.open(folder.join(ATTENDANCE_FILE)).ok()?;
-        file.lock_shared().ok()?;
-        Some(Self { file, folder })
+        let file = options.open(folder.join(ATTENDANCE_FILE))?;
+        file.lock_shared()?;
+        Ok(Self { file, folder })
     }
 }
 
@@ -31,7 +32,9 @@ impl Attendance for SharedLock {
             return false;
         };
         let asked = (self.file.unlock()).map(|()| self.file.try_lock());
-        drop(self.file.unlock().and(self.file.lock_shared()));
+        // Windows fails to unlock a file that is not locked, and the share must come back anyway.
+        drop(self.file.unlock());
+        drop(self.file.lock_shared());
         !matches!(asked, Ok(Err(TryLockError::WouldBlock)))
     }
 }

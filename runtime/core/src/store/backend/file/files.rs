@@ -318,7 +318,7 @@ impl<D: Disk> Files<D> {
     }
 
     /// Virus scanners, indexers and sync clients open each new file, and Windows then denies it.
-    fn patiently<T>(&self, call: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    pub(super) fn patiently<T>(&self, call: impl Fn() -> io::Result<T>) -> io::Result<T> {
         let mut left = WINDOWS_PATIENCE;
         let mut pause = Duration::from_millis(1);
         loop {

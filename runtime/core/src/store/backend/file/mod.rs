@@ -83,7 +83,8 @@ impl Backend for FileBackend {
 
     fn attend(&self, folder: &str) -> Option<Box<dyn Attendance>> {
         let folder = self.0.path(folder.trim_end_matches('/')).ok()?;
-        Some(Box::new(attendance::SharedLock::take(folder)?))
+        let lock = (self.0).patiently(|| attendance::SharedLock::take(folder.clone()));
+        Some(Box::new(lock.ok()?))
     }
 
     fn free_space(&self) -> BackendFuture<'_, Option<u64>> {

@@ -121,7 +121,7 @@ pub fn waits_for(path: &Path, write: impl FnOnce() + Send, meanwhile: impl FnOnc
         std::thread::sleep(Duration::from_millis(150));
         assert!(!writer.is_finished(), "it did not wait for {path:?}");
         meanwhile();
-        lock.unlock().unwrap();
+        drop(lock);
     });
 }
 

@@ -54,7 +54,7 @@ fn a_slot_without_a_file_is_found_under_its_escaped_name() {
         saves
             .run("list .")
             .exits(0)
-            .says(&format!("earlier ./{file}`"));
+            .says(&format!("earlier .{}{file}`", std::path::MAIN_SEPARATOR));
     }
     let json = saves.json("earlier Sector:01.sav --json");
     assert_eq!(json["file"], "Sector%3A01.sav");

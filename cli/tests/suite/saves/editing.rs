@@ -141,7 +141,7 @@ fn an_edit_waits_for_a_game_that_is_saving_and_leaves_its_save() {
             std::thread::sleep(std::time::Duration::from_millis(500));
             assert!(!edit.is_finished(), "`{command}` did not wait");
             saves.write(file, "the game's save");
-            lock.unlock().unwrap();
+            drop(lock);
             edit.join().unwrap();
         });
         // A command that was slow to start has seen the game's save, and then keeps it.

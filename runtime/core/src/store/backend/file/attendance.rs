@@ -31,10 +31,11 @@ impl Attendance for SharedLock {
         let Ok(_turn) = Lock::take(&[(&self.folder, Stay::Resident)]) else {
             return false;
         };
-        let asked = (self.file.unlock()).map(|()| self.file.try_lock());
-        // Windows fails to unlock a file that is not locked, and the share must come back anyway.
+        // Wine reports an error for an unlock that has worked, so only the lock's answer counts.
+        drop(self.file.unlock());
+        let asked = self.file.try_lock();
         drop(self.file.unlock());
         drop(self.file.lock_shared());
-        !matches!(asked, Ok(Err(TryLockError::WouldBlock)))
+        !matches!(asked, Err(TryLockError::WouldBlock))
     }
 }

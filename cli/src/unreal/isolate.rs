@@ -38,7 +38,8 @@ pub fn ask(arguments: impl Iterator<Item = String>, file: &[u8]) -> Result<Conve
     let notes: Vec<_> = log.lines().filter_map(|it| it.strip_prefix(OURS)).collect();
     let notes = notes.join("\n");
     match output.status.code() {
-        Some(0) => sent.transpose()?,
+        // Under Wine, a stack overflow ends the child with this status too.
+        Some(0) if !output.stdout.is_empty() => sent.transpose()?,
         Some(REFUSED) => bail!("{notes}"),
         Some(MISREAD) => bail!("{notes}; {}", failure::advice(&log)),
         _ => bail!(

@@ -75,3 +75,9 @@ pub(crate) fn opening_error(exception: JsValue) -> Error {
         _ => error(exception),
     }
 }
+
+/// Both call themselves `AppleWebKit`, and Firefox does not.
+pub(crate) fn is_chromium_or_webkit() -> bool {
+    let browser = global::<JsValue>(&["navigator", "userAgent"]).and_then(|it| it.as_string());
+    browser.is_some_and(|it| it.contains("AppleWebKit"))
+}

@@ -13,6 +13,8 @@ use web_sys::{IdbKeyRange, IdbRequest};
 
 /// Part of the layout. It is what a store first reads of a file.
 const HEAD_SIZE: usize = 4096;
+/// A fault that passes must not count as a loss, or a save would replace what is sound.
+const READS_OF_A_LOST_VALUE: usize = 3;
 
 struct Head {
     revision: Revision,
@@ -48,14 +50,18 @@ impl Head {
 }
 
 pub(crate) async fn read(database: &str, key: &str, range: Range<u64>) -> Result<Option<Chunk>> {
-    let transaction = Transaction::begin(database, Mode::Read).await?;
-    let head = transaction.heads.get(&key.into()).map_err(js::error)?;
-    let tail = (range.end > HEAD_SIZE as u64).then(|| transaction.tails.get(&key.into()));
-    let tail = tail.transpose().map_err(js::error)?;
-    let tail = match transaction.committed().await {
-        Ok(()) => tail,
-        Err(_) if tail.as_ref().is_some_and(is_lost) => None,
-        Err(error) => return Err(error),
+    let mut attempt = 1;
+    let (head, tail) = loop {
+        let transaction = Transaction::begin(database, Mode::Read).await?;
+        let head = transaction.heads.get(&key.into()).map_err(js::error)?;
+        let tail = (range.end > HEAD_SIZE as u64).then(|| transaction.tails.get(&key.into()));
+        let tail = tail.transpose().map_err(js::error)?;
+        match transaction.committed().await {
+            Ok(()) => break (head, tail),
+            Err(error) if !tail.as_ref().is_some_and(seems_lost) => return Err(error),
+            Err(_) if attempt == READS_OF_A_LOST_VALUE => break (head, None),
+            Err(_) => attempt += 1,
+        }
     };
 
     let Some(head) = Head::parse(&result(&head)?)? else {
@@ -125,12 +131,16 @@ fn records_of(bytes: &[u8]) -> (JsValue, Uint8Array) {
     (head, tail.into())
 }
 
-/// Whether the value is gone for good. Browsers keep a large one in a file of its own, which a disk
-/// cleaner may delete. A fault that may pass must not count, or a save would replace what is sound.
-fn is_lost(request: &IdbRequest) -> bool {
+/// Browsers keep a large value in a file of its own, which a disk cleaner may delete.
+fn seems_lost(request: &IdbRequest) -> bool {
     let error = request.error().ok().flatten();
-    // The standard's name, and that of Chromium 130 and 131.
-    error.is_some_and(|it| matches!(&*it.name(), "NotReadableError" | "NotFoundError"))
+    error.is_some_and(|it| match &*it.name() {
+        // The standard's name, and that of Chromium 130 and 131.
+        "NotReadableError" | "NotFoundError" => true,
+        // Firefox has no other name for it. Elsewhere this is a fault that passes.
+        "UnknownError" => !js::is_chromium_or_webkit(),
+        _ => false,
+    })
 }
 
 fn result(request: &IdbRequest) -> Result<JsValue> {

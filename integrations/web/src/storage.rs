@@ -45,13 +45,12 @@ fn expires_unvisited_sites() -> bool {
         && !navigator("standalone").is_truthy()
 }
 
-/// Asks once for each page, in the browsers that decide without the player: Chromium and WebKit,
-/// which both have the latter in their name. No API tells whether asking would show a prompt.
+/// Asks once for each page, in the browsers that decide without the player. No API tells whether
+/// asking would show a prompt.
 pub(crate) fn persist_without_a_prompt() {
     static ASKED: Once = Once::new();
     ASKED.call_once(|| {
-        let browser = navigator("userAgent").as_string();
-        if browser.is_some_and(|it| it.contains("AppleWebKit")) {
+        if js::is_chromium_or_webkit() {
             spawn_local(async { _ = persist().await });
         }
     });

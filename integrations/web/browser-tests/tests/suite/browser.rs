@@ -148,8 +148,10 @@ impl Browser {
     }
 
     fn settle(&self, expression: &str) -> Value {
+        // Firefox gives each script a global object of its own.
         let script = format!(
-            "return play(async (game) => ({expression}))
+            "const globalThis = window;
+            return play(async (game) => ({expression}))
                 .then((value) => ({{ value }}), (thrown) => ({{ thrown: String(thrown) }}))"
         );
         self.command("execute/sync", json!({ "script": script, "args": [] }))

@@ -40,8 +40,7 @@ const MAX_PLAIN_CHANGES: usize = 64 << 20;
 /// #[derive(SaveGame)]
 /// struct Chunk { blocks: Vec<u16> }
 ///
-/// # let folder = tempfile::tempdir().unwrap();
-/// let store = Store::open(&folder)?;
+/// let store = Store::new(savegame::backend::MemoryBackend::new());
 /// let mut chunks = Table::<(i32, i32), Chunk>::new("chunks");
 /// chunks.insert(&(3, -4), &Chunk { blocks: vec![1; 4096] })?;
 ///

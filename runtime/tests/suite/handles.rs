@@ -85,6 +85,8 @@ mod scanners {
                 assert_eq!(score(&folder.launch(), "a"), 3);
                 let backup = savegame::from_bytes::<Game>(&folder.read("a.sav.bak"));
                 assert_eq!(backup.unwrap().value, game(2));
+                // A temporary link to the held file cannot be removed then, so the next save does it.
+                folder.store.save("a", &game(4)).unwrap();
                 assert_eq!(folder.names(), ["a.sav", "a.sav.bak"], "{file} {sharing}");
             }
         }

@@ -35,5 +35,9 @@ fn a_table_is_saved_read_in_parts_reclaimed_and_exported() {
     let backend = backend_at(server.port(), "tables");
     let listed = savegame::backend::Backend::list(&backend, "packs/");
     let packs = tokio::runtime::Runtime::new().unwrap().block_on(listed);
-    assert_eq!(packs.unwrap().len(), 2, "those of the save and of its backup");
+    assert_eq!(
+        packs.unwrap().len(),
+        2,
+        "those of the save and of its backup"
+    );
 }

@@ -30,7 +30,10 @@ pub async fn play_in_a_large_world() -> Result<Vec<u32>> {
     let (mut saves, mut world) = (Manager::new(store()), World::new());
     let (mut chunks, mut actors) = (Table::<u32, Game>::new("chunks"), Vec::new());
     world.class(|it: &mut Vec<Actor<Game>>| it)?;
-    world.set_map_builder(|actors, map| Ok(actors.push(Actor::placed(map, Game::default()))));
+    world.set_map_builder(|actors, map| {
+        actors.push(Actor::placed(map, Game::default()));
+        Ok(())
+    });
     world.keep_levels_in_table();
     saves.read(Load::newest().world(&world).table::<u32, Game>("chunks"))?;
     if let Output::Loaded(save) = next_result(&mut saves).await {

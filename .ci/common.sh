@@ -15,9 +15,28 @@ fail() {
     exit 1
 }
 
+# .ci/run has two scripts going at once, and both may install something.
+one_at_a_time() {
+    mkdir -p "$tools"
+    (
+        flock 9
+        "$@" 9>&-
+    ) 9>"$tools/installing"
+}
+
+install_debian_packages() {
+    step apt-get update --quiet
+    step env DEBIAN_FRONTEND=noninteractive apt-get install --yes --quiet --no-install-recommends "$@"
+}
+
 # Usage: use_conda_packages NAME PACKAGE...
 # Installs the packages once, outside the checkout, and puts their programs first on PATH.
 use_conda_packages() {
+    one_at_a_time install_conda_packages "$@"
+    PATH=$tools/$1/bin:$PATH
+}
+
+install_conda_packages() {
     local prefix=$tools/$1
     shift
     # The list is written last, so an install that was cut off starts again.
@@ -31,7 +50,6 @@ use_conda_packages() {
         step micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@"
         echo "$*" >"$prefix/installed"
     fi
-    PATH=$prefix/bin:$PATH
 }
 
 minimum_rust=$(sed -n 's/^rust-version = "\(.*\)"$/\1/p' Cargo.toml)
@@ -74,8 +92,7 @@ need_debian_packages() {
             echo "$program is needed; install $*" >&2
             exit 2
         fi
-        step apt-get update --quiet
-        step env DEBIAN_FRONTEND=noninteractive apt-get install --yes --quiet --no-install-recommends "$@"
+        one_at_a_time install_debian_packages "$@"
         return
     done
 }

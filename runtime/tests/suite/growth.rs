@@ -1,6 +1,7 @@
 //! Costs that must not grow faster than their job, in calls and bytes.
 
 use crate::support::*;
+use peak_alloc::PeakAlloc;
 use savegame::backend::{FileBackend, MemoryBackend};
 use savegame::manager::Manager;
 use savegame::testing::{FaultyBackend, Operation};
@@ -122,34 +123,26 @@ fn marks_are_shared_only_with_an_earlier_typed_section() {
     }
 }
 
-/// Runs `work` in a process of its own, and checks how far that raises the peak of its memory.
-#[cfg(target_os = "linux")]
+/// Counts the heap's bytes. The system's own figure also has code, and varies with the machine's load.
+#[global_allocator]
+static HEAP: PeakAlloc = PeakAlloc;
+
+/// Runs `work` in a process of its own, and checks how far that raises the peak of its heap.
 fn needs_at_most<T>(bytes: usize, prepare: impl FnOnce() -> T, work: impl FnOnce(&T)) {
     const CHILD: &str = "SAVEGAME_TEST_PEAK_MEMORY";
     if std::env::var_os(CHILD).is_none() {
         let mut child = std::process::Command::new(std::env::current_exe().unwrap());
         child.args(["--exact", std::thread::current().name().unwrap()]);
-        // With a fixed threshold, glibc gives each large buffer back when it is freed.
-        child.env("MALLOC_MMAP_THRESHOLD_", "131072");
         let output = child.env(CHILD, "1").output().unwrap();
         let printed = String::from_utf8_lossy(&output.stdout);
         return assert!(printed.contains("1 passed"), "{printed}");
     }
-    let status = |field: &str| {
-        let status = std::fs::read_to_string("/proc/self/status").unwrap();
-        let value = status
-            .split(field)
-            .nth(1)
-            .unwrap()
-            .split_whitespace()
-            .next();
-        value.unwrap().parse::<usize>().unwrap() * 1024
-    };
     let input = prepare();
-    let before = status("VmRSS:");
+    HEAP.reset_peak_usage();
+    let before = HEAP.current_usage();
     work(&input);
-    let used = status("VmHWM:") - before;
-    assert!(used <= bytes, "{used} bytes");
+    let used = HEAP.peak_usage() - before;
+    assert!(used <= bytes, "{used} bytes, over {bytes}");
 }
 
 #[derive(SaveGame)]
@@ -175,7 +168,6 @@ fn terrain(size: usize) -> Terrain {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn a_document_is_saved_over_another_in_twice_its_size() {
     const SIZE: usize = 32 << 20;
     let prepare = || (Folder::new(), terrain(SIZE));
@@ -190,8 +182,7 @@ fn a_document_is_saved_over_another_in_twice_its_size() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn a_byte_vector_is_imported_in_about_its_size() {
+fn a_byte_vector_is_imported_in_a_few_times_its_size() {
     const SIZE: usize = 1 << 20;
     let prepare = || {
         let document = Document::of(&Terrain { tiles: vec![77] }).unwrap();
@@ -201,8 +192,8 @@ fn a_byte_vector_is_imported_in_about_its_size() {
         (1..SIZE).for_each(|_| json.push_str("7,"));
         json + "7]" + after
     };
-    // The rest is room for the code that the import pages in.
-    needs_at_most(SIZE + (4 << 20), prepare, |json| {
+    // A buffer that doubles counts with its old and its new size.
+    needs_at_most(4 * SIZE, prepare, |json| {
         let document = Document::from_json(json, &Limits::default()).unwrap();
         assert_eq!(document.section(Document::MAIN).unwrap().size(), SIZE + 5);
     });

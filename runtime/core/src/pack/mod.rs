@@ -37,6 +37,22 @@ impl Pack {
     pub(crate) fn matches(self, bytes: &[u8]) -> bool {
         bytes.len() as u64 == self.size && crc32fast::hash(bytes) == self.checksum
     }
+
+    /// Fails unless these are the pack's bytes.
+    pub(crate) fn check(self, bytes: &[u8]) -> Result<(), Error> {
+        match self.matches(bytes) {
+            true => Ok(()),
+            false => Err(self.damage("does not match its checksum")),
+        }
+    }
+
+    pub(crate) fn cut_error(self) -> Error {
+        self.damage("is cut").with_hint("let a sync finish")
+    }
+
+    fn damage(self, fault: &str) -> Error {
+        Error::damaged(format!("the pack `{}` {fault}", self.file_name()))
+    }
 }
 
 /// The error for a save whose packs are not all there, unless `lacked` is empty.

@@ -4,6 +4,7 @@ use super::{Pack, PackFolder, check_none_lacked};
 use crate::Result;
 use crate::backend::Attendance;
 use crate::envelope::{Cipher, CipherKind, Protection};
+use std::collections::HashSet;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
@@ -74,6 +75,7 @@ impl PackSet {
             return check_none_lacked(&lacked).map(|()| moved);
         };
         let (mut packs, mut held) = (self.packs.clone(), vec![moved]);
+        let lacked = HashSet::<Pack>::from_iter(lacked);
         for pack in packs.iter_mut().filter(|it| lacked.contains(it)) {
             let bytes = from.read_whole(*pack).await?;
             // A damaged pack gets another name, so that it never stands for a sound copy.

@@ -47,7 +47,7 @@ pub use crate::store::settings_folder;
 pub use crate::actor_id::LOST;
 pub use crate::path::Segment;
 pub use crate::probe::say;
-pub use crate::store::{block_on, join_all};
+pub use crate::store::{block_on, join_all, read_in_batches};
 pub use crate::unwind::{guard, guard_future};
 pub use crate::wire::spare::{for_about as buffer_for_about, trimmed};
 pub use crate::wire::value::text::unhex;

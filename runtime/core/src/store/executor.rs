@@ -6,6 +6,9 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker};
 use std::thread::{self, Thread};
 
+/// Hides a remote backend's latency without flooding it.
+const READS_AT_ONCE: usize = 16;
+
 struct Unpark(Thread);
 
 impl Wake for Unpark {
@@ -50,4 +53,15 @@ pub async fn join_all<F: Future>(futures: Vec<F>) -> Vec<F::Output> {
     })
     .await;
     running.into_iter().filter_map(|(_, it)| it).collect()
+}
+
+/// Runs `read` for each index below `count`, a batch at a time, and gives the outputs in order.
+#[doc(hidden)]
+pub async fn read_in_batches<F: Future>(count: usize, read: impl Fn(usize) -> F) -> Vec<F::Output> {
+    let mut outputs = Vec::with_capacity(count);
+    for start in (0..count).step_by(READS_AT_ONCE) {
+        let batch = Vec::from_iter((start..count).take(READS_AT_ONCE).map(&read));
+        outputs.extend(join_all(batch).await);
+    }
+    outputs
 }

@@ -2,7 +2,7 @@
 
 use super::AsyncStore;
 use super::backend::Chunk;
-use super::executor::join_all;
+use super::executor::read_in_batches;
 use super::slot::{backup_of, is_damage, main_of, missing, on};
 use crate::envelope::Rank;
 use crate::wire::Target;
@@ -10,9 +10,6 @@ use crate::{Error, ErrorKind, Header, Result, SaveGame};
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::sync::Arc;
-
-/// Hides a remote backend's latency without flooding it.
-const READS_AT_ONCE: usize = 16;
 
 /// A row of a slot screen.
 #[derive(Clone, Debug)]
@@ -108,14 +105,11 @@ impl AsyncStore {
         let files = self.file_names().await?;
         let with_others: HashSet<_> = files.starting_with("").filter_map(main_of).collect();
         let slots = Vec::from_iter(files.slots());
-        let mut rows = Vec::with_capacity(slots.len());
-        for batch in slots.chunks(READS_AT_ONCE) {
-            let mut reads = Vec::with_capacity(batch.len());
-            for (name, file) in batch {
-                reads.push(self.describe(name, format!("{}{file}", self.folder)));
-            }
-            rows.extend(join_all(reads).await);
-        }
+        let describe = |index: usize| {
+            let (name, file) = &slots[index];
+            self.describe(name, format!("{}{file}", self.folder))
+        };
+        let mut rows = read_in_batches(slots.len(), describe).await;
         for (row, (_, file)) in rows.iter_mut().zip(&slots) {
             row.has_earlier_saves = with_others.contains(file.as_str());
         }

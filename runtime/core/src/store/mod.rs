@@ -41,7 +41,7 @@ pub use names::{slot_of, user_folder};
 pub use save::Replace;
 pub use slot::main_of;
 
-pub use executor::{block_on, join_all};
+pub use executor::{block_on, join_all, read_in_batches};
 #[cfg(any(unix, windows))]
 pub use folders::settings_folder;
 pub use names::fold as fold_name;

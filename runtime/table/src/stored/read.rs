@@ -3,13 +3,11 @@
 use super::Stored;
 use super::page::{Location, Page, Span, State};
 use crate::key::Key;
-use savegame_core::seam::join_all;
 use savegame_core::seam::methods::*;
+use savegame_core::seam::read_in_batches;
 use savegame_core::{Error, ErrorKind, Result, Section};
 use std::sync::Arc;
 
-/// Hides a remote backend's latency without flooding it.
-const READS_AT_ONCE: usize = 16;
 /// Two spans are read as one if no more than this lies between them.
 const MAX_GAP: u64 = 2048;
 
@@ -139,15 +137,12 @@ impl Stored {
         };
         let groups = Vec::from_iter(order.chunk_by(are_close));
         let mut all = Vec::from_iter(spans.iter().map(|_| Ok(Vec::new())));
-        for batch in groups.chunks(READS_AT_ONCE) {
-            let mut reads = Vec::with_capacity(batch.len());
-            for group in batch {
-                reads.push(self.read_group(Vec::from_iter(group.iter().map(|it| spans[*it]))));
-            }
-            let parts = join_all(reads).await.into_iter().flatten();
-            for (index, part) in batch.iter().copied().flatten().zip(parts) {
-                all[*index] = part;
-            }
+        let read = |index: usize| {
+            self.read_group(Vec::from_iter(groups[index].iter().map(|it| spans[*it])))
+        };
+        let parts = read_in_batches(groups.len(), read).await;
+        for (index, part) in order.iter().zip(parts.into_iter().flatten()) {
+            all[*index] = part;
         }
         all
     }

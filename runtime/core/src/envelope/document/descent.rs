@@ -1,9 +1,13 @@
-//! What a document continues: the file that it was read from, or a running game's line.
+//! What a document continues: the file that it was read from, or a running game's line, and whether
+//! it has lost something on the way.
 
 use super::Document;
 use crate::Header;
 use crate::envelope::{Line, Uptake};
 use std::sync::Arc;
+
+/// The header's field for the last loss.
+const LOSS: u8 = 23;
 
 impl Document {
     /// The line of the world or the session that the document was made from.
@@ -37,5 +41,16 @@ impl Document {
         self.reading = None;
         self.set_line(line);
         self
+    }
+
+    /// Tells a store that the game has gone on without something that earlier saves have, which it
+    /// then keeps. `token` differs from one such loss to the next.
+    pub(crate) fn note_loss(&mut self, token: u64) {
+        (self.metadata_mut()).set_later_field(LOSS, Some(&token.to_le_bytes()));
+    }
+
+    pub(crate) fn has_lost_since(&self, old: &Header) -> bool {
+        let token = self.metadata().later_field(LOSS);
+        token.is_some() && token != old.metadata().later_field(LOSS)
     }
 }

@@ -1,18 +1,20 @@
 //! A save in memory.
 
+mod backing;
 mod bytes;
 mod claims;
 mod crossing;
 mod descent;
 #[cfg(feature = "json")]
 mod json;
+mod packs;
 #[cfg(feature = "tools")]
 pub(crate) mod packs_beside;
 mod tables;
 mod typed;
 
-pub(crate) use tables::append_packs;
-pub use tables::{Backing, Destination, Unwritten};
+pub use backing::{Backing, Destination, Unwritten};
+pub(crate) use packs::append_packs;
 pub(super) use typed::within;
 
 use super::{Ancestry, Compression, Header, Line, Metadata, Section, Uptake, Usage};

@@ -4,13 +4,13 @@ use super::{Backing, Destination, Document};
 use crate::backend::FileBackend;
 use crate::pack::{PackFolder, PackSet, check_none_lacked};
 use crate::store::block_on;
-use crate::{Error, Result, SaveOptions};
+use crate::{Result, SaveOptions};
 use std::path::Path;
 use std::sync::Arc;
 
 /// Gives the tables of a slot's file the packs in its store's `folder`. An export needs none.
 pub fn find_packs(document: &mut Document, folder: &Path) -> Result<()> {
-    if pack_sets(document).all(|it| it.folder().is_ok()) {
+    if document.pack_sets().all(|it| it.folder().is_ok()) {
         return Ok(());
     }
     let folder = packs_in(folder)?;
@@ -21,14 +21,9 @@ pub fn find_packs(document: &mut Document, folder: &Path) -> Result<()> {
 
 /// Reads each pack whole, so it also finds damage where no entry is.
 pub fn check_packs(document: &Document) -> Result<()> {
-    for set in pack_sets(document) {
+    for set in document.pack_sets() {
         for (folder, &pack) in set.folder()?.into_iter().cycle().zip(set.packs()) {
-            if !pack.matches(&block_on(folder.read_whole(pack))?) {
-                let name = pack.file_name();
-                return Err(Error::damaged(format!(
-                    "the pack `{name}` does not match its checksum"
-                )));
-            }
+            pack.check(&block_on(folder.read_whole(pack))?)?;
         }
     }
     Ok(())
@@ -56,14 +51,4 @@ pub fn to_slot_bytes(document: &Document, folder: &Path, options: &SaveOptions) 
 
 fn packs_in(folder: &Path) -> Result<PackFolder> {
     Ok(PackFolder::new(Arc::new(FileBackend::open(folder)?), ""))
-}
-
-fn pack_sets(document: &Document) -> impl Iterator<Item = &Arc<PackSet>> {
-    document
-        .sections
-        .values()
-        .filter_map(|it| match &it.backing {
-            Some(Backing::Stored(set)) => Some(set),
-            _ => None,
-        })
 }

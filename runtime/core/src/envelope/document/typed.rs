@@ -221,6 +221,16 @@ impl Document {
         let missing = || Error::new(ErrorKind::Missing, "the save has no such section");
         self.section(name).ok_or_else(|| missing().in_section(name))
     }
+
+    /// A value that was loaded from the document.
+    pub(crate) fn loaded_with<T>(&self, value: T, report: Report) -> Loaded<T> {
+        let header = self.origin.clone();
+        Loaded {
+            value,
+            report,
+            header,
+        }
+    }
 }
 
 /// Names the section in an error, unless it is the one that a plain save has.

@@ -9,7 +9,7 @@ use super::load::Found;
 use crate::envelope::{Access, Destination};
 use crate::inspect::Diagnosis;
 use crate::pack::check_none_lacked;
-use crate::{Document, Error, Header, ReportEntry, Result};
+use crate::{Document, Header, ReportEntry, Result};
 
 /// How many of its newest packs a load measures. Each takes a call.
 const MAX_CHECKED: usize = 16;
@@ -18,10 +18,11 @@ impl AsyncStore {
     /// Gives a file's tables their packs, and fails if some are not there. A sync that is half done
     /// must not pass for a world with holes.
     pub(super) async fn find_packs(&self, found: &mut Found, access: &Access) -> Result<()> {
-        let (document, folder) = (&mut found.loaded.value, self.pack_folder());
+        let document = &mut found.loaded.value;
         if !document.has_tables() || is_export(document, &found.bytes) {
             return Ok(());
         }
+        let folder = self.pack_folder();
         // The packs are held first, so that this program cannot reclaim one after the check.
         document.find_packs_in(&folder, &[]);
         let lacked = folder.lacking(&document.packs()).await?;
@@ -50,8 +51,7 @@ impl AsyncStore {
         new.retain(|it| older.binary_search(it).is_err());
         for pack in new.into_iter().rev().take(MAX_CHECKED) {
             if folder.is_cut(pack).await? {
-                let message = format!("the pack `{}` is cut", pack.file_name());
-                return Err(Error::damaged(message).with_hint("let a sync finish"));
+                return Err(pack.cut_error());
             }
         }
         Ok(())
@@ -106,13 +106,9 @@ impl AsyncStore {
         let (header, folder) = (Header::from_bytes(file)?, self.pack_folder());
         document.find_packs_in(&folder, &[]);
         let exported = header.exported_packs(file);
-        if let Some((pack, _)) = exported.iter().find(|(pack, bytes)| !pack.matches(bytes)) {
-            let message = format!(
-                "the pack `{}` does not match its checksum",
-                pack.file_name()
-            );
-            let hint = "to play what is left of it, put the file into the folder as a slot";
-            return Err(Error::damaged(message).with_hint(hint));
+        let hint = "to play what is left of it, put the file into the folder as a slot";
+        for (pack, bytes) in &exported {
+            pack.check(bytes).map_err(|it| it.with_hint(hint))?;
         }
         for (pack, bytes) in exported {
             folder.put(pack, bytes).await?;

@@ -1,6 +1,6 @@
 //! Which packs the files of a folder name.
 
-use crate::store::executor::join_all;
+use crate::store::executor::read_in_batches;
 use crate::store::slot::main_of;
 use crate::store::{AsyncStore, slot_of};
 use crate::{Error, ErrorKind, Header, Result};
@@ -8,8 +8,6 @@ use std::collections::HashSet;
 
 /// A survey starts again when a file comes or goes meanwhile, as in a rename.
 const ATTEMPTS: usize = 3;
-/// Hides a remote backend's latency without flooding it.
-const READS_AT_ONCE: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -50,15 +48,9 @@ impl AsyncStore {
         // A save moves from a slot's file to its backup, so the backups are read last.
         let (beside, own): (Vec<_>, Vec<_>) = files.iter().partition(|it| main_of(it).is_some());
         let (mut survey, mut packs) = (Survey::default(), HashSet::new());
-        for batch in own
-            .chunks(READS_AT_ONCE)
-            .chain(beside.chunks(READS_AT_ONCE))
-        {
-            let mut reads = Vec::with_capacity(batch.len());
-            for file in batch {
-                reads.push(self.look_at(file));
-            }
-            for (file, finding) in batch.iter().zip(join_all(reads).await) {
+        for files in [own, beside] {
+            let findings = read_in_batches(files.len(), |index| self.look_at(files[index])).await;
+            for (file, finding) in files.iter().zip(findings) {
                 match finding {
                     Finding::Save(header) => packs.extend(header.packs()),
                     Finding::Unreadable(sum) => survey.unreadable.push(format!("{file}/{sum:08x}")),

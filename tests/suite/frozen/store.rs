@@ -51,6 +51,14 @@ fn every_user_has_their_own_slots() {
 }
 
 #[test]
+fn names_that_are_escaped_for_apfs_open() {
+    let folder = copy_of("store/new-characters");
+    let user = Store::open(&folder).unwrap().for_user("🥰").unwrap();
+    assert_eq!(user.list().unwrap()[0].name, "🥰:");
+    assert_eq!(points(&user, "🥰:"), 7);
+}
+
+#[test]
 fn a_backup_stands_in_for_a_damaged_save() {
     let folder = copy_of("store/history");
     let loaded = Store::open(&folder).unwrap().load::<Score>("Torn").unwrap();

@@ -1,10 +1,10 @@
 //! Tables: in a folder with its packs, and in exports.
 
-use super::{Score, bytes, copy_of};
+use super::{Score, bytes, copy_of, files_under};
 use savegame::protection::{Key, Protection};
 use savegame::table::Table;
 use savegame::world::{Actor, World};
-use savegame::{Document, LoadOptions, Store};
+use savegame::{Document, LoadOptions, Replace, Store};
 
 type Scores = Table<(String, i64), Score>;
 
@@ -77,4 +77,28 @@ fn a_world_s_levels_come_out_of_its_table() {
     world.leave(&mut actors).unwrap();
     world.enter("cave", &mut actors).unwrap();
     assert_eq!(Vec::from_iter(actors.iter().map(|it| it.points)), [5]);
+}
+
+#[test]
+fn a_save_that_has_lost_a_level_keeps_the_one_before_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(&folder).unwrap();
+    for name in ["tables/before-a-loss.sav", "tables/loss.sav"] {
+        let imported = store.write_bytes("World", &bytes(name), Replace::Compatible);
+        imported.unwrap();
+    }
+    let files = files_under(folder.path());
+    let kept = Vec::from_iter(files.iter().filter(|it| it.ends_with(".kept")));
+    assert!(
+        kept.len() == 1 && kept[0].contains("-sections-"),
+        "{kept:?}"
+    );
+
+    let (mut world, mut actors) = (World::new(), Vec::new());
+    world.class(|it: &mut Vec<Actor<Score>>| it).unwrap();
+    let document = store.read("World").unwrap().value;
+    world.restore(&document, &mut actors).unwrap();
+    world.leave(&mut actors).unwrap();
+    world.enter("town", &mut actors).unwrap();
+    assert_eq!(Vec::from_iter(actors.iter().map(|it| it.points)), [6]);
 }

@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 tools=${SAVEGAME_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/savegame-ci}
 
 step() {
-    printf '\n== %s\n' "$*"
+    printf '\n%(%T)T == %s\n' -1 "$*"
     "$@"
 }
 

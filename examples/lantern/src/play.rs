@@ -6,7 +6,6 @@ use crate::things::*;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use savegame::manager::{Load, SlotKind};
-use savegame::world::Home;
 use savegame_bevy::prelude::*;
 use std::time::Duration;
 
@@ -48,7 +47,7 @@ pub fn start(mut commands: Commands, time: Res<Time>) {
     commands.insert_resource(SkyChanged(time.elapsed()));
     commands.set_state(Sky::Day);
     commands.spawn((
-        Saved::placed("hero").with_home(Home::Persistent),
+        Saved::persistent("hero"),
         Hero,
         Health { hearts: 5, max: 5 },
         Purse::default(),

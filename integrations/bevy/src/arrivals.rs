@@ -15,8 +15,8 @@ use crate::shelf::Shelf;
 use crate::staging::Staging;
 use crate::tools::reset_area;
 use crate::{
-    SaveAction, SaveMessage, Saved, SavedEntities, baseline, copies, defeat, idle, removal, rules,
-    save, starting,
+    SaveAction, SaveMessage, Saved, SavedEntities, baseline, copies, defeat, idle, mistakes,
+    removal, rules, save, starting,
 };
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
@@ -161,6 +161,7 @@ pub(crate) fn catch_up_system(world: &mut World) {
 pub(crate) fn start_frame(world: &mut World) {
     catch_up_system(world);
     defeat::end_frame(world);
+    mistakes::end_frame(world);
     if !std::mem::take(&mut *world.resource_mut::<Graves>()).is_empty() {
         held::stop_awaiting(world);
     }

@@ -13,7 +13,7 @@ use crate::restore::{self, Goal, Progress};
 use crate::sealed::Sealed;
 use crate::shelf::Shelf;
 use crate::tools::reset_area;
-use crate::{SaveAction, SaveMessage, Saved, held, homes, save, states};
+use crate::{SaveAction, SaveMessage, Saved, blank, held, homes, mistakes, save, states};
 use bevy_ecs::prelude::*;
 use savegame::manager::{Load, Save, SlotKind};
 use savegame::world::Home;
@@ -26,7 +26,7 @@ use savegame::{Document, Error, ErrorKind, Result};
 /// It is sealed: only this crate implements it.
 pub trait SaveCommands: Sealed {
     /// Captures the world, and writes it in the background to where `to` says, such as
-    /// `Save::checkpoint`.
+    /// `Save::checkpoint`. It is refused before a game has begun, as on a title screen.
     fn save_game_with(&mut self, to: impl FnOnce(Document) -> Save + Send + 'static);
 
     /// Reads and migrates in the background the save that `load` chooses, such as
@@ -91,6 +91,7 @@ impl SaveCommands for Commands<'_, '_> {
                     Error::new(ErrorKind::Blocked, message).with_hint("save once that is entered")
                 );
             }
+            blank::check_begun(world)?;
             save::save(world, to)
         });
     }
@@ -164,6 +165,7 @@ impl SaveCommands for Commands<'_, '_> {
             let report = with_saved(world, |saved, world| saved.travel(&level, world));
             restore::tidy(world);
             let report = report?;
+            mistakes::warn_of_report(&report);
             arrivals::note_entered(world);
             world.write_message(SaveMessage::Entered { level, report });
             Ok(())

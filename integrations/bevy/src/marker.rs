@@ -40,6 +40,11 @@ impl Saved {
         Self::new(ActorId::named(name))
     }
 
+    /// A placed entity that comes along to every map, such as the player.
+    pub fn persistent(name: &str) -> Self {
+        Self::placed(name).with_home(Home::Persistent)
+    }
+
     /// An entity that is made during play, with a new id.
     pub fn spawned() -> Self {
         Self::new(ActorId::spawned())

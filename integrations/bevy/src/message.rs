@@ -26,6 +26,9 @@ pub enum SaveMessage {
         slot: Option<String>,
         /// What was migrated, recovered, carried or found dead.
         report: Report,
+        /// Why each newer save did not load, such as a later build's. Tell the player, who is further
+        /// back than expected.
+        passed_over: Vec<Arc<Error>>,
     },
     /// "Continue" found no save at all, as on a first launch. Start a new game.
     NoSave,

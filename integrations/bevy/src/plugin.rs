@@ -6,7 +6,7 @@ use crate::resources::{Config, Maps, SavedWorld, Saves, install, tell_types};
 use crate::restore::{self, Progress};
 use crate::tools::reset_area;
 use crate::version::{add_exit_system, on};
-use crate::{SaveMessage, arrivals, commands, defeat, idle, save, states};
+use crate::{SaveMessage, arrivals, blank, commands, defeat, idle, save, states};
 use bevy_app::{App, AppExit, First, Last, Plugin, RunFixedMainLoop, RunFixedMainLoopSystems};
 use bevy_ecs::message::MessageUpdateSystems;
 use bevy_ecs::prelude::*;
@@ -55,6 +55,23 @@ impl SavePlugin {
 
     /// For a game whose maps `builder` spawns at once. A load in another map calls it, and so does
     /// [`travel`](crate::SaveCommands::travel).
+    ///
+    /// ```
+    /// # use bevy_ecs::prelude::*;
+    /// # use savegame_bevy::prelude::*;
+    /// fn build_map(world: &mut World, map: &str) -> savegame::Result<()> {
+    ///     world.spawn(Saved::placed(&format!("{map}/guard")));
+    ///     Ok(())
+    /// }
+    ///
+    /// fn start(mut commands: Commands) {
+    ///     commands.new_game();
+    ///     commands.spawn(Saved::persistent("hero"));
+    ///     commands.travel("cave");
+    /// }
+    /// # let store = savegame::Store::new(savegame::backend::MemoryBackend::new());
+    /// let plugin = SavePlugin::new(store).with_map_builder(build_map);
+    /// ```
     pub fn with_map_builder(
         mut self,
         builder: impl Fn(&mut World, &str) -> Result<()> + Send + Sync + 'static,
@@ -133,7 +150,7 @@ impl Plugin for SavePlugin {
             .chain()
             .before(RunFixedMainLoopSystems::BeforeFixedMainLoop);
         app.add_systems(RunFixedMainLoop, catch_up.in_set(SaveSystems));
-        let saves = (arrivals::catch_up_system, save::autosave).chain();
+        let saves = (arrivals::catch_up_system, blank::note_start, save::autosave).chain();
         app.add_systems(Last, saves.in_set(SaveSystems));
         let on_exit = save::on_exit.run_if(on_message::<AppExit>);
         add_exit_system(app, on_exit.in_set(SaveSystems));

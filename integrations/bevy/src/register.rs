@@ -1,8 +1,10 @@
 //! Saying what is saved.
 
+use crate::blank::{self, Blank};
 use crate::column::Storage;
 use crate::conversion::{Conversion, WithWorld};
 use crate::form::{Converted, Form, Plain};
+use crate::mistakes::Mistakes;
 use crate::resources::{SavedWorld, install, tell_types, with_saved};
 use crate::sealed::Sealed;
 use crate::starting::InWorld;
@@ -11,7 +13,7 @@ use crate::{SaveRule, clock, held};
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashSet;
-use bevy_state::state::FreelyMutableState;
+use bevy_state::state::{FreelyMutableState, State};
 use bevy_transform::components::Transform;
 use savegame::world::Contributor;
 use savegame::world::engine::SavedName;
@@ -80,7 +82,13 @@ impl Sealed for App {}
 impl SaveApp for App {
     #[track_caller]
     fn save_component<C: Component + FromSave>(&mut self) -> &mut Self {
-        add_component::<Plain<C>>(self)
+        add_component::<Plain<C>>(self);
+        // Scenery and cameras have the engine's components too.
+        if !is_of_engine::<C>() {
+            let id = self.world_mut().register_component::<C>();
+            self.world_mut().resource_mut::<Mistakes>().unmet.insert(id);
+        }
+        self
     }
 
     #[track_caller]
@@ -114,6 +122,7 @@ impl SaveApp for App {
         install(self.world_mut());
         let state = InState::<S>::register(self);
         register(self, |saved, world| {
+            blank::watch::<State<S>>(world);
             saved.engine_resource(id, state, world)?;
             saved.engine_resource(&format!("{id}-next"), Requested::<S>(PhantomData), world)
         })
@@ -121,8 +130,7 @@ impl SaveApp for App {
 
     #[track_caller]
     fn save_virtual_time(&mut self) -> &mut Self {
-        self.exempt_from_schema_check::<clock::BevyVirtualTime>()
-            .save_contributor(clock::contributor())
+        add_own_contributor(self, clock::contributor())
     }
 
     #[cfg(feature = "animation")]
@@ -152,6 +160,7 @@ impl SaveApp for App {
     #[track_caller]
     fn save_resource<R: Resource + FromSave>(&mut self, id: &str) -> &mut Self {
         register(self, |saved, world| {
+            blank::watch::<R>(world);
             held::register::<R>(world);
             saved.engine_resource(id, InWorld::<R>::register(world), world)
         })
@@ -159,7 +168,10 @@ impl SaveApp for App {
 
     #[track_caller]
     fn save_contributor<T: 'static>(&mut self, contributor: Contributor<World, T>) -> &mut Self {
-        register(self, |saved, world| saved.contribute(contributor, world))
+        register(self, |saved, world| {
+            world.resource_mut::<Blank>().has_contributor = true;
+            saved.contribute(contributor, world)
+        })
     }
 
     #[track_caller]
@@ -219,6 +231,16 @@ fn add_component<F: Form>(app: &mut App) -> &mut App {
             .engine_component(Storage::<F>::register(world)?)
             .map(drop)
     })
+}
+
+/// Adds one of the plugin's contributors, which have no schema and are no sign of play.
+#[track_caller]
+pub(crate) fn add_own_contributor<T: SaveGame + 'static>(
+    app: &mut App,
+    contributor: Contributor<World, T>,
+) -> &mut App {
+    app.exempt_from_schema_check::<T>();
+    register(app, |saved, world| saved.contribute(contributor, world))
 }
 
 /// The saved forms of these never change, so they need no schema.

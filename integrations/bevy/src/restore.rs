@@ -7,17 +7,20 @@ use crate::pace::Pace;
 use crate::resources::{Config, Maps, SavedWorld, Saves, with_saved};
 use crate::shelf::Shelf;
 use crate::tools::reset_area;
-use crate::{SaveAction, SaveMessage, arrivals, clearing, delivery, held, rules, save};
+use crate::{SaveAction, SaveMessage, arrivals, clearing, delivery, held, mistakes, rules, save};
 use bevy_ecs::prelude::*;
-use savegame::manager::{Event, Output, RequestKind, Snapshot};
+use savegame::manager::{Event, Output, RequestKind, Snapshot, Warning};
 use savegame::world::{Restore, RestorePhase};
-use savegame::{LoadOptions, Report, Result};
+use savegame::{Error, LoadOptions, Report, Result};
+use std::sync::Arc;
 
 #[derive(Resource, Default)]
 pub(crate) struct Progress {
     pub is_restoring: bool,
     /// A load, and the map that it waits for.
     pub waiting: Option<(Snapshot, String)>,
+    /// Why the load that is under way has not taken a newer save.
+    passed_over: Vec<Arc<Error>>,
 }
 
 impl Progress {
@@ -52,9 +55,10 @@ pub(crate) fn receive(world: &mut World) {
     for event in world.resource_mut::<Saves>().poll() {
         let request = event.receipt().map(|receipt| receipt.request.clone());
         let message = match (event, request.map(|it| (it.kind, it.slot))) {
-            (Event::Finished(_, Output::Loaded(snapshot)), _) => {
+            (Event::Finished(receipt, Output::Loaded(snapshot)), _) => {
                 finish(world);
                 arrivals::catch_up(world, None);
+                world.resource_mut::<Progress>().passed_over = passed_over(receipt.warnings);
                 if let Err(error) = load(world, snapshot) {
                     fail(world, SaveAction::Load, error);
                 }
@@ -76,6 +80,14 @@ pub(crate) fn receive(world: &mut World) {
         };
         world.write_message(message);
     }
+}
+
+fn passed_over(warnings: Vec<Warning>) -> Vec<Arc<Error>> {
+    let reason = |warning| match warning {
+        Warning::Skipped(error) => Some(error),
+        _ => None,
+    };
+    warnings.into_iter().filter_map(reason).collect()
 }
 
 fn load(world: &mut World, snapshot: Snapshot) -> Result<()> {
@@ -166,6 +178,9 @@ fn end(world: &mut World, purpose: Goal, result: Result<&Report>) {
         (Goal::Load(snapshot), Err(_)) => map_spawned_for(world, snapshot),
         _ => None,
     };
+    if let Ok(report) = result {
+        mistakes::warn_of_report(report);
+    }
     let has_loaded = matches!((&purpose, &result), (Goal::Load(_), Ok(_)));
     let (action, message) = match purpose {
         Goal::Enter(level) => {
@@ -192,6 +207,7 @@ fn end(world: &mut World, purpose: Goal, result: Result<&Report>) {
     arrivals::note_entered(world);
     if has_loaded {
         held::await_setup(world);
+        mistakes::note_load(world);
     }
     // The game goes on with the run that it had, which cannot be saved outside a map.
     if let Some(Err(error)) = stranded.map(|map| begin_enter(world, map)) {
@@ -226,5 +242,6 @@ fn resume(world: &mut World, snapshot: &Snapshot, restored: &Report) -> Result<S
     Ok(SaveMessage::Loaded {
         slot: snapshot.slot().map(str::to_owned),
         report,
+        passed_over: std::mem::take(&mut world.resource_mut::<Progress>().passed_over),
     })
 }

@@ -1,12 +1,13 @@
 //! Capturing: on request, for autosaves and on exit.
 
+use crate::blank::Blank;
 use crate::defeat::{self, Falls};
 use crate::idle::{self, Idle};
 use crate::message::fail;
 use crate::resources::{Config, SavedWorld, Saves, with_saved};
 use crate::restore::world_is_ready;
 use crate::shelf::Shelf;
-use crate::{SaveAction, Saved, arrivals, clearing, held, platform, restore};
+use crate::{SaveAction, Saved, arrivals, clearing, held, mistakes, platform, restore};
 use bevy_ecs::prelude::*;
 use savegame::manager::{RequestKind, Save};
 use savegame::{Document, Result};
@@ -34,10 +35,12 @@ pub(crate) fn forget_parting(world: &mut World) {
 pub(crate) fn start_over(world: &mut World, idle: Idle) {
     forget_parting(world);
     world.insert_resource(Falls::default());
+    world.resource_mut::<Blank>().start = None;
     world.insert_resource(idle);
 }
 
 pub(crate) fn save(world: &mut World, to: impl FnOnce(Document) -> Save) -> Result<()> {
+    mistakes::warn_of_unsaved(world);
     let document = capture(world)?;
     world.resource_mut::<Saves>().write(to(document))?;
     start_over(world, Idle::No);
@@ -79,6 +82,7 @@ pub(crate) fn on_exit(world: &mut World) {
     };
     restore::finish(world);
     arrivals::catch_up(world, None);
+    mistakes::warn_of_unsaved(world);
     let document = match (is_settled(world), is_in_map(world)) {
         (false, _) => None,
         (true, true) if !has_live_entity(world) && is_game_over(world) => None,
@@ -116,8 +120,7 @@ pub(crate) fn is_playing(world: &World) -> bool {
 
 /// A menu before any play must not become the newest save.
 fn has_progress(world: &mut World) -> bool {
-    let has_entity = has_live_entity(world) || world.resource::<Shelf>().cleared().next().is_some();
-    has_entity && !idle::is_idle(world)
+    has_entity(world) && !idle::is_idle(world)
 }
 
 /// Nor must a world without its hero.
@@ -127,6 +130,11 @@ fn is_game_over(world: &World) -> bool {
         log::info!(target: "savegame", "the hero seems to be destroyed, so an exit saves nothing");
     }
     is_over
+}
+
+/// Whether any saved entity is live or cleared.
+pub(crate) fn has_entity(world: &World) -> bool {
+    has_live_entity(world) || world.resource::<Shelf>().cleared().next().is_some()
 }
 
 pub(crate) fn has_live_entity(world: &World) -> bool {

@@ -6,6 +6,9 @@ use super::{bytes, files_under, path};
 #[rustfmt::skip]
 const FILES: &[(&str, usize, u32)] = &[
     ("bevy-engine.sav", 4315, 0x102b_b05c),
+    ("bevy-math.sav", 179, 0xb464_16b8),
+    ("bevy-next-state.sav", 1165, 0xdaf3_f756),
+    ("bevy-resets.sav", 2487, 0x837e_694f),
     ("bevy-ties.sav", 2264, 0xf0b1_abb0),
     ("bevy.sav", 1274, 0xc1cd_4bb7),
     ("blocks.sav", 2563, 0x3877_ef1c),

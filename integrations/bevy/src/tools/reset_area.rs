@@ -4,10 +4,11 @@
 //! starts the wait anew.
 
 use super::zone::{Region, Zone, position};
+use crate::Saved;
 use crate::arrivals::Arrival;
 use crate::entities::each_listed;
+use crate::register::add_own_contributor;
 use crate::resources::{SavedWorld, Saves};
-use crate::{SaveApp, Saved};
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
@@ -71,9 +72,8 @@ pub(super) fn add(app: &mut App) {
     let resets = Contributor::new("bevy-reset-areas", capture, World::insert_resource);
     let forget = |world: &mut World| world.insert_resource(BevyResetAreas::default());
     app.init_resource::<Layouts>()
-        .init_resource::<BevyResetAreas>()
-        .exempt_from_schema_check::<BevyResetAreas>()
-        .save_contributor(resets.when_missing(forget));
+        .init_resource::<BevyResetAreas>();
+    add_own_contributor(app, resets.when_missing(forget));
 }
 
 /// Notes where the game has built entities, before a restore moves them.

@@ -13,7 +13,7 @@ use bevy_image::Image;
 use bevy_state::prelude::*;
 use bevy_time::{Time, TimePlugin, TimeUpdateStrategy, Virtual};
 use bevy_transform::prelude::*;
-use savegame::{ErrorKind, Limits, Replace, SaveGame, Store};
+use savegame::{ErrorKind, Limits, SaveGame, Store};
 use savegame_bevy::prelude::*;
 use savegame_bevy::{LevelTools, decode_thumbnail, keep_thumbnail};
 use std::time::Duration;
@@ -215,8 +215,7 @@ fn launch_with_all(store: &Store) -> App {
 /// Bevy 0.20 wrote it, and this runs under each version.
 #[test]
 fn every_version_of_bevy_reads_and_writes_the_same_save() {
-    let store = store();
-    store.write_bytes("Slot", FROZEN, Replace::Nothing).unwrap();
+    let store = store_with(FROZEN);
     let frozen = store.read("Slot").unwrap().value;
     let mut app = launch_with_all(&store);
     let report = app.load();

@@ -188,3 +188,36 @@ fn a_resource_that_would_not_load_is_not_saved() {
     app.load();
     assert_eq!(app.world().resource::<Wind>().0, 1.0);
 }
+
+#[test]
+fn continuing_tells_of_a_newer_save_that_does_not_load() {
+    #[derive(Component, SaveGame)]
+    #[save(name = "Health")]
+    struct LaterHealth(String);
+
+    let store = store();
+    let mut game = app(&store);
+    game.place("hero", Health(10));
+    game.save();
+    let mut later = bevy_app::App::new();
+    later
+        .add_plugins(SavePlugin::new(store.clone()))
+        .save_component::<LaterHealth>();
+    later.place("hero", LaterHealth("fine".into()));
+    later.succeed(|commands| commands.save_game("Later"));
+
+    let mut game = app(&store);
+    let mut reasons = |load: fn(&mut Commands)| match &game.play(load)[..] {
+        [SaveMessage::Loaded { passed_over, .. }] => {
+            Vec::from_iter(passed_over.iter().map(|it| it.to_string()))
+        }
+        other => panic!("{other:?}"),
+    };
+    let found = reasons(|commands| commands.continue_game());
+    assert!(
+        matches!(&found[..], [it] if it.contains("\"Later\"")),
+        "{found:?}"
+    );
+    assert_eq!(reasons(|commands| commands.load_game("Slot")), [""; 0]);
+    assert_eq!(game.healths(), [10]);
+}

@@ -2,7 +2,6 @@
 
 use crate::support::*;
 use bevy_ecs::prelude::*;
-use savegame::Replace;
 use savegame::world::Home;
 use savegame_bevy::prelude::*;
 
@@ -11,9 +10,7 @@ const TIES: &[u8] = include_bytes!("../../../../tests/frozen/bevy-ties.sav");
 
 #[test]
 fn the_first_releases_save_has_its_components_links_children_and_resource() {
-    let store = store();
-    store.write_bytes("Slot", SAVE, Replace::Nothing).unwrap();
-    let mut app = app(&store);
+    let mut app = app(&store_with(SAVE));
     let report = app.load();
     assert!(report.is_clean(), "{report}");
 
@@ -34,9 +31,7 @@ fn the_first_releases_save_has_its_components_links_children_and_resource() {
 
 #[test]
 fn a_save_has_its_orders_homes_and_unsaved_parents() {
-    let store = store();
-    store.write_bytes("Slot", TIES, Replace::Nothing).unwrap();
-    let mut app = app(&store);
+    let mut app = app(&store_with(TIES));
     let hero = Saved::placed("hero").with_home(Home::Persistent);
     let hero = app.world_mut().spawn(hero).id();
     let hand = app

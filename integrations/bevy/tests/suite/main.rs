@@ -23,6 +23,7 @@ mod frozen;
 mod hierarchy;
 mod links;
 mod maps;
+mod mistakes;
 mod observers;
 mod pace;
 mod rules;

@@ -5,7 +5,7 @@ use bevy_ecs::prelude::*;
 use savegame::backend::MemoryBackend;
 use savegame::manager::{Event, Output};
 use savegame::world::ActorId;
-use savegame::{Report, SaveGame, SlotStatus, Store};
+use savegame::{Replace, Report, SaveGame, SlotStatus, Store};
 use savegame_bevy::prelude::*;
 use std::time::Duration;
 
@@ -40,6 +40,13 @@ pub struct Sprite;
 
 pub fn store() -> Store {
     Store::new(MemoryBackend::new())
+}
+
+/// A store whose "Slot" is that file.
+pub fn store_with(file: &[u8]) -> Store {
+    let store = store();
+    store.write_bytes("Slot", file, Replace::Nothing).unwrap();
+    store
 }
 
 pub fn app(store: &Store) -> App {

@@ -20,8 +20,8 @@ fn with_tools(plugin: SavePlugin, tools: LevelTools<Player>) -> App {
     let mut app = app_with(plugin);
     app.add_plugins(tools)
         .save_components::<(Player, Transform)>();
-    let hero = Saved::placed("hero").with_home(Home::Persistent);
-    app.world_mut().spawn((hero, Player, at(0.0)));
+    app.world_mut()
+        .spawn((Saved::persistent("hero"), Player, at(0.0)));
     app
 }
 
@@ -181,6 +181,25 @@ fn a_reset_does_not_fetch_back_what_was_carried_off() {
     app.entity("sword").despawn();
     clock.advance(MINUTE * 2);
     assert_eq!(visit(&mut app, "cave"), [1, 2, 5, 40]);
+}
+
+/// The player plundered the cave, took its sword to town, and saved half a minute after leaving.
+#[test]
+fn a_frozen_save_has_the_resets_that_are_due_and_what_was_carried_off() {
+    let file = include_bytes!("../../../../tests/frozen/bevy-resets.sav");
+    for (wait, cave) in [
+        (MINUTE / 4, &[5, 20, 40][..]),
+        (MINUTE * 3 / 4, &[1, 2, 5, 40]),
+    ] {
+        let (mut app, clock) = with_area(&store_with(file));
+        let report = app.load();
+        assert!(report.is_clean(), "{report}");
+        clock.advance(wait);
+        assert_eq!(visit(&mut app, "cave"), cave);
+        assert_eq!(visit(&mut app, "town"), [30, 100]);
+        clock.advance(MINUTE * 2);
+        assert_eq!(visit(&mut app, "cave"), [1, 2, 5, 40]);
+    }
 }
 
 #[test]

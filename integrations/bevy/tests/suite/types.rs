@@ -89,6 +89,20 @@ fn the_engines_components_and_fields_need_no_attribute() {
     assert_eq!(new.get("hero"), Some(&kit()));
 }
 
+/// These are the types that no frozen world has.
+#[test]
+fn a_frozen_file_has_a_signed_rectangle_and_the_quadrants() {
+    use bevy_math::CompassQuadrant::{self, East, North, South, West};
+
+    let file = include_bytes!("../../../../tests/frozen/bevy-math.sav");
+    let loaded = savegame::from_bytes::<(IRect, [CompassQuadrant; 4])>(file).unwrap();
+    assert!(loaded.report.is_clean(), "{}", loaded.report);
+    assert_eq!(
+        loaded.value,
+        (IRect::new(-4, -3, 2, 1), [North, East, South, West])
+    );
+}
+
 #[test]
 fn a_timer_loads_equal_after_any_history() {
     let mut random = fastrand::Rng::with_seed(1);

@@ -199,6 +199,19 @@ fn a_save_has_the_state_that_the_game_had_asked_for() {
 }
 
 #[test]
+fn a_frozen_save_has_the_state_that_the_game_had_asked_for() {
+    let store = store_with(include_bytes!(
+        "../../../../../tests/frozen/bevy-next-state.sav"
+    ));
+    let mut app = launch(&store, Screen::Playing);
+    let report = app.load();
+    assert!(report.is_clean(), "{report}");
+    app.succeed(|_| {});
+    // The save is from before the fight, so its monster and its point show that the state was entered.
+    assert_eq!(scene(&mut app), (Phase::Fight, true, 1, vec![1, 50]));
+}
+
+#[test]
 fn a_sub_state_that_the_save_lacks_does_not_undo_later_play() {
     #[derive(States, SaveGame, Default, Clone, Debug, PartialEq, Eq, Hash)]
     enum Place {

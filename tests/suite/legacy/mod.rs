@@ -1,5 +1,7 @@
 //! Files that serde wrote, imported without the structs that wrote them.
 
+mod foreign;
+
 use savegame::legacy::{Layout, convert};
 use savegame::{ErrorKind, LoadOptions, Result};
 use serde::Serialize;

@@ -76,6 +76,49 @@ fn vacant_slots_are_used_before_the_map_grows_whatever_their_versions() {
     assert_eq!(keys, [(1, 4_000_000_001), (3, 1), (4, 1)]);
 }
 
+mod samples {
+    use super::*;
+    use savegame::LoadOptions;
+    use savegame::testing::{check_samples, write_samples};
+
+    savegame::schema!(mod save = "tests/suite/types/slot_samples.toml");
+
+    #[derive(SaveGame)]
+    #[save(slot_value)]
+    enum Beast {
+        Bat,
+        Hunter {
+            prey: MonsterKey,
+            pack: Vec<MonsterKey>,
+        },
+        Rat {
+            health: u32,
+        },
+    }
+
+    #[derive(SaveGame)]
+    #[save(schema = save)]
+    struct Cave {
+        beasts: SlotMap<MonsterKey, Beast>,
+        dense: DenseSlotMap<MonsterKey, Monster>,
+        names: SecondaryMap<MonsterKey, String>,
+        burning: SparseSecondaryMap<MonsterKey, f32>,
+        boss: MonsterKey,
+    }
+
+    #[test]
+    fn generated_samples_have_slot_maps_that_load() {
+        let (folder, options) = (tempfile::tempdir().unwrap(), LoadOptions::new());
+        write_samples::<Cave>(&folder, &options).unwrap();
+        let summary = check_samples::<Cave>(&folder, &options).unwrap();
+        assert_eq!(summary.notes, [""; 0]);
+        let expected = std::fs::read_to_string(folder.path().join("v2.expected.json")).unwrap();
+        for part in ["Bat", "prey", "health", "names_"] {
+            assert!(expected.contains(part), "{expected}");
+        }
+    }
+}
+
 #[test]
 fn keys_are_an_index_and_a_version() {
     let key = KeyData::from_ffi(5 << 32 | 2);

@@ -1,5 +1,6 @@
 //! What a schema does not say of the types that serde saved.
 
+use super::Original;
 use crate::wire::Target;
 use crate::wire::shape::{Body, Field, Shape};
 use crate::{Error, ErrorKind, Result, SaveGame};
@@ -16,6 +17,7 @@ pub struct Layout {
     pub(super) orders: BTreeMap<&'static str, &'static [&'static str]>,
     pub(super) names: BTreeMap<&'static str, &'static str>,
     pub(super) omittable: BTreeSet<&'static str>,
+    pub(super) originals: BTreeMap<&'static str, Vec<Original>>,
 }
 
 impl Layout {
@@ -26,6 +28,7 @@ impl Layout {
             orders: BTreeMap::new(),
             names: BTreeMap::new(),
             omittable: BTreeSet::new(),
+            originals: BTreeMap::new(),
         }
     }
 
@@ -50,6 +53,13 @@ impl Layout {
         self
     }
 
+    /// Says what a field had, alone or in a collection, where its type in the schema does not tell.
+    /// Call it once for each such type in the field.
+    pub fn holds(mut self, path: &'static str, original: Original) -> Self {
+        self.originals.entry(path).or_default().push(original);
+        self
+    }
+
     /// Its version, if that leads to `root` and has all that the layout names.
     pub(super) fn checked_for(&self, root: &Target) -> Result<&'static Target> {
         let version = (self.version)()?;
@@ -67,6 +77,12 @@ impl Layout {
             .chain(&self.omittable);
         if let Some(path) = paths.into_iter().find(|it| !exists(it)) {
             return mistake(format!("there is no `{path}`"), "use that version's names");
+        }
+        if let Some(path) = self.originals.keys().find(|it| !fields.contains_key(**it)) {
+            return mistake(
+                format!("there is no field `{path}`"),
+                "use that version's names",
+            );
         }
         for (path, order) in &self.orders {
             let mut all = members.get(*path).cloned().unwrap_or_default();

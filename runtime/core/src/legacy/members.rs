@@ -1,6 +1,6 @@
 //! Each type of a layout as serde sees it: its members under the file's names, in the file's order.
 
-use super::Layout;
+use super::{Layout, Original};
 use crate::wire::shape::{Body, Definition, Field};
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
@@ -17,12 +17,34 @@ pub(super) struct Members {
     pub is_ordered: bool,
 }
 
+impl Members {
+    /// Those of a type that no layout describes.
+    pub fn fixed(name: &'static str, names: &'static [&'static str]) -> Self {
+        Self {
+            path: name.to_owned(),
+            name,
+            names,
+            places: (0..names.len()).collect(),
+            is_ordered: true,
+        }
+    }
+}
+
+/// The field that a value is in.
+#[derive(Default)]
+pub(super) struct Holder {
+    pub path: String,
+    pub originals: Vec<Original>,
+}
+
 /// A struct, or a variant.
 pub(super) struct Record {
     pub members: Members,
     pub fields: &'static [Field],
     /// For each of `fields`, whether a file may lack it.
     pub omittable: Vec<bool>,
+    /// One for each of `fields`.
+    pub holders: Vec<Holder>,
 }
 
 pub(super) enum Declared {
@@ -47,14 +69,20 @@ impl Layout {
     }
 
     fn record(&self, path: String, name: &'static str, fields: &'static [Field]) -> Record {
-        let is_omittable = |it: &Field| self.omittable.contains(&*format!("{path}.{}", it.name));
-        let omittable = fields.iter().map(is_omittable).collect();
+        let holders = Vec::from_iter(fields.iter().map(|field| {
+            let path = format!("{path}.{}", field.name);
+            let originals = self.originals.get(&*path).cloned().unwrap_or_default();
+            Holder { path, originals }
+        }));
+        let is_omittable = |it: &Holder| self.omittable.contains(&*it.path);
+        let omittable = holders.iter().map(is_omittable).collect();
         let mut members = self.members(path, name, fields.iter().map(|it| &*it.name).collect());
         members.is_ordered |= fields.iter().all(Field::is_positional);
         Record {
             members,
             fields,
             omittable,
+            holders,
         }
     }
 

@@ -3,11 +3,13 @@
 //! Make each layout of those files a version of the schema, and name its generated type in a
 //! [`Layout`]. [`convert`] finds the one that a file has. The game keeps none of its old structs.
 
+mod foreign;
 mod layout;
 mod members;
 mod named;
 mod read;
 
+pub use foreign::Original;
 pub use layout::Layout;
 pub use read::{Parsed, Seed};
 
@@ -27,8 +29,8 @@ use std::fmt::Display;
 ///
 /// [`NotASave`](ErrorKind::NotASave) if no layout fits, with each one's reason.
 /// [`Diverged`](ErrorKind::Diverged) if several fit and their results differ.
-/// [`Mismatch`](ErrorKind::Mismatch) if a layout has a mistake, or lacks an order that the format
-/// needs. [`Limit`](ErrorKind::Limit) if the file is too large.
+/// [`Mismatch`](ErrorKind::Mismatch) if a layout has a mistake, or lacks an order or an original that the
+/// format needs. [`Limit`](ErrorKind::Limit) if the file is too large.
 pub fn convert<T: SaveGame, E: Display>(
     file: &[u8],
     layouts: &[Layout],
@@ -66,7 +68,10 @@ pub fn convert<T: SaveGame, E: Display>(
             ErrorKind::NotASave,
             format!("no layout fits the file{reasons}"),
         );
-        return Err(error.with_hint("if the game wrote it, add its layout"));
+        return Err(error.with_hint(
+            "if the game wrote it, add its layout, and name each field that has a `Uuid` or a \
+             `SparseSecondaryMap` in `Layout::holds`",
+        ));
     }
     check_agreement(&fitting, target, options)?;
     let mut document = Document::new().with_limits(limits);

@@ -60,7 +60,7 @@ impl Output {
     }
 
     /// Puts fields that were written from `start` on into the shape's order.
-    fn reorder(&mut self, start: usize, fields: &[Range<usize>]) {
+    pub fn reorder(&mut self, start: usize, fields: &[Range<usize>]) {
         if !fields.is_sorted_by_key(|it| (it.start, it.end)) {
             let written = self.payload.written()[start..].to_vec();
             self.payload.truncate(start);
@@ -134,7 +134,7 @@ impl<'de> Visitor<'de> for Variants<'_> {
         match record.fields {
             [] => content.unit_variant(),
             [only] if only.is_positional() => {
-                content.newtype_variant_seed(types.value(&only.ty, out))
+                content.newtype_variant_seed(types.field(record, 0, out))
             }
             all @ [first, ..] if first.is_positional() => {
                 content.tuple_variant(all.len(), Fields { types, record, out })
@@ -166,7 +166,10 @@ impl<'de> Visitor<'de> for Fields<'_> {
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
         match self.record.fields {
-            [only] => self.types.value(&only.ty, self.out).deserialize(input),
+            [_] => self
+                .types
+                .field(self.record, 0, self.out)
+                .deserialize(input),
             _ => Err(de::Error::invalid_type(
                 de::Unexpected::NewtypeStruct,
                 &self,
@@ -186,7 +189,7 @@ impl<'de> Visitor<'de> for Fields<'_> {
         for (index, &place) in members.places.iter().enumerate() {
             let from = self.out.payload.written().len();
             if items
-                .next_element_seed(self.types.value(&fields[place].ty, self.out))?
+                .next_element_seed(self.types.field(self.record, place, self.out))?
                 .is_none()
             {
                 return Err(de::Error::invalid_length(index, &self));
@@ -203,6 +206,7 @@ impl<'de> Visitor<'de> for Fields<'_> {
                 members,
                 fields,
                 omittable,
+                ..
             },
             out,
         ) = (self.record, self.out);
@@ -212,7 +216,7 @@ impl<'de> Visitor<'de> for Fields<'_> {
         let (start, mut written) = (out.payload.written().len(), vec![None; fields.len()]);
         while let Some(place) = entries.next_key_seed(Member(members, out))? {
             let from = out.payload.written().len();
-            entries.next_value_seed(self.types.value(&fields[place].ty, out))?;
+            entries.next_value_seed(self.types.field(self.record, place, out))?;
             if written[place]
                 .replace(from..out.payload.written().len())
                 .is_some()

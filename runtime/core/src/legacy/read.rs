@@ -1,7 +1,8 @@
 //! Reads any serde format by a shape, as the derive of the old structs did, into a payload.
 
 use super::Layout;
-use super::members::{Declared, Members};
+use super::foreign::Foreign;
+use super::members::{Declared, Holder, Members, Record};
 use super::named::Member;
 use crate::wire::shape::{Builder, Scalar, Shape, Type};
 use crate::wire::{Budget, Limits};
@@ -42,6 +43,8 @@ pub(super) struct Types {
     pub shape: &'static Shape,
     /// One for each of the shape's definitions.
     pub declared: Vec<Declared>,
+    /// For the root, which is in no field.
+    top: Holder,
 }
 
 pub(super) struct Output {
@@ -59,7 +62,11 @@ impl Reading {
             .map(|it| layout.declared(it))
             .collect();
         Self {
-            types: Types { shape, declared },
+            types: Types {
+                shape,
+                declared,
+                top: Holder::default(),
+            },
             output: Output {
                 payload: Builder::new(limits),
                 budget: Budget::new(limits),
@@ -69,7 +76,12 @@ impl Reading {
     }
 
     pub fn seed(&mut self) -> Seed<'_> {
-        Seed(self.types.value(&self.types.shape.root, &mut self.output))
+        Seed(Value {
+            types: &self.types,
+            ty: &self.types.shape.root,
+            holder: &self.types.top,
+            out: &mut self.output,
+        })
     }
 
     pub fn finish(self) -> Result<Builder> {
@@ -78,10 +90,11 @@ impl Reading {
 }
 
 impl Types {
-    pub fn value<'a>(&'a self, ty: &'a Type, out: &'a mut Output) -> Value<'a> {
+    pub fn field<'a>(&'a self, record: &'a Record, place: usize, out: &'a mut Output) -> Value<'a> {
         Value {
             types: self,
-            ty,
+            ty: &record.fields[place].ty,
+            holder: &record.holders[place],
             out,
         }
     }
@@ -98,8 +111,9 @@ impl Output {
 /// Reads one value of `ty`, and visits it unless it is a struct or an enum.
 pub(super) struct Value<'a> {
     types: &'a Types,
-    ty: &'a Type,
-    out: &'a mut Output,
+    pub ty: &'a Type,
+    pub holder: &'a Holder,
+    pub out: &'a mut Output,
 }
 
 impl<'de> DeserializeSeed<'de> for Value<'_> {
@@ -107,7 +121,12 @@ impl<'de> DeserializeSeed<'de> for Value<'_> {
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
         self.out.payload.check_size().map_err(de::Error::custom)?;
+        if let Some(foreign) = Foreign::of(self.ty, &self.holder.originals) {
+            return foreign.read(self, input);
+        }
         match self.ty {
+            // It may have been a struct, which `visit_map` then reads.
+            _ if input.is_human_readable() && self.as_pair().is_some() => input.deserialize_any(self),
             Type::Number(number) | Type::Packed(number) => {
                 self.scalar(Scalar::Number(number.deserialize(input)?))
             }
@@ -132,13 +151,26 @@ impl<'de> DeserializeSeed<'de> for Value<'_> {
     }
 }
 
-impl Value<'_> {
+impl<'a> Value<'a> {
+    fn as_pair(&self) -> Option<[&'a Type; 2]> {
+        match (self.ty, self.ty.arguments()) {
+            (Type::Tuple(_), [first, second]) => Some([first, second]),
+            (Type::Array(_, 2), [item]) => Some([item; 2]),
+            _ => None,
+        }
+    }
+
     fn scalar<E: de::Error>(self, value: Scalar<'_>) -> Result<(), E> {
         self.out.payload.scalar(self.ty, value).map_err(E::custom)
     }
 
-    fn inner<'b>(&'b mut self, ty: &'b Type) -> Value<'b> {
-        self.types.value(ty, self.out)
+    pub fn inner<'b>(&'b mut self, ty: &'b Type) -> Value<'b> {
+        Value {
+            types: self.types,
+            ty,
+            holder: self.holder,
+            out: self.out,
+        }
     }
 
     /// Writes a collection, with an item for as long as `next` reads one.
@@ -213,6 +245,9 @@ impl<'de> Visitor<'de> for Value<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
+        if let Some(types) = self.as_pair() {
+            return self.pair(types, entries);
+        }
         let Type::Map(pair) = self.ty else {
             return Err(de::Error::invalid_type(de::Unexpected::Map, &self));
         };
@@ -226,13 +261,7 @@ impl<'de> Visitor<'de> for Value<'_> {
         let Type::Result(both) = self.ty else {
             return Err(de::Error::invalid_type(de::Unexpected::Enum, &self));
         };
-        let members = Members {
-            path: "Result".to_owned(),
-            name: "Result",
-            names: &["Ok", "Err"],
-            places: vec![0, 1],
-            is_ordered: true,
-        };
+        let members = Members::fixed("Result", &["Ok", "Err"]);
         let (index, content) = input.variant_seed(Member(&members, self.out))?;
         self.out.payload.variant(index);
         content.newtype_variant_seed(self.inner(&both[index]))

@@ -8,7 +8,7 @@ use crate::backend::{Condition, FileBackend, Revision};
 use crate::inspect::Stamp;
 use crate::store::Found;
 use crate::value::Value;
-use crate::value::shape::{Definition, Field, Number};
+use crate::value::shape::{Definition, Field, Number, Type};
 use crate::*;
 use std::borrow::Cow;
 use std::path::Path;
@@ -171,6 +171,9 @@ expose! {
         fn trial(self: &Self) -> Option<&Trial>;
         fn typed(self: &Self) -> Result<(&Stamp, &[u8])>;
         fn with_payload(self: &Self, payload: Vec<u8>, trial: Option<Trial>) -> Self;
+    }
+    TypeSeam for Type {
+        fn slot_value(self: &Self) -> Option<&Type>;
     }
     ValueSeam for Value {
         fn decode_by[T](self: &Self, decode: impl FnOnce(&[u8], &Limits) -> Result<T>) -> Result<T>;

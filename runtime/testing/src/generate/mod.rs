@@ -11,6 +11,7 @@ use coverage::Coverage;
 use leaves::Random;
 use savegame_core::Result;
 use savegame_core::seam::Builder;
+use savegame_core::seam::methods::*;
 use savegame_core::value::shape::{Body, Field, Shape, Type};
 use std::collections::HashSet;
 
@@ -95,6 +96,9 @@ struct Generation<'r, 's> {
 impl<'s> Generation<'_, 's> {
     fn value(&mut self, ty: &'s Type) -> Result<()> {
         self.fuel = self.fuel.saturating_sub(1);
+        if let Some(value) = ty.slot_value() {
+            return self.slot_map(value);
+        }
         match ty {
             Type::Optional(_) => {
                 let is_some = self.length(ty.arguments()) > 0;
@@ -149,9 +153,41 @@ impl<'s> Generation<'_, 's> {
     }
 
     fn collection(&mut self, ty: &'s Type) -> Result<()> {
-        let (prefix, types) = (self.out.collection(0), ty.arguments());
-        let least = self.length(types);
-        let mut keys = HashSet::new();
+        let (types, mut keys) = (ty.arguments(), HashSet::new());
+        self.items(types, |this| {
+            let key = this.out.written().len();
+            this.value(&types[0])?;
+            let is_new =
+                matches!(ty, Type::List(_)) || keys.insert(this.out.written()[key..].to_vec());
+            match is_new {
+                true => this.values(&types[1..])?,
+                false => this.out.truncate(key),
+            }
+            Ok(is_new)
+        })
+    }
+
+    /// A slot map loads only if its keys agree with its versions, which no style would hit on.
+    fn slot_map(&mut self, value: &'s Type) -> Result<()> {
+        // No map uses its first slot.
+        let mut versions = vec![0_u32];
+        self.items(std::slice::from_ref(value), |this| {
+            let index = versions.len() as u32;
+            let version = 2 * index - 1;
+            versions.push(version);
+            this.out.value(&(index, version))?;
+            this.value(value).map(|()| true)
+        })?;
+        self.out.value(&versions)
+    }
+
+    /// Writes a collection of `types`. `item` says whether it has added one.
+    fn items(
+        &mut self,
+        types: &'s [Type],
+        mut item: impl FnMut(&mut Self) -> Result<bool>,
+    ) -> Result<()> {
+        let (prefix, least) = (self.out.collection(0), self.length(types));
         let (mut length, mut left) = (0, usize::MAX);
         // Past `least`, the collection grows only while each item adds a missing variant.
         for attempt in 0..MAX_LENGTH {
@@ -159,14 +195,7 @@ impl<'s> Generation<'_, 's> {
             if attempt >= least && !(left < left_before && self.is_wanted(types)) {
                 break;
             }
-            let key = self.out.written().len();
-            self.value(&types[0])?;
-            if matches!(ty, Type::List(_)) || keys.insert(self.out.written()[key..].to_vec()) {
-                self.values(&types[1..])?;
-                length += 1;
-            } else {
-                self.out.truncate(key);
-            }
+            length += usize::from(item(self)?);
         }
         self.out.set_length(prefix, length);
         Ok(())

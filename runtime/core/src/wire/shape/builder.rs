@@ -66,6 +66,11 @@ impl Builder {
         self.0.copy(value);
     }
 
+    /// Adds a value whose type is known.
+    pub fn value(&mut self, value: &impl SaveGame) -> Result<()> {
+        value.encode(&mut self.0)
+    }
+
     /// Adds a scalar of type `ty`. A number becomes the nearest one that `ty` has.
     #[inline]
     pub fn scalar(&mut self, ty: &Type, value: Scalar<'_>) -> Result<()> {

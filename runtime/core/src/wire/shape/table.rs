@@ -129,6 +129,21 @@ impl Type {
         )
     }
 
+    /// Whether a slot map's key has this type.
+    pub(crate) fn is_slot_key(&self) -> bool {
+        const PART: Type = Type::Number(Number::U32);
+        matches!(self, Self::Tuple(parts) if *parts == [PART, PART])
+    }
+
+    /// The type of the values, if a slot map has this type.
+    pub(crate) fn slot_value(&self) -> Option<&Self> {
+        let (Self::Tuple(_), [Self::Map(entry), Self::List(version)]) = (self, self.arguments())
+        else {
+            return None;
+        };
+        (entry[0].is_slot_key() && **version == Self::Number(Number::U32)).then_some(&entry[1])
+    }
+
     pub(crate) fn holds_named(&self) -> bool {
         matches!(self, Self::Named(_)) || self.arguments().iter().any(Self::holds_named)
     }

@@ -120,6 +120,21 @@ mod samples {
 }
 
 #[test]
+fn a_save_from_before_a_slot_map_gets_an_empty_one() {
+    #[derive(SaveGame)]
+    #[save(name = "Level")]
+    struct Before {}
+
+    #[derive(SaveGame)]
+    struct Level {
+        traps: SlotMap<MonsterKey, u8>,
+    }
+
+    let level: Level = reload(&Before {}).unwrap().value;
+    assert!(level.traps.is_empty());
+}
+
+#[test]
 fn keys_are_an_index_and_a_version() {
     let key = KeyData::from_ffi(5 << 32 | 2);
     assert_eq!(MonsterKey::from(key).capture().unwrap(), (2, 5));

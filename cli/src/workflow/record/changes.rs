@@ -10,7 +10,9 @@ use crate::workflow::edit::{Change, Operation};
 use crate::workflow::live::Field;
 use anyhow::Result;
 use savegame_codegen::probe::UNWRITTEN;
-use savegame_codegen::schema::model::{Action, Container, Fate, Stage, Type};
+use savegame_codegen::schema::model::{
+    Action, Container, Fate, IntegerType, Leaf, Scalar, Stage, Type,
+};
 use toml_edit::{Array, InlineTable, Value};
 
 /// In the message for a new field that lacks nothing but a default.
@@ -286,8 +288,23 @@ fn empty(ty: &Type) -> Option<Value> {
         Type::Container(Container::Vec | Container::Set, _) => Some(Array::new().into()),
         Type::Container(Container::Tuple, parts) if parts.is_empty() => Some(Array::new().into()),
         Type::Container(Container::Map, _) => Some(InlineTable::new().into()),
+        Type::Container(Container::Tuple, parts) if is_slot_map(parts) => parts
+            .iter()
+            .map(empty)
+            .collect::<Option<Array>>()
+            .map(Value::from),
         _ => None,
     }
+}
+
+/// Whether a tuple of these is `(Map<(u32, u32), V>, Vec<u32>)`.
+fn is_slot_map(parts: &[Type]) -> bool {
+    let number = Type::Leaf(Leaf::Scalar(Scalar::Integer(IntegerType {
+        signed: false,
+        bits: 32,
+    })));
+    let key = Type::Container(Container::Tuple, vec![number.clone(); 2]);
+    matches!(parts, [Type::Container(Container::Map, entry), Type::Container(Container::Vec, version)] if entry[0] == key && version[0] == number)
 }
 
 /// An `expr` that does not compile, and says what to write in its place.

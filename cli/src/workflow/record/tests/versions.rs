@@ -27,6 +27,17 @@ fn what_loses_nothing_needs_no_answer() {
 }
 
 #[test]
+fn a_new_slot_map_is_empty() {
+    let ty = "(Map<(u32, u32), u8>, Vec<u32>)";
+    let new = format!("struct.Game = {{ traps = '{ty}' }}");
+    let entries = Game::new("struct.Game = {}").record(&new, &[]);
+    assert_eq!(
+        entries,
+        [format!("add = Game.traps, type = {ty}, value = [{{}}, []]")]
+    );
+}
+
+#[test]
 fn equal_code_changes_nothing() {
     let tables = "struct.Game = { hp = 'u16' }";
     let mut game = Game::new(tables);

@@ -126,7 +126,7 @@ impl Type {
         matches!(
             self,
             Self::Optional(_) | Self::List(_) | Self::Set(_) | Self::Map(_)
-        )
+        ) || self.slot_value().is_some()
     }
 
     /// Whether a slot map's key has this type.

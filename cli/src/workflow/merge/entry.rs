@@ -5,7 +5,7 @@ use super::graph::{History, Node};
 use super::names::{Item, Names, map_words, words};
 use crate::workflow::edit::Operation;
 use crate::workflow::live::Kind;
-use savegame_codegen::schema::model::Expr;
+use savegame_codegen::schema::model::{Action, Expr, Version};
 use std::collections::BTreeMap;
 use toml_edit::{InlineTable, Table, Value};
 
@@ -99,7 +99,11 @@ impl Reader<'_> {
         let (mut waiting, free): (Vec<_>, Vec<_>) = tables(table).partition(|it| is_taken(&it.1));
         free.into_iter().for_each(|it| self.table(it, true));
         let mut changes = Vec::new();
-        for (body, change) in entries(table).zip(&version.changes) {
+        for (index, (mut body, change)) in entries(table).zip(&version.changes).enumerate() {
+            // Repeating the type would undo the other side's change of it.
+            if keeps_type(version, index) {
+                body.remove("type");
+            }
             changes.push(self.side.entries.len());
             let freed = self.change(body, change.code.clone());
             let takers = waiting.extract_if(.., |it| Some(base_name(&it.1)) == freed.as_deref());
@@ -305,6 +309,28 @@ impl Entry {
             .map(|it| (it.clone(), names.find_type(&it))))
         .collect();
     }
+}
+
+/// Whether the change at `index` is to fields that have the same type after it as before.
+fn keeps_type(version: &Version, index: usize) -> bool {
+    let pipelines = version.steps.values().flat_map(|it| it.pipelines());
+    let mut verdicts = pipelines
+        .flat_map(|(.., pipeline)| {
+            let former = pipeline.former.as_ref().map(|it| &it.1);
+            let before = [former]
+                .into_iter()
+                .chain(pipeline.stages.iter().map(|it| Some(&it.ty)));
+            let own = pipeline
+                .stages
+                .iter()
+                .zip(before)
+                .filter(|it| it.0.change.0 == index);
+            own.map(|(stage, before)| {
+                before == Some(&stage.ty) && !matches!(stage.action, Action::Widen)
+            })
+        })
+        .peekable();
+    verdicts.peek().is_some() && verdicts.all(|is_kept| is_kept)
 }
 
 /// Without arguments.

@@ -61,6 +61,16 @@ fn each_side_gets_what_it_lacks_under_its_own_names() {
 }
 
 #[test]
+fn a_change_that_only_repeats_its_type_keeps_the_other_sides_type() {
+    let recorded = "{ change = 'Game.gold', type = 'u32', expr = 'field * 100' }";
+    let widened = "{ change = 'Game.gold', type = 'u64' }";
+    let flags = ["--run theirs:Game.gold", "--run ours:Game.gold"];
+    let expected = ["change Game.gold = field * 100", "change Game.gold"];
+    assert_eq!(crossed(widened, recorded, &flags), expected);
+    assert_eq!(asked(HUNDRED, recorded), "");
+}
+
+#[test]
 fn a_cherry_pick_runs_once() {
     let ours =
         "{ rename = 'Game.gold', to = 'coins' }, { change = 'Game.coins', expr = 'field*100' }";

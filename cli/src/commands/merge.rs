@@ -4,7 +4,8 @@ use crate::workflow::file::{SchemaFile, shown};
 use crate::workflow::merge::{merge, samples};
 use crate::workflow::{counted, say, serde_fields, tell};
 use annotate_snippets::Level;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
+use cargo_metadata::MetadataCommand;
 use savegame_codegen::schema::Source;
 use savegame_codegen::schema::model::Schema;
 use std::fs;
@@ -20,7 +21,8 @@ pub struct Args {
     /// The schema file as the other branch has it
     #[arg(value_name = "OTHER")]
     other: PathBuf,
-    /// This branch's schema file [default: the one of the same schema in `schemas/`]
+    /// This branch's schema file [default: the one of the same schema in `schemas/`, here or in a
+    /// member of the workspace]
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
     /// What the schema calls the other branch, such as `hotfix`
@@ -34,6 +36,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    ensure!(
+        args.other.is_file(),
+        "`{}` is not a file; check the other branch out, as with `git worktree add ../hotfix \
+         hotfix`, and give the path of its schema file there",
+        args.other.display()
+    );
     let theirs = SchemaFile::read(&args.other)?;
     let mut ours = match &args.schema {
         Some(path) => SchemaFile::read(path)?,
@@ -95,7 +103,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(Outcome::Fine)
 }
 
-/// The crate's other file of the same schema.
+/// The other file of the same schema: in this folder's `schemas/`, or else in a member's.
 fn find_ours(theirs: &SchemaFile) -> Result<PathBuf> {
     let (name, other) = (theirs.compile()?.name, fs::canonicalize(&theirs.path).ok());
     let is_ours = |path: &PathBuf| {
@@ -103,12 +111,28 @@ fn find_ours(theirs: &SchemaFile) -> Result<PathBuf> {
             && fs::canonicalize(path).ok() != other
             && may_be_of(path, &name)
     };
-    let files = fs::read_dir("schemas").into_iter().flatten().flatten();
-    let mut files = files.map(|it| it.path()).filter(is_ours);
-    let only = files.next().filter(|_| files.next().is_none());
+    let in_package = |folder: &Path| {
+        let files = fs::read_dir(folder.join("schemas"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        files.map(|it| it.path()).filter(is_ours)
+    };
+    let mut files = Vec::from_iter(in_package(Path::new("")));
+    if files.is_empty()
+        && let Ok(workspace) = MetadataCommand::new().no_deps().exec()
+    {
+        let folders = workspace
+            .packages
+            .iter()
+            .filter_map(|it| it.manifest_path.parent());
+        files.extend(folders.flat_map(|it| in_package(it.as_std_path())));
+    }
+    let only = files.pop().filter(|_| files.is_empty());
     only.with_context(|| {
         format!(
-            "`schemas/` has no single other file of the schema {name:?}; name ours with `--schema`"
+            "no single other file of the schema {name:?} is in `schemas/`, here or in a member of \
+             the workspace; name ours with `--schema`"
         )
     })
 }

@@ -133,7 +133,8 @@ impl Schema {
             };
             let message = format!(
                 "version {} is released, but {edited} no longer match its seal; undo the edit, \
-                 and to change a type, change it in the code and run `cargo savegame record`",
+                 and to change a type, change it in the code and run `cargo savegame record`; \
+                 to take in another branch's version, run `cargo savegame merge`",
                 version.number
             );
             return Err(Problem::new(span, message));

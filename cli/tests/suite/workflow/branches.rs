@@ -104,6 +104,12 @@ fn a_save_of_each_branch_loads_after_the_merge() {
         }
     }
 
+    // Deleting the other branch's samples would hide that its players' saves do not load.
+    copy(&game, "hotfix/rift.samples", "schemas/rift.samples");
+    let check = game.savegame("check").exits(1).says("keep these samples");
+    assert!(!check.stderr.contains("delete"), "{}", check.stderr);
+    copy(&game, "next", "schemas");
+
     game.savegame("merge hotfix/rift.toml --name hotfix")
         .exits(0)
         .says("added version 3");

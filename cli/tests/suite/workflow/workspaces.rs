@@ -103,3 +103,22 @@ fn crates_with_nothing_in_common_get_a_schema_each() {
         .exits(0)
         .says("mine.toml: version 1 equals the code");
 }
+
+#[test]
+fn merge_finds_the_schema_in_a_member() {
+    let project = workspace("moat", &[("moat", "", "lib.rs", String::new())]);
+    let first = "name = 'moat'\n[[version]]\nnumber = 1\nstruct.Game = { hp = 'u8' }\n";
+    let second = "[[version]]\nnumber = 2\nchanges = [{ remove = 'Game.hp' }]\n";
+    project.write("crates/moat/schemas/moat.toml", first);
+    project.write("theirs.toml", &format!("{first}{second}"));
+    project
+        .savegame("merge hotfix")
+        .exits(2)
+        .says("git worktree add");
+    project.savegame("merge theirs.toml").exits(0);
+    assert!(
+        project
+            .read("crates/moat/schemas/moat.toml")
+            .contains("remove")
+    );
+}

@@ -70,6 +70,7 @@ fn files() {
         second("number = 3"),
         second("number\u{a0}= 2"),
         second("note = “Patch”"),
+        second("<<<<<<< HEAD\nnumber = 2\n=======\nnumber = 2\n>>>>>>> hotfix"),
     ]));
 }
 

@@ -123,6 +123,8 @@ struct Sampler<'a> {
     accept: fn(&[u8], &Limits) -> Result<()>,
     summary: Summary,
     failures: Vec<String>,
+    /// Whether a sample has failed for being from a branch that the schema lacks.
+    lacks_branch: bool,
 }
 
 impl<'a> Sampler<'a> {
@@ -135,6 +137,7 @@ impl<'a> Sampler<'a> {
             accept: |payload, limits| without_world(|| seam::stage::<T>(payload, limits).map(drop)),
             summary: Summary::default(),
             failures: Vec::new(),
+            lacks_branch: false,
         })
     }
 

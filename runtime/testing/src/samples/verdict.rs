@@ -19,7 +19,10 @@ impl Sampler<'_> {
         } else {
             is_required && !self.is_for_another_build(&error)
         } {
-            true => self.fail(format!("{name}: {error}")),
+            true => {
+                self.lacks_branch |= error.kind() == ErrorKind::Diverged;
+                self.fail(format!("{name}: {error}"));
+            }
             false => self.note(format!("{name}: passed over: {error}")),
         }
     }
@@ -37,12 +40,19 @@ impl Sampler<'_> {
             return Ok(self.summary);
         }
         let (folder, failures) = (self.folder.display(), self.failures.join("\n"));
-        let message = format!(
-            "saves in {folder} do not load as they should:\n{failures}\nundo the \
-            edit that changed them, and declare any change in a new version"
-        );
-        let hint = "if an expected value was wrong, delete its entry or its file and run `cargo \
-            savegame release`";
+        let (advice, hint) = match self.lacks_branch {
+            true => (
+                "players of that branch have such saves, so keep these samples",
+                "give that branch's schema file to `cargo savegame merge`",
+            ),
+            false => (
+                "undo the edit that changed them, and declare any change in a new version",
+                "if an expected value was wrong, delete its entry or its file and run `cargo \
+                 savegame release`",
+            ),
+        };
+        let message =
+            format!("saves in {folder} do not load as they should:\n{failures}\n{advice}");
         Err(Error::new(ErrorKind::Mismatch, message).with_hint(hint))
     }
 }

@@ -17,6 +17,9 @@ use change::OPERATIONS;
 pub fn parse(source: &Source) -> Result<File<'_>, Vec<Problem>> {
     // Only the first error: those after it are mostly the parser having lost its place.
     let root = DeTable::parse(source.text()).map_err(|error| {
+        if let Some(problem) = merge_conflict(source.text()) {
+            return vec![problem];
+        }
         let span = error.span().unwrap_or(0..0);
         let hint = look_alike_hint(source.text(), span.start);
         let message = format!("invalid TOML: {}{hint}", error.message());
@@ -27,6 +30,19 @@ pub fn parse(source: &Source) -> Result<File<'_>, Vec<Problem>> {
         Some(file) if parser.problems.is_empty() => Ok(file),
         _ => Err(parser.problems),
     }
+}
+
+/// Joining two branches' versions by hand would strand one side's saves, so this names the command.
+fn merge_conflict(text: &str) -> Option<Problem> {
+    const MARKER: &str = "<<<<<<<";
+    let starts_line = |at: &usize| *at == 0 || text[..*at].ends_with('\n');
+    let at = text
+        .match_indices(MARKER)
+        .map(|it| it.0)
+        .find(starts_line)?;
+    let message = "the schema has a merge conflict; keep this branch's file whole, as with `git \
+                   checkout --ours`, and give the other branch's file to `cargo savegame merge`";
+    Some(Problem::new(&(at..at + MARKER.len()), message.to_owned()))
 }
 
 /// Text that is pasted from a web page has characters that look like TOML's, and are not.

@@ -91,7 +91,11 @@ fn slot_maps_keys_times_ranges_and_uuids_come_along() {
 
 #[test]
 fn a_time_is_not_taken_for_a_tuple() {
-    let error = through_bincode(&dungeon(), layout()).err().unwrap();
+    let unvisited = Dungeon {
+        visits: Vec::new(),
+        ..dungeon()
+    };
+    let error = through_bincode(&unvisited, layout()).err().unwrap();
     assert_eq!(error.kind(), ErrorKind::Mismatch);
     assert!(error.to_string().contains("`Dungeon.visits`"), "{error}");
     let misspelt = layout().holds("Dungeon.visit", Original::SystemTime);

@@ -226,6 +226,14 @@ fn a_mistake_in_one_layout_is_not_taken_for_a_misfit() {
 }
 
 #[test]
+fn every_order_is_asked_for_whatever_the_file_holds() {
+    let layout = Layout::of::<save::v3::Game>().order("Game", &["score", "barn", "gold"]);
+    let error = from_bincode(&[0; 9], &[layout]).unwrap_err();
+    let words = "the order of `Barn`, `Crop`, `Crop.Corn` is not known";
+    assert!(error.to_string().contains(words), "{error}");
+}
+
+#[test]
 fn a_damaged_file_gives_an_error_or_a_value_and_never_a_panic() {
     let file = bincode(&Third {
         score: 1,

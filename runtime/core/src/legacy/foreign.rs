@@ -35,7 +35,7 @@ pub(super) enum Foreign<'a> {
     /// With the type of the values, and whether the payload has the slots' versions.
     Slots(&'a Type, Versions),
     Time,
-    /// A `SystemTime` has unsigned seconds, which a format with varints writes in another way.
+    /// Only text shows which. A `SystemTime` has unsigned seconds, whose varint is another.
     TimeOrTuple,
     Uuid,
 }
@@ -71,6 +71,15 @@ impl<'a> Foreign<'a> {
         }
     }
 
+    /// Whether `ty` holds a value that a binary file does not tell from another.
+    pub fn is_unclear(ty: &'a Type, originals: &[Original]) -> bool {
+        matches!(Self::of(ty, originals), Some(Self::TimeOrTuple))
+            || ty
+                .arguments()
+                .iter()
+                .any(|it| Self::is_unclear(it, originals))
+    }
+
     pub fn read<'de, D: Deserializer<'de>>(
         self,
         mut whole: Value<'a>,
@@ -81,14 +90,7 @@ impl<'a> Foreign<'a> {
                 item: whole.inner(value),
                 versions,
             }),
-            Self::TimeOrTuple if input.is_human_readable() => input.deserialize_any(whole),
-            Self::TimeOrTuple => Err(whole.out.fail(
-                format!(
-                    "the file does not show whether the `(i64, u32)` in `{}` was a `SystemTime`",
-                    whole.holder.path
-                ),
-                "give `Layout::holds` that field, and `Original::SystemTime` or `Original::Tuple`",
-            )),
+            Self::TimeOrTuple => input.deserialize_any(whole),
             Self::Time => {
                 let time: std::time::SystemTime = de::Deserialize::deserialize(input)?;
                 whole.out.payload.value(&time).map_err(de::Error::custom)

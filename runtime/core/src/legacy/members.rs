@@ -53,6 +53,27 @@ pub(super) enum Declared {
     Enum(Members, Vec<Record>),
 }
 
+impl Declared {
+    pub fn records(&self) -> &[Record] {
+        match self {
+            Self::Struct(record) => std::slice::from_ref(record),
+            Self::Enum(_, records) => records,
+        }
+    }
+
+    /// The paths whose order the layout lacks.
+    pub fn unordered(&self) -> impl Iterator<Item = &str> {
+        let variants = match self {
+            Self::Struct(_) => None,
+            Self::Enum(variants, _) => Some(variants),
+        };
+        let all = variants
+            .into_iter()
+            .chain(self.records().iter().map(|it| &it.members));
+        all.filter(|it| !it.is_ordered).map(|it| &*it.path)
+    }
+}
+
 impl Layout {
     pub(super) fn declared(&self, definition: &'static Definition) -> Declared {
         let (path, name) = (definition.name.clone(), definition.base_name());

@@ -2,6 +2,7 @@
 
 use super::members::{Declared, Members, Record};
 use super::read::{Output, Types};
+use crate::wire::shape::Field;
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess};
 use serde::de::{SeqAccess, VariantAccess, Visitor};
 use std::fmt;
@@ -48,15 +49,19 @@ impl Types {
 }
 
 impl Output {
-    fn require_order<E: de::Error>(&mut self, members: &Members) -> Result<(), E> {
-        if members.is_ordered {
+    /// Asks for every order, so that a lack shows on the developer's file and not on a player's.
+    fn require_orders<E: de::Error>(&mut self) -> Result<(), E> {
+        if self.unordered.is_empty() {
             return Ok(());
         }
         let message = format!(
             "the file has no names, and the order of `{}` is not known",
-            members.path
+            self.unordered.join("`, `")
         );
-        Err(self.fail(message, "give it with `Layout::order`"))
+        Err(self.fail(
+            message,
+            "give `Layout::order` the members as the old code declared them",
+        ))
     }
 
     /// Puts fields that were written from `start` on into the shape's order.
@@ -91,7 +96,7 @@ impl Visitor<'_> for Member<'_> {
     }
 
     fn visit_u64<E: de::Error>(self, number: u64) -> Result<usize, E> {
-        self.1.require_order(self.0)?;
+        self.1.require_orders()?;
         let place = usize::try_from(number)
             .ok()
             .and_then(|it| self.0.places.get(it));
@@ -184,7 +189,9 @@ impl<'de> Visitor<'de> for Fields<'_> {
             },
             start,
         ) = (self.record, self.out.payload.written().len());
-        self.out.require_order(members)?;
+        if !fields.iter().all(Field::is_positional) {
+            self.out.require_orders()?;
+        }
         let mut written = vec![0..0; fields.len()];
         for (index, &place) in members.places.iter().enumerate() {
             let from = self.out.payload.written().len();

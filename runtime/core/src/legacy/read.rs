@@ -29,6 +29,14 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
     type Value = Parsed;
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Parsed, D::Error> {
+        if !input.is_human_readable()
+            && let Some(place) = self.0.types.unclear()
+        {
+            return Err(self.0.out.fail(
+                format!("the file does not show whether the `(i64, u32)` in `{place}` was a `SystemTime`"),
+                "give `Layout::holds` that field, and `Original::SystemTime` or `Original::Tuple`",
+            ));
+        }
         self.0.deserialize(input).map(Parsed)
     }
 }
@@ -50,17 +58,17 @@ pub(super) struct Types {
 pub(super) struct Output {
     pub payload: Builder,
     pub budget: Budget,
+    /// The paths whose order the layout lacks.
+    pub unordered: Vec<String>,
     /// What is wrong with the layout and not with the file, so that no other may be taken for it.
     mistake: Option<Error>,
 }
 
 impl Reading {
     pub fn new(layout: &Layout, shape: &'static Shape, limits: &Limits) -> Self {
-        let declared = shape
-            .definitions
-            .iter()
-            .map(|it| layout.declared(it))
-            .collect();
+        let declared = Vec::from_iter(shape.definitions.iter().map(|it| layout.declared(it)));
+        let unordered = declared.iter().flat_map(Declared::unordered);
+        let unordered = unordered.map(String::from).collect();
         Self {
             types: Types {
                 shape,
@@ -70,6 +78,7 @@ impl Reading {
             output: Output {
                 payload: Builder::new(limits),
                 budget: Budget::new(limits),
+                unordered,
                 mistake: None,
             },
         }
@@ -90,6 +99,15 @@ impl Reading {
 }
 
 impl Types {
+    /// The first field that a binary file cannot be read into, whether or not this one has it.
+    fn unclear(&self) -> Option<&str> {
+        let records = self.declared.iter().flat_map(Declared::records);
+        let fields = records.flat_map(|it| it.fields.iter().map(|it| &it.ty).zip(&it.holders));
+        let mut all = fields.chain([(&self.shape.root, &self.top)]);
+        let found = all.find(|(ty, holder)| Foreign::is_unclear(ty, &holder.originals));
+        found.map(|(_, holder)| &*holder.path)
+    }
+
     pub fn field<'a>(&'a self, record: &'a Record, place: usize, out: &'a mut Output) -> Value<'a> {
         Value {
             types: self,
@@ -112,7 +130,7 @@ impl Output {
 pub(super) struct Value<'a> {
     types: &'a Types,
     pub ty: &'a Type,
-    pub holder: &'a Holder,
+    holder: &'a Holder,
     pub out: &'a mut Output,
 }
 

@@ -1,14 +1,15 @@
-//! Two saves side by side, and taking a value from the other.
+//! Two saves side by side.
 
-use crate::path::{Place, counterpart, is_within, join, split_off_position, steps};
-use crate::save::refused;
-use crate::tools::{Gap, GapKind, Harm, diff_by_index, transplant};
+use crate::path::{Place, counterpart, is_within, split_off_position};
+use crate::tools::{Gap, GapKind, Harm, diff_by_index};
 use crate::words::{bytes, summary};
-use crate::{Content, Edit, Entry, Save, tables, world};
+use crate::{Content, Entry, Save, world};
 use savegame::inspect::Stamp;
-use savegame::value::{Difference, Part, PartKind, PathSegment};
-use savegame::{Limits, Result, Section};
+use savegame::value::{Difference, Part};
+use savegame::{Limits, Section};
 use std::collections::{BTreeMap, BTreeSet};
+
+pub use crate::take::{take, take_missing};
 
 /// A place where two saves differ.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,9 +20,9 @@ pub struct Change {
     pub ours: Side,
     /// What the other has.
     pub theirs: Side,
-    their_section: String,
+    pub(crate) their_section: String,
     /// Whether our save has a value or a blank there. An item that it lacks may have the index of one of ours.
-    is_in_ours: bool,
+    pub(crate) is_in_ours: bool,
 }
 
 /// What one save has at a [`Change`].
@@ -133,7 +134,12 @@ fn in_section<'a>(
 }
 
 /// A difference's path is by our positions, but for its last step to something that we lack.
-fn their_path(ours: Part<'_>, theirs: Part<'_>, path: &str, is_in_ours: bool) -> Option<String> {
+pub(crate) fn their_path(
+    ours: Part<'_>,
+    theirs: Part<'_>,
+    path: &str,
+    is_in_ours: bool,
+) -> Option<String> {
     let (own, last) = if is_in_ours {
         (path, "")
     } else {
@@ -142,7 +148,7 @@ fn their_path(ours: Part<'_>, theirs: Part<'_>, path: &str, is_in_ours: bool) ->
     Some(counterpart(ours, theirs, own)? + last)
 }
 
-fn is_table(entry: Option<&Entry>) -> bool {
+pub(crate) fn is_table(entry: Option<&Entry>) -> bool {
     entry.is_some_and(|it| matches!(it.content, Content::Table))
 }
 
@@ -183,123 +189,4 @@ impl Change {
             Side::Missing => false,
         }
     }
-}
-
-/// Gives our save what the other has at a change, as one edit.
-///
-/// # Errors
-///
-/// If their value does not fit our type, or would not be the same value in it.
-pub fn take(ours: &mut Save, theirs: &Save, change: &Change) -> Result<()> {
-    let (Place { section, path }, entry) = (&change.place, theirs.entry(&change.their_section));
-    let entry = entry.filter(|_| change.can_be_taken());
-    let entry = entry.ok_or_else(|| refused("the other save has nothing to take there".into()))?;
-    let (Some((own, own_value)), Some(other)) = (
-        ours.entry(section).and_then(|it| Some((it, it.value()?))),
-        entry.value(),
-    ) else {
-        let table_in = |save: &Save| tables::table_of(section, |it| is_table(save.entry(it)));
-        if ours.lacks_tables()
-            || table_in(ours) != table_in(theirs)
-            || is_table(Some(entry))
-            || is_table(ours.entry(section))
-        {
-            return Err(refused(
-                "only an entry can be taken, into a table that could be read".into(),
-            ));
-        }
-        // A value is written anew, so that it does not depend on the other save's packs.
-        let stored = entry.stored.clone().filter(|_| entry.value().is_none());
-        return ours.put(
-            section,
-            Entry {
-                stored,
-                ..entry.clone()
-            },
-        );
-    };
-    if change.theirs == Side::Lacks {
-        return ours.edit(section, &Edit::Remove { path: path.clone() });
-    }
-    let has_changed = || refused("the saves have changed since they were compared".into());
-    let their_path = their_path(own_value.root(), other.root(), path, change.is_in_ours);
-    let their_path = their_path.ok_or_else(has_changed)?;
-    let (steps, part) = (steps(other.root(), &their_path), other.get(&their_path)?);
-    let replaced = Some(own_value).filter(|_| change.is_in_ours);
-    if let Some(value) = replaced.and_then(|it| transplant(it, it.get(path).ok()?, part)) {
-        let gaps = own.gaps.iter().filter(|it| !is_within(&it.path, path));
-        let new = own.edited(value?, gaps.cloned().collect());
-        return ours.put(section, new);
-    }
-    let json = part.to_string();
-    let (edit, path) = match steps.split_last() {
-        Some((last, before)) if !change.is_in_ours => {
-            let path = before
-                .iter()
-                .fold(String::new(), |path, it| join(&path, it.segment));
-            let path =
-                counterpart(other.root(), own_value.root(), &path).ok_or_else(has_changed)?;
-            let parent = before.last().map_or(other.root(), |it| it.part);
-            let length = own
-                .value()
-                .and_then(|it| it.get(&path).ok())
-                .map(crate::tools::Children::count);
-            let position = last.position.min(length.unwrap_or(0));
-            match (last.segment, parent.kind()) {
-                (PathSegment::Key { key, .. }, PartKind::Map(_)) => {
-                    let added = join(&path, format_args!("[#{}]", length.unwrap_or(0)));
-                    (
-                        Edit::AddEntry {
-                            path,
-                            key: key.to_string(),
-                            json,
-                        },
-                        added,
-                    )
-                }
-                (PathSegment::Field(name), _) => {
-                    return Err(refused(format!(
-                        "this save's version has no field `{name}`"
-                    )));
-                }
-                (PathSegment::Index(index), _)
-                    if change.ours == Side::Missing && index > position =>
-                {
-                    return Err(refused(
-                        "take the missing items before it first, or it would get another index"
-                            .into(),
-                    ));
-                }
-                _ => {
-                    let added = join(&path, format_args!("[#{position}]"));
-                    (
-                        Edit::Insert {
-                            path,
-                            position,
-                            json,
-                        },
-                        added,
-                    )
-                }
-            }
-        }
-        _ => (
-            Edit::Set {
-                path: path.clone(),
-                json,
-            },
-            path.clone(),
-        ),
-    };
-    let Some(new) = edit.apply(own)? else {
-        return Ok(());
-    };
-    // JSON can fit another type than it came from, as a blob's hex digits fit a string.
-    let taken = new.value().and_then(|it| it.get(&path).ok());
-    if taken.is_none_or(|it| it.diff(part).next().is_some()) {
-        return Err(refused(
-            "the value has another type in this save, and would not stay the same".into(),
-        ));
-    }
-    ours.put(section, new)
 }

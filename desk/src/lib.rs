@@ -15,6 +15,7 @@ mod save;
 pub mod search;
 pub mod sizes;
 pub mod tables;
+mod take;
 pub mod words;
 mod world;
 

@@ -3,11 +3,12 @@
 use crate::path::{is_within, join};
 use crate::tools::{Gap, GapKind, Harm, remains};
 use crate::words::{bytes, counted};
-use crate::{Access, Condition, Content, Entry, Save};
+use crate::{Access, Condition, Content, Entry, Save, tables};
 use savegame::__private::quoted;
 use savegame::inspect::{Checksum, Region, diagnose};
 use savegame::value::{Part, PartKind, PathSegment};
 use savegame::{Document, Header, LoadOptions, Result};
+use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
@@ -35,11 +36,10 @@ pub(crate) fn open(file: &[u8], path: Option<&Path>, access: &Access) -> Result<
             ),
         });
     } else if size < due {
-        findings.push(format!(
-            "The file is cut short: it has {} of {}.",
-            bytes(size),
-            bytes(due)
-        ));
+        findings.push(match (bytes(size), bytes(due)) {
+            (has, of) if has != of => format!("The file is cut short: it has {has} of {of}."),
+            _ => format!("The file is cut short: it has {size} B of {due} B."),
+        });
     }
     let access = access.narrowed_to(&mended);
 
@@ -101,11 +101,15 @@ fn read(file: &[u8], path: Option<&Path>, access: &Access) -> Result<Save> {
             .map(|it| it.name())
             .zip(left.sections),
     );
-    for (name, section) in sections
-        .iter()
-        .filter_map(|(name, it)| Some((name, it.section.clone()?)))
-    {
-        document.insert_section(name, section);
+    let tables = left.header.sections().iter().filter(|it| it.is_table());
+    let tables = BTreeSet::from_iter(tables.map(|it| it.name()));
+    // Beside a table, a file has only the declarations of its types.
+    let declared_by = |name| tables::table_of(name, |it| tables.contains(it));
+    for (name, it) in &sections {
+        let has_no_table = declared_by(name).is_some_and(|it| document.section(it).is_none());
+        if let Some(section) = it.section.clone().filter(|_| !has_no_table) {
+            document.insert_section(name, section);
+        }
     }
     let whole = Save::whole(document, path, Condition::Salvaged, access.clone());
     let mut entries = Vec::from_iter(
@@ -115,6 +119,11 @@ fn read(file: &[u8], path: Option<&Path>, access: &Access) -> Result<Save> {
     );
     let mut findings = Vec::new();
     for (name, it) in sections.into_iter().filter(|it| it.1.harm.is_some()) {
+        // A table that is read gets new declarations, and one that is lost needs none.
+        let is_folded = |table| whole.document.section(table).is_some_and(tables::is_folded);
+        if declared_by(name).is_some_and(|it| !is_folded(it)) {
+            continue;
+        }
         let read = whole
             .entry(name)
             .cloned()
@@ -124,7 +133,12 @@ fn read(file: &[u8], path: Option<&Path>, access: &Access) -> Result<Save> {
             gaps: it.gaps,
             ..read
         };
-        findings.extend(harm(name, &entry));
+        findings.extend(match tables.contains(name) {
+            true => Some(format!(
+                "The table {name:?} is lost, with all its entries. An earlier save may have it."
+            )),
+            false => harm(name, &entry),
+        });
         // It takes the place of the one of its name.
         entries.push((name.to_owned(), entry));
     }

@@ -112,6 +112,19 @@ impl Entry {
         }
     }
 
+    /// Whether damage has left nothing of it.
+    pub fn is_lost(&self) -> bool {
+        matches!(self.content, Content::Lost)
+    }
+
+    /// The same contents for another save. A value is written anew, so that it needs none of this one's packs.
+    pub(crate) fn detached(&self) -> Self {
+        Self {
+            stored: self.stored.clone().filter(|_| self.value().is_none()),
+            ..self.clone()
+        }
+    }
+
     /// Its value, if it can be read.
     pub fn value(&self) -> Option<&Value> {
         match &self.content {
@@ -246,7 +259,15 @@ impl Save {
 
     /// Whether it has tables whose entries could not be read, which a copy would not hold.
     pub fn lacks_tables(&self) -> bool {
-        self.document.sections().any(|it| tables::is_folded(it.1))
+        let mut sections = self.entries().filter_map(|it| it.1.stored.as_ref());
+        sections.any(tables::is_folded)
+    }
+
+    /// The tables that damage has taken whole, and that no edit has brought back since.
+    pub fn lost_tables(&self) -> impl Iterator<Item = &str> {
+        let sections = self.header.iter().flat_map(Header::sections);
+        let names = sections.filter(|it| it.is_table()).map(|it| it.name());
+        names.filter(|it| self.entry(it).is_some_and(Entry::is_lost))
     }
 
     /// The file's header, if it can be read.
@@ -308,21 +329,20 @@ impl Save {
         let entry = self.entry(section);
         let entry = entry.ok_or_else(|| refused(format!("there is no section {section:?}")))?;
         match edit.apply(entry)? {
-            Some(new) => self.put(section, new),
+            Some(new) => self.put([(section.to_owned(), new)]),
             None => Ok(()),
         }
     }
 
-    pub(crate) fn put(&mut self, section: &str, entry: Entry) -> Result<()> {
+    /// Replaces sections, as one step.
+    pub(crate) fn put(&mut self, entries: impl IntoIterator<Item = (String, Entry)>) -> Result<()> {
         self.check_writable()?;
         let before = self.state.clone();
         self.state.revision = next_revision();
-        let old = self
-            .state
-            .entries
-            .insert(section.to_owned(), Arc::new(entry));
-        let size = old.and_then(|it| Some(it.value()?.payload().len()));
-        self.undo.push_back((before, size.unwrap_or(0)));
+        let replace = |(section, entry)| self.state.entries.insert(section, Arc::new(entry));
+        let old = entries.into_iter().filter_map(replace);
+        let size = old.filter_map(|it| Some(it.value()?.payload().len())).sum();
+        self.undo.push_back((before, size));
         self.redo.clear();
         let mut total: usize = self.undo.iter().map(|it| it.1).sum();
         while total > HISTORY_BYTES && self.undo.len() > 1 {

@@ -4,7 +4,7 @@ use crate::Save;
 use crate::path::{Place, is_within, join};
 use crate::tools::{self, Gap, GapKind};
 use crate::words::summary;
-use crate::world::World;
+use crate::world::{ROSTERS, World};
 use savegame::value::{Part, PartKind, PathSegment};
 use std::fmt::Write;
 
@@ -50,7 +50,7 @@ pub fn search(save: &Save, query: &str) -> Vec<Hit> {
             }));
     }
     // A world's rosters would only repeat its actors.
-    let is_roster = |name: &str| world.covers(name) && name.starts_with("world/level/");
+    let is_roster = |name: &str| world.covers(name) && name.starts_with(ROSTERS);
     for (name, entry) in save.entries().filter(|it| !is_roster(it.0)) {
         let Some(value) = entry.value() else {
             continue;

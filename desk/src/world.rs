@@ -11,6 +11,9 @@ use std::ops::Range;
 const INDEX: &str = "world";
 const ACTORS: &str = "world/actors/";
 const DATA: &str = "world/data/";
+pub(crate) const ROSTERS: &str = "world/level/";
+/// The table of the levels that are not loaded.
+pub(crate) const TABLE: &str = "world/levels";
 
 #[derive(Default)]
 pub(crate) struct World {
@@ -238,4 +241,11 @@ fn number(part: Part<'_>) -> Option<u64> {
         PartKind::Unsigned(number) => number.try_into().ok(),
         _ => None,
     }
+}
+
+/// The section that lists the actors of the level that this section is a part of.
+pub(crate) fn roster_of(section: &str) -> Option<String> {
+    let level = (section.strip_prefix(ROSTERS))
+        .or_else(|| Some(section.strip_prefix(ACTORS)?.rsplit_once('/')?.0))?;
+    Some(format!("{ROSTERS}{level}"))
 }

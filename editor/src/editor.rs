@@ -260,12 +260,7 @@ impl Editor {
         let Some(open) = self.settle().then_some(self.open.as_ref()).flatten() else {
             return;
         };
-        let slot = open
-            .file
-            .slot_file()
-            .rsplit(std::path::is_separator)
-            .next()
-            .unwrap_or_default();
+        let slot = open.file.slot_file_name();
         let word = if open.save.condition() == savegame_desk::Condition::Salvaged {
             "salvaged"
         } else {
@@ -304,8 +299,9 @@ impl Editor {
             self.depart(Departure::Open(Box::new(copy), None));
         }
         self.status = Some(Status::Done(format!(
-            "Saved {name}. {} is as it was.",
-            own.file_name()
+            "Saved {name}, and left {} as it was. For the game to load the copy in its place, name it {}.",
+            own.file_name(),
+            own.slot_file_name()
         )));
         Ok(())
     }

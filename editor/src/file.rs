@@ -90,6 +90,11 @@ impl File {
         &self.name[..self.name.len() - self.file_name().len() + own]
     }
 
+    /// The same without the folders.
+    pub fn slot_file_name(&self) -> &str {
+        files::owner(self.file_name()).unwrap_or(self.file_name())
+    }
+
     pub fn is_earlier_copy(&self) -> bool {
         self.slot_file() != self.name
     }

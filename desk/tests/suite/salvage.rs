@@ -1,10 +1,10 @@
 use crate::*;
 use savegame::protection::{Key, Protection};
 use savegame::value::{Part, Value};
-use savegame_desk::compare::{Side, changes, take};
+use savegame_desk::compare::{Side, changes, take, take_missing};
 use savegame_desk::path::join;
 use savegame_desk::tools::{Gap, GapKind, Harm};
-use savegame_desk::{Condition, Writing, marked_json};
+use savegame_desk::{Condition, Entry, Writing, marked_json};
 
 /// Each value that is not marked must be the one that was saved, and each lack must be marked.
 fn assert_true_to(part: Part<'_>, path: &str, gaps: &[Gap], saved: Part<'_>) {
@@ -191,4 +191,55 @@ fn a_comparison_marks_the_values_that_may_be_wrong() {
     *damaged.last_mut().unwrap() = 6;
     let change = changes(&open(&file), &open(&damaged)).next().unwrap();
     assert_eq!(change.theirs, Side::Has("may be wrong: 6".into()));
+}
+
+#[test]
+fn a_small_cut_in_a_large_file_is_told_in_bytes() {
+    let file = file(&game(900));
+    let sizes = format!("it has {} B of {} B", file.len() - 1, file.len());
+    let finding = open(&file[..file.len() - 1]).findings()[0].clone();
+    assert!(finding.contains(&sizes), "{finding}");
+}
+
+#[test]
+fn all_that_a_cut_has_taken_comes_back_in_one_step() {
+    for (items, stride) in [(4, 3), (900, 2111)] {
+        let mut newer = game(items);
+        newer.bag[0].count = 77;
+        let (file, backup) = (file(&newer), open(&file(&game(items))));
+        for length in (0..file.len()).step_by(stride) {
+            let mut save = open(&file[..length]);
+            let Some(cut) = save.entry("main").cloned() else {
+                continue;
+            };
+            take_missing(&mut save, &backup).unwrap();
+            let is_whole = |it: &Entry| !it.is_lost() && it.gaps.is_empty();
+            assert!(save.entries().all(|it| is_whole(it.1)), "{:?}", cut.gaps);
+            let has_own = cut.value().is_some_and(|it| {
+                it.get("bag[0].count")
+                    .is_ok_and(|it| it.to_string() == "77")
+            });
+            assert_eq!(
+                loaded(&save),
+                if has_own { newer.clone() } else { game(items) }
+            );
+            save.undo();
+            assert_eq!(save.entry("main").unwrap().gaps, cut.gaps);
+        }
+    }
+}
+
+#[test]
+fn what_the_other_save_lacks_or_may_have_wrong_stays_missing() {
+    let bytes = |tiles: &[u8]| savegame::to_bytes(&tiles.to_vec()).unwrap();
+    let (file, mut altered) = (bytes(&[1, 9, 3, 4, 5, 6]), bytes(&[1, 2, 3, 4, 5, 6]));
+    *altered.last_mut().unwrap() = 1;
+    let mut save = open(&file[..file.len() - 3]);
+    assert!(take_missing(&mut save, &open(&altered)).is_err());
+    take_missing(&mut save, &open(&bytes(&[1, 2, 3, 4]))).unwrap();
+    assert_eq!(
+        save.value("main").unwrap().root().to_string(),
+        "[1, 9, 3, 4]"
+    );
+    assert_eq!(save.entry("main").unwrap().gaps[0].kind, GapKind::Items(2));
 }

@@ -1,11 +1,12 @@
 //! The tab that sets another save beside the open one.
 
+use super::Values;
 use crate::Editor;
 use crate::editor::{Status, Tab};
 use crate::host::{self, Pick};
 use eframe::egui::{ComboBox, Ui};
-use savegame_desk::compare::take;
-use savegame_desk::{Condition, Save, Writing, words};
+use savegame_desk::compare::{take, take_missing};
+use savegame_desk::{Condition, Entry, Save, Writing, words};
 use savegame_egui::shared::ChangeResponse;
 
 pub fn show(editor: &mut Editor, ui: &mut Ui) {
@@ -29,13 +30,20 @@ pub fn show(editor: &mut Editor, ui: &mut Ui) {
     if let Some(versions) = differing_versions(&open.save, other) {
         ui.colored_label(ui.visuals().warn_fg_color, versions);
     }
-    let (sides, can_take) = (
-        [
-            (open.file.file_name(), &open.save),
-            (file.file_name(), other),
-        ],
-        open.save.writing() != Writing::Nowhere,
-    );
+    let can_take = open.save.writing() != Writing::Nowhere;
+    let is_lacking = |it: &Entry| it.is_lost() || !it.gaps.is_empty();
+    if can_take
+        && open.save.entries().any(|it| is_lacking(it.1))
+        && ui.button("Take all that is missing").clicked()
+    {
+        editor.status = refusal(&mut open.values, &mut open.save, |it| {
+            take_missing(it, other)
+        });
+    }
+    let sides = [
+        (open.file.file_name(), &open.save),
+        (file.file_name(), other),
+    ];
     match open
         .changes
         .show(ui, sides, open.values.tree.outline(&open.save), can_take)
@@ -45,17 +53,26 @@ pub fn show(editor: &mut Editor, ui: &mut Ui) {
             editor.tab = Tab::Values;
         }
         Some(ChangeResponse::Take(change)) => {
-            let taken = open.values.apply_typed(&mut open.save);
-            let taken = taken.and_then(|()| {
-                take(&mut open.save, other, &change).map_err(|error| format!("{error}."))
+            editor.status = refusal(&mut open.values, &mut open.save, |it| {
+                take(it, other, &change)
             });
-            editor.status = taken
-                .err()
-                .map(|why| Status::Failed(format!("Nothing was taken. {why}")));
         }
         None => return,
     }
     ui.ctx().request_repaint();
+}
+
+/// Applies what is being typed, takes, and says why if that fails.
+fn refusal(
+    values: &mut Values,
+    save: &mut Save,
+    take: impl FnOnce(&mut Save) -> savegame::Result<()>,
+) -> Option<Status> {
+    let typed = values.apply_typed(save);
+    let taken = typed.and_then(|()| take(save).map_err(|error| format!("{error}.")));
+    taken
+        .err()
+        .map(|why| Status::Failed(format!("Nothing was taken. {why}")))
 }
 
 fn choose(editor: &mut Editor, ui: &mut Ui) {

@@ -3,9 +3,9 @@
 use crate::editor::Question;
 use crate::{Editor, host};
 use eframe::egui::{Context, Key, RichText, TextEdit, Ui};
+use savegame_desk::Save;
 use savegame_desk::tools::{GapKind, Harm};
 use savegame_desk::words::counted;
-use savegame_desk::{Content, Save};
 use savegame_egui::shared::Dialog;
 
 pub fn show(editor: &mut Editor, ctx: &Context) {
@@ -66,9 +66,8 @@ fn say(ui: &mut Ui, title: &str, text: &str) {
 fn losses(save: &Save) -> Vec<String> {
     let entries = || save.entries().map(|it| it.1);
     let gaps = || entries().flat_map(|it| &it.gaps);
-    let lost = entries()
-        .filter(|it| matches!(it.content, Content::Lost))
-        .count();
+    let lost_tables = save.lost_tables().count();
+    let lost = entries().filter(|it| it.is_lost()).count() - lost_tables;
     let doubtful = entries()
         .filter(|it| it.harm == Some(Harm::Altered) && it.value().is_some())
         .count();
@@ -91,8 +90,13 @@ fn losses(save: &Save) -> Vec<String> {
         ),
         (
             lost,
-            "lost section is left out.",
-            "lost sections are left out.",
+            "lost section is left out, and the game may not load without it.",
+            "lost sections are left out, and the game may not load without them.",
+        ),
+        (
+            lost_tables,
+            "table is left out, with all its entries.",
+            "tables are left out, with all their entries.",
         ),
     ]
     .into_iter()

@@ -279,6 +279,25 @@ fn a_damaged_save_is_only_saved_as_a_copy() {
 }
 
 #[test]
+fn what_a_cut_save_lacks_is_taken_from_its_backup_at_once() {
+    let folder = TempDir::new().unwrap();
+    let (store, file) = (Store::open(&folder).unwrap(), folder.path().join("a.sav"));
+    for first in [1_u8, 9] {
+        store.save("a", &vec![first, 2, 3, 4, 5, 6]).unwrap();
+    }
+    let bytes = fs::read(&file).unwrap();
+    fs::write(&file, &bytes[..bytes.len() - 3]).unwrap();
+    User::opens(&file)
+        .clicks("Compare")
+        .clicks("Take all that is missing")
+        .commands(Key::S)
+        .clicks("Save the copy")
+        .sees("name it a.sav");
+    let mended = store.load::<Vec<u8>>("a salvaged").unwrap().value;
+    assert_eq!(mended, [9, 2, 3, 4, 5, 6]);
+}
+
+#[test]
 fn an_encrypted_save_opens_with_its_key_and_a_foreign_file_is_explained() {
     let folder = TempDir::new().unwrap();
     let options = SaveOptions::new().protection(Protection::encrypted(SaveKey::new([0x11; 32])));

@@ -81,20 +81,46 @@ use_toolchain_with_source() {
     export RUSTC_BOOTSTRAP=1
 }
 
-# Usage: need_debian_packages "PROGRAM..." PACKAGE...
-# Installs the packages if one of the programs is missing.
+# Usage: need_debian_packages "PROGRAM_OR_LIBRARY..." PACKAGE...
+# Installs the packages if one of the programs or shared libraries is missing.
 need_debian_packages() {
-    local program programs=$1
+    local needed all_needed=$1
     shift
-    for program in $programs; do
-        command -v "$program" >/dev/null && continue
+    for needed in $all_needed; do
+        command -v "$needed" >/dev/null && continue
+        [[ $(/sbin/ldconfig -p 2>/dev/null) == */"$needed"* && $needed == *.so.* ]] && continue
         if [[ $EUID != 0 ]] || ! command -v apt-get >/dev/null; then
-            echo "$program is needed; install $*" >&2
+            echo "$needed is needed; install $*" >&2
             exit 2
         fi
         one_at_a_time install_debian_packages "$@"
         return
     done
+}
+
+need_chromium() {
+    need_debian_packages 'chromium chromedriver' chromium chromium-driver
+}
+
+# Usage: on_a_screen COMMAND...
+# Runs the command under Xvfb, with what the editor needs to open a window and a test needs to use it.
+on_a_screen() {
+    need_debian_packages \
+        'import xauth xdotool xvfb-run libEGL.so.1 libGL.so.1 libXcursor.so.1 libXi.so.6 libxkbcommon-x11.so.0' \
+        imagemagick xauth xdotool xvfb libegl1 libgl1 libgl1-mesa-dri libxcursor1 libxi6 libxkbcommon-x11-0
+    env -u WAYLAND_DISPLAY xvfb-run --auto-servernum --server-args='-screen 0 1280x800x24' "$@"
+}
+
+use_seaweedfs() {
+    use_conda_packages seaweedfs-4.18 seaweedfs=4.18
+    # The client would otherwise send its requests to a proxy from the environment.
+    export NO_PROXY=127.0.0.1${NO_PROXY:+,$NO_PROXY}
+}
+
+# Usage: linting COMMAND...
+# Makes clippy the compiler of our crates, so that large dependencies are not checked and then built as well.
+linting() {
+    RUSTC_WORKSPACE_WRAPPER=$(command -v clippy-driver) CLIPPY_ARGS=-Dwarnings "$@"
 }
 
 # For an integration, in its own folder. Arguments go to clippy and rustdoc.

@@ -1,4 +1,4 @@
-//! The first release of the game that `.ci/install` builds. It has no schema yet.
+//! The first release of the game that `.ci/packages` migrates. It has no schema yet.
 
 use savegame::{SaveGame, Store};
 

@@ -45,7 +45,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     if survey.awaits_a_schema() {
         survey = Survey::take(&project, Roots::Unbound)?;
     }
-    let tested = survey.test(&Task::Candidates)?;
+    let tested = survey.test(&Task::Shapes)?;
     let is_proposed = survey.schemas.is_empty();
     let plans = match is_proposed {
         true => args.propose(&project, &tested)?,

@@ -14,6 +14,8 @@ pub struct Live {
     pub declared: BTreeMap<String, Declared>,
     /// The same, as the schema compiler reads them.
     pub types: Types,
+    /// The code's other saved types. One of them may be a root that lacks its attribute.
+    pub outside: BTreeMap<String, Declared>,
     pub serde_fields: super::serde_fields::SerdeFields,
     /// The paths of the fields and variants that some builds lack.
     pub optional: BTreeSet<String>,
@@ -77,6 +79,7 @@ impl Live {
             roots,
             declared,
             types,
+            outside: BTreeMap::new(),
             serde_fields: BTreeMap::new(),
             optional: BTreeSet::new(),
             gated_types: BTreeMap::new(),

@@ -130,7 +130,7 @@ impl<'a> Survey<'a> {
         for invocation in &self.schemas {
             SchemaFile::read(&invocation.file)?.compile()?;
         }
-        let tested = self.test(&Task::Roots)?;
+        let tested = self.test(&Task::Shapes)?;
         let mut files: BTreeSet<_> = self.schemas.iter().map(|it| &it.file).collect();
         files.extend(tested.iter().filter_map(|it| it.schema.as_ref()));
         ensure!(!files.is_empty(), "{NO_SCHEMA}");
@@ -164,6 +164,9 @@ impl<'a> Survey<'a> {
             .filter(|it| live.declared.contains_key(&it.name));
         let traced = held.flat_map(|it| it.serde_fields.clone()).collect();
         live.serde_fields = serde_fields::with_source(traced, scan);
+        let all = tested.iter().flat_map(|it| &it.types);
+        let outside = all.filter(|it| !live.declared.contains_key(&it.name));
+        live.outside = outside.map(|it| (it.name.clone(), it.clone())).collect();
         Ok(live)
     }
 

@@ -80,10 +80,8 @@ pub enum Roots {
 
 /// What the generated tests do.
 pub enum Task {
-    /// Print the shape of each root.
-    Roots,
-    /// Print the shape of each type that could be one.
-    Candidates,
+    /// Print the shape of each root, and of each type that could be one.
+    Shapes,
     /// Load the sample saves of the roots with these hashes.
     CheckSamples(Vec<String>),
     /// Checks them, and lists what a release has written and is gone.
@@ -320,8 +318,7 @@ impl Project {
         let mut command = self.cargo("test", roots);
         command.args(features);
         match task {
-            Task::Roots => &mut command,
-            Task::Candidates => command.env("SAVEGAME_PROBE_CANDIDATES", "1"),
+            Task::Shapes => command.env("SAVEGAME_PROBE_CANDIDATES", "1"),
             Task::AuditSamples(roots) => self.with_samples(&mut command, "audit", roots),
             Task::CheckSamples(roots) => self.with_samples(&mut command, "check", roots),
             Task::RehearseSamples(roots) => self.with_samples(&mut command, "rehearse", roots),

@@ -2,7 +2,7 @@
 
 use super::Plan;
 use crate::workflow::answers::without_arguments;
-use crate::workflow::live::Record;
+use crate::workflow::live::{Declared, Record};
 use savegame_codegen::schema::model::{
     Body, Container, FieldName, Leaf, Scalar, Type, TypeId, Types,
 };
@@ -33,6 +33,17 @@ impl Plan<'_> {
         let types = old.zip(new);
         types.is_none_or(|(old, new)| self.may_convert(old, &new.ty))
             || are_alike(member.name(), name)
+    }
+
+    /// A type outside the schema that may well have the member's data now, by its name or a field's.
+    pub(super) fn likely_outsider(&self, at: usize) -> Option<&str> {
+        let is_alike = |name: &str| are_alike(self.members[at].name(), name);
+        let is_likely = |it: &&Declared| {
+            let mut fields = it.records.iter().flat_map(|it| &it.fields);
+            is_alike(&it.name) || fields.any(|it| is_alike(&it.name))
+        };
+        let mut outside = self.live.outside.values();
+        outside.find(is_likely).map(|it| it.name.as_str())
     }
 
     /// Whether a root may well be the code's `name`.

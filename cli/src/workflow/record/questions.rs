@@ -86,14 +86,19 @@ impl Plan<'_> {
             if member.former.is_some() {
                 options.extend(self.moves(at));
             }
-            if options.is_empty() || member.is_plainly_new() {
+            let outsider = member.former.as_ref().and(self.likely_outsider(at));
+            if options.is_empty() && outsider.is_none() || member.is_plainly_new() {
                 return self.settle(at, Answer::Remove);
             }
             options.push((Answer::Remove, "old saves lose it".to_owned()));
-            match self.live_path(member.group) {
-                owner if member.name().starts_with(|c: char| c.is_ascii_digit()) => {
+            match (self.live_path(member.group), outsider) {
+                (owner, _) if member.name().starts_with(|c: char| c.is_ascii_digit()) => {
                     format!("the fields of `{owner}` may have shifted; where is `{target}` now?")
                 }
+                (_, Some(outsider)) => format!(
+                    "`{target}` is gone, and its data may belong to `{outsider}`, which is not in \
+                     this schema; to move it there, first give `{outsider}` `#[save(schema = ..)]`"
+                ),
                 _ => format!("`{target}` is gone, and its data may belong to a new field"),
             }
         };

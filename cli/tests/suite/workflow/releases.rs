@@ -34,6 +34,7 @@ fn a_save_of_each_release_loads_at_the_end() {
     game.write(MAIN, DAY_ONE);
     game.cargo("run -- 0").exits(0);
     first_release(&game);
+    a_move_to_a_type_that_lacks_the_schema_is_asked_about(&game);
     second_release(&game);
     third_release(&game);
     let loaded = game.cargo("run").exits(0).stdout;
@@ -82,6 +83,18 @@ fn first_release(game: &Project) {
         .says("sealed version 1");
     assert_eq!(game.read("Cargo.lock"), lock);
     game.cargo("run -- 1").exits(0);
+}
+
+fn a_move_to_a_type_that_lacks_the_schema_is_asked_about(game: &Project) {
+    let source = game.read(MAIN);
+    game.edit(MAIN, "ms: u32, ", "");
+    game.edit(MAIN, "ms: 1500, ", "");
+    let clock = "#[allow(dead_code)] #[derive(SaveGame)] struct Clock { ms: u32 }";
+    game.edit(MAIN, "fn main", &format!("{clock}\nfn main"));
+    game.savegame("record")
+        .exits(1)
+        .says("`Game.ms` is gone, and its data may belong to `Clock`");
+    game.write(MAIN, &source);
 }
 
 fn second_release(game: &Project) {

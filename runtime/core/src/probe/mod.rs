@@ -37,7 +37,7 @@ pub fn root<T: Data>(file: &str) {
     report(Layout::of::<T>().map(describe));
 }
 
-/// Describes a type that has no schema, if the command is looking for roots.
+/// Describes a type that has no schema, if the command is looking at shapes.
 pub fn candidate<T: Data>() {
     if env::var_os("SAVEGAME_PROBE_CANDIDATES").is_some() {
         report(Layout::of::<T>().map(describe));

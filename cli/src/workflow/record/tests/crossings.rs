@@ -29,6 +29,23 @@ fn with_armor_in_speed(field: &str) -> String {
 }
 
 #[test]
+fn a_field_is_not_dropped_unasked_if_a_type_outside_the_schema_is_like_it() {
+    let questions = |outside: &str| {
+        let mut live = code("struct.Bag = { items = 'u8' }");
+        live.outside = code(outside).declared;
+        let mut game = Game::new("struct.Bag = { items = 'u8', gold = 'u32' }");
+        game.try_record(&live, &[]).unwrap()
+    };
+    for outside in [
+        "struct.Purse = { gold = 'u32' }",
+        "struct.Gold = { 0 = 'u32' }",
+    ] {
+        assert_eq!(questions(outside), ["--remove Bag.gold"]);
+    }
+    assert_eq!(questions("struct.Sound = { volume = 'u32' }"), [""; 0]);
+}
+
+#[test]
 fn a_move_between_roots_needs_no_code() {
     let (flag, moved) = (
         ["--move Health.armor=Speed.drag"],

@@ -304,7 +304,13 @@ fn is_slot_map(parts: &[Type]) -> bool {
         bits: 32,
     })));
     let key = Type::Container(Container::Tuple, vec![number.clone(); 2]);
-    matches!(parts, [Type::Container(Container::Map, entry), Type::Container(Container::Vec, version)] if entry[0] == key && version[0] == number)
+    match parts {
+        [
+            Type::Container(Container::Map, entry),
+            Type::Container(Container::Vec, version),
+        ] => entry[0] == key && version[0] == number,
+        _ => false,
+    }
 }
 
 /// An `expr` that does not compile, and says what to write in its place.

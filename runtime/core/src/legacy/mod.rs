@@ -19,7 +19,8 @@ use crate::{Document, Error, ErrorKind, Limits, LoadOptions, Report, Result, Sav
 use std::fmt::Display;
 
 /// Turns a serde file into the bytes of a save of `T`, at the version whose layout it has. Give
-/// those to [`Store::import`](crate::Store::import) or [`from_bytes`](crate::from_bytes).
+/// those to [`from_bytes`](crate::from_bytes), or to [`Store::write_bytes`](crate::Store::write_bytes)
+/// with [`Replace::Nothing`](crate::Replace::Nothing), so that they never replace later progress.
 ///
 /// `read` is called once for each layout. It runs the file's format on the seed, and returns the
 /// result with the number of bytes that were read. A layout fits only if that is all of them.

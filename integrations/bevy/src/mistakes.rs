@@ -20,6 +20,9 @@ pub(crate) struct Mistakes {
 /// Names each component that only unsaved entities have, when a save first meets it.
 pub(crate) fn warn_of_unsaved(world: &mut World) {
     let mut unmet = std::mem::take(&mut world.resource_mut::<Mistakes>().unmet);
+    if unmet.is_empty() {
+        return;
+    }
     let marker = world.component_id::<Saved>();
     let (saved, unsaved): (Vec<_>, Vec<_>) = (world.archetypes().iter())
         .filter(|it| !it.is_empty())
@@ -53,7 +56,7 @@ pub(crate) fn warn_of_report(report: &Report) {
                 target: "savegame",
                 "{entry}; if it was renamed, declare that in a schema or go back to the saved name"
             ),
-            // Play and patches lead to these.
+            // Ordinary play and patches cause these entries, so they are no warning.
             ReportEntry::DeadReference { .. } | ReportEntry::NotInSave { .. } => {
                 log::debug!(target: "savegame", "{entry}");
             }

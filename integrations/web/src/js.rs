@@ -76,7 +76,7 @@ pub(crate) fn opening_error(exception: JsValue) -> Error {
     }
 }
 
-/// Both call themselves `AppleWebKit`, and Firefox does not.
+/// Chromium and WebKit both have `AppleWebKit` in their user agent, and Firefox does not.
 pub(crate) fn is_chromium_or_webkit() -> bool {
     let browser = global::<JsValue>(&["navigator", "userAgent"]).and_then(|it| it.as_string());
     browser.is_some_and(|it| it.contains("AppleWebKit"))

@@ -86,7 +86,7 @@ pub(super) fn hold(
         if !is_supported && held.time_left.is_zero() {
             log::warn!(target: "savegame", "no `Ground` has come for {entity}, which is let go");
         }
-        // An observer of an earlier release may have despawned it.
+        // The entity may be gone, since removing `Held` from another runs the game's observers.
         if (is_supported || held.time_left.is_zero())
             && let Ok(mut entity) = world.get_entity_mut(entity)
         {
